@@ -1,0 +1,1 @@
+"""Data intake, statistics, schemes, interval methods and the engine. No display code."""

@@ -1,0 +1,53 @@
+"""Array types and small array helpers."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+
+Columns: TypeAlias = list[Array]
+"""What a statistic reads. Rows run along the last axis of each array."""
+
+WORKSPACE = 1 << 18
+"""Elements in a temporary array: few enough to stay in cache, many enough to hide Python."""
+
+
+def take(columns: Columns, rows: Ints) -> Columns:
+    return [column.take(rows, axis=-1) for column in columns]
+
+
+def stretches(total: int, step: int) -> Iterator[slice]:
+    step = max(1, step)
+    return (slice(start, min(start + step, total)) for start in range(0, total, step))
+
+
+def magnitude(values: Floats) -> Floats:
+    """A power of two near the largest absolute value, so that dividing by it is exact."""
+    largest = np.maximum(values.max(axis=-1, keepdims=True), -values.min(axis=-1, keepdims=True))
+    return np.asarray(np.ldexp(0.5, np.frexp(largest)[1]))
+
+
+def typical(values: Floats) -> Floats:
+    """A value from the middle of the data. Unlike the mean, an outlier cannot drag it away."""
+    probe = np.sort(values[..., :: max(1, values.shape[-1] // 500)], axis=-1)
+    middle = probe.shape[-1] // 2
+    return probe[..., middle : middle + 1]
+
+
+def tally(picks: Ints, size: int) -> Floats:
+    """How often each of `size` items appears in each row of `picks`."""
+    rows = len(picks)
+    flat = picks + np.arange(rows)[:, None] * size if rows > 1 else picks
+    return np.bincount(flat.ravel(), minlength=rows * size).reshape(rows, size).astype(np.float64)
+
+
+def spans(starts: Ints, lengths: Ints) -> Ints:
+    """The ranges `start, ..., start + length - 1`, one after another."""
+    ends = np.cumsum(lengths)
+    return np.asarray(np.repeat(starts - ends + lengths, lengths) + np.arange(ends[-1]))

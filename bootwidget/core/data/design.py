@@ -1,0 +1,121 @@
+"""Which group, arm, cluster and stratum each row belongs to."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bootwidget.core.arrays import Ints
+from bootwidget.core.checks import MAX_GROUPS
+from bootwidget.core.data.sample import Sample
+from bootwidget.core.data.table import Table
+from bootwidget.core.registry import suggest
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """The rows' membership: `codes` index `levels`."""
+
+    name: str
+    codes: Ints
+    levels: "pd.Index[Any]"
+
+    def label(self, code: int) -> str:
+        level = self.levels[code]
+        parts = level if isinstance(level, tuple) else (level,)
+        return ", ".join(map(_spelled, parts))
+
+
+def _spelled(level: object) -> str:
+    if isinstance(level, pd.Timestamp) and level == level.normalize():
+        return str(level.date())
+    # A gap turns a column of years into floats, which should not rename the groups.
+    return str(int(level) if isinstance(level, float) and level.is_integer() else level)
+
+
+def _factor(table: Table) -> Factor:
+    columns = list(table.columns.values())
+    keys = columns[0] if len(columns) == 1 else pd.MultiIndex.from_arrays(columns)
+    codes, levels = pd.factorize(keys, sort=True)
+    names = [name[-1] if isinstance(name, tuple) else name for name in table.names]
+    return Factor(
+        ", ".join(str(name) for name in names if name is not None), codes, pd.Index(levels)
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    by: Factor | None = None
+    compare: Factor | None = None
+    cluster: Factor | None = None
+    strata: Factor | None = None
+    baseline: int = 0
+    shared_clusters: bool = False
+    """Whether some cluster has rows in more than one arm."""
+
+
+def read_design(sample: Sample, baseline: object) -> Design:
+    factors: dict[str, Any] = {role: _factor(table) for role, table in sample.roles.items()}
+    design = Design(**factors)
+    for role in {"by", "compare"} & factors.keys():
+        if (count := len(factors[role].levels)) > MAX_GROUPS:
+            raise ValueError(
+                f"{role}={factors[role].name!r} has {count:,} distinct values; the limit is "
+                f"{MAX_GROUPS:,}. Bin it with pd.cut, or pass it as cluster= if it is an identifier."
+            )
+    if design.cluster and design.strata:
+        _check_nesting(design.cluster, design.strata, design.by)
+    if not design.compare:
+        return design
+    if len(design.compare.levels) < 2:
+        raise ValueError(
+            f"A comparison needs two arms, but {design.compare.name!r} has only "
+            f"{design.compare.label(0)!r} in the rows without gaps."
+        )
+    shared = design.cluster and _straddler(design.cluster, design.compare, design.by) is not None
+    code = 1 if sample.versus else _baseline_code(design.compare, baseline)
+    return replace(design, baseline=code, shared_clusters=bool(shared))
+
+
+def _baseline_code(arms: Factor, baseline: object) -> int:
+    if baseline is None:
+        return 0
+    levels = arms.levels.tolist()
+    for code, level in enumerate(levels):
+        if baseline in (level, arms.label(code)):
+            return code
+    raise ValueError(f"baseline={baseline!r} is not in {arms.name!r}. {suggest(baseline, levels)}")
+
+
+def _straddler(cluster: Factor, other: Factor, by: Factor | None) -> int | None:
+    """A cluster that, within one group, has rows at two levels of `other`."""
+    keys = cluster.codes
+    if by:
+        keys = pd.factorize(by.codes * len(cluster.levels) + keys)[0]
+    some_level = np.empty(keys.max() + 1, dtype=np.intp)
+    some_level[keys] = other.codes
+    differs = some_level[keys] != other.codes
+    return int(cluster.codes[differs.argmax()]) if differs.any() else None
+
+
+def _check_nesting(cluster: Factor, strata: Factor, by: Factor | None) -> None:
+    if (code := _straddler(cluster, strata, by)) is not None:
+        raise ValueError(
+            f"Each cluster must lie in one stratum, but {cluster.name} {cluster.label(code)!r} is "
+            f"in several of {strata.name!r}. Drop strata=; or, if cluster labels start again in "
+            f"each stratum, pass cluster=[{strata.name!r}, {cluster.name!r}]."
+        )
+
+
+def split(rows: Ints, factor: Factor | None) -> dict[int, Ints]:
+    """`rows` by level of `factor`, each in their own order."""
+    if factor is None:
+        return {0: rows}
+    codes = factor.codes[rows]
+    # NumPy sorts 16-bit keys by radix, in linear time.
+    order = np.argsort(codes.astype(np.min_scalar_type(len(factor.levels))), kind="stable")
+    counts = np.bincount(codes)
+    present = np.flatnonzero(counts)
+    parts = np.split(rows[order], np.cumsum(counts[present])[:-1])
+    return dict(zip(present.tolist(), parts, strict=True))

@@ -1,0 +1,1 @@
+"""Drawing replicates: cells, the plan that combines them, and the workers that run it."""

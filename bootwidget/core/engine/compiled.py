@@ -1,0 +1,53 @@
+"""When to switch from NumPy to the compiled kernel.
+
+Importing Numba costs about as much as NumPy needs for a billion draws. So the kernel is loaded
+once this process has asked for that many in all, and a small job never waits for it.
+`BOOTWIDGET_NUMBA=1` uses it at once and `BOOTWIDGET_NUMBA=0` never.
+"""
+
+import importlib.util
+import os
+import sys
+import threading
+from collections.abc import Callable
+from functools import cache
+
+TILE = 4096
+"""Rows in a tile: few enough that their features stay in the processor's cache."""
+_DRAWS_WORTH_AN_IMPORT = 700_000_000
+_DRAWS_WORTH_A_LOAD = 150_000_000
+
+_kernels: dict[int, Callable[..., None]] = {}
+_loading = threading.Lock()
+_draws_asked = 0
+
+
+@cache
+def _installed() -> bool:
+    return importlib.util.find_spec("numba") is not None
+
+
+def _load(width: int) -> None:
+    with _loading:
+        if width not in _kernels:
+            from bootwidget.core.engine.kernel import compile_gather
+
+            _kernels[width] = compile_gather(width, TILE)
+
+
+def expect(draws: int, width: int, *, wait: bool) -> None:
+    """Announce work. If the kernel now pays, load it: here, or else in the background."""
+    global _draws_asked
+    _draws_asked += draws
+    setting = os.environ.get("BOOTWIDGET_NUMBA")
+    worth = _DRAWS_WORTH_A_LOAD if "numba" in sys.modules else _DRAWS_WORTH_AN_IMPORT
+    if width in _kernels or setting == "0" or (setting != "1" and _draws_asked < worth):
+        return
+    if wait and _installed():
+        _load(width)
+    elif _installed() and not _loading.locked():
+        threading.Thread(target=_load, args=(width,), name="bootwidget-compile").start()
+
+
+def gather_for(width: int) -> Callable[..., None] | None:
+    return None if os.environ.get("BOOTWIDGET_NUMBA") == "0" else _kernels.get(width)

@@ -1,0 +1,182 @@
+"""Who computes: this thread, a pool of threads, or a remote executor. Results come in order."""
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache, partial
+from itertools import islice
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from bootwidget.core.engine.remote import DaskRemote, ExecutorRemote, Future, is_dask_client
+from bootwidget.core.lazy import lazy
+
+Payload = TypeVar("Payload")
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_WORK_WORTH_THREADS = 2_000_000
+_SECONDS_PER_THREAD_TASK = 0.002
+_SECONDS_PER_REMOTE_TASK = 0.2
+_POLL_SECONDS = 0.05
+
+
+class Cancelled(Exception):  # noqa: N818
+    """The work was told to stop."""
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+class _SingleThreadedBlas:
+    """BLAS's own threads would fight ours for the cores. The last pool out restores them."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+        self._limit: Any = None
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with self._lock:
+            self._users += 1
+            if self._users == 1:
+                self._limit = _blas().limit(limits=1)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._limit.restore_original_limits()
+
+
+_single_threaded_blas = _SingleThreadedBlas()
+
+
+def _run_batch(
+    work: Callable[[Payload, Item], Outcome], items: list[Item], payload: Payload
+) -> tuple[list[Outcome], float]:
+    started = time.perf_counter()
+    with np.errstate(all="ignore"):
+        return [work(payload, item) for item in items], time.perf_counter() - started
+
+
+class Crew(Generic[Payload]):
+    """Applies functions to one payload, which travels to each remote worker once."""
+
+    def __init__(
+        self, payload: Payload, workers: int | None = 1, executor: Any = None, *, safe: bool = True
+    ) -> None:
+        """`safe` says whether the work may run on threads that the user did not ask for."""
+        self.payload = payload
+        self._workers = workers or (None if safe else 1)
+        self._executor = executor
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Crew, (self.payload, self._workers)
+
+    @property
+    def remote(self) -> bool:
+        return self._executor is not None
+
+    def serving(self, payload: Any) -> "Crew[Any]":
+        """The same workers, for another payload."""
+        return Crew(payload, self._workers, self._executor)
+
+    @lazy
+    def _remote(self) -> DaskRemote | ExecutorRemote:
+        kind = DaskRemote if is_dask_client(self._executor) else ExecutorRemote
+        return kind(self._executor, self.payload)
+
+    def map(
+        self,
+        work: Callable[[Payload, Item], Outcome],
+        items: Iterable[Item],
+        effort: float,
+        stop: threading.Event | None = None,
+    ) -> Generator[Outcome, None, None]:
+        """`work(payload, item)` for each item. Closing the generator cancels what is pending.
+
+        `effort` is the number of values handled in all. Setting `stop` raises Cancelled.
+        """
+        stop = stop or threading.Event()
+        items = iter(items)
+        threads = self._workers or (_cores() if effort > _WORK_WORTH_THREADS else 1)
+        if self.remote:
+            remote = self._remote
+            yield from _in_order(
+                remote.submit, work, items, remote.slots, _SECONDS_PER_REMOTE_TASK, stop
+            )
+        elif threads > 1 and (pool := _start_pool(threads)):
+            try:
+                with _single_threaded_blas.held():
+                    submit = lambda task: pool.submit(task, self.payload)  # noqa: E731
+                    yield from _in_order(
+                        submit, work, items, threads, _SECONDS_PER_THREAD_TASK, stop
+                    )
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
+        else:
+            for item in items:
+                if stop.is_set():
+                    raise Cancelled
+                yield _run_batch(work, [item], self.payload)[0][0]
+
+
+def _start_pool(threads: int) -> ThreadPoolExecutor | None:
+    pool = ThreadPoolExecutor(threads, "bootwidget")
+    try:
+        pool.submit(int)
+    except RuntimeError:  # Pyodide has no threads
+        return None
+    return pool
+
+
+def _in_order(
+    submit: Callable[[Callable[[Any], Any]], Future],
+    work: Callable[[Payload, Item], Outcome],
+    items: Iterator[Item],
+    slots: int,
+    seconds_per_task: float,
+    stop: threading.Event,
+) -> Iterator[Outcome]:
+    """Items travel in batches that grow until they outweigh the cost of sending them."""
+    pending: deque[Future] = deque()
+    size = 1
+    try:
+        while True:
+            while len(pending) < 3 * slots and (batch := list(islice(items, size))):
+                pending.append(submit(partial(_run_batch, work, batch)))
+            if not pending:
+                return
+            outcomes, seconds = _wait(pending[0], stop)
+            pending.popleft()
+            size = max(1, min(2 * size, int(len(outcomes) * seconds_per_task / (seconds + 1e-9))))
+            yield from outcomes
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def _wait(future: Future, stop: threading.Event) -> Any:
+    while not stop.is_set():
+        try:
+            return future.result(_POLL_SECONDS)
+        except TimeoutError:
+            if future.done():  # then the error was the task's own, or it has only just finished
+                return future.result()
+    raise Cancelled

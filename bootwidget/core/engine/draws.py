@@ -1,0 +1,135 @@
+"""The engine loop: fixed-size blocks, each seeded by its position, kept in order."""
+
+import heapq
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bootwidget.core.arrays import Floats, Ints
+from bootwidget.core.checks import MAX_RESAMPLES, check_replicates
+from bootwidget.core.engine.cell import Block
+from bootwidget.core.engine.crew import Crew
+from bootwidget.core.engine.plan import Plan
+from bootwidget.core.seeds import Purpose, stream
+
+
+class Task(NamedTuple):
+    start: int
+    """The number of the block's first replicate."""
+    cell: int
+    seed: int
+    errors: bool
+    size: int
+
+
+def _stream(task: Task) -> np.random.Generator:
+    return stream(task.seed, Purpose.RESAMPLE, task.cell, task.start // task.size)
+
+
+def _draw(plan: Plan, task: Task) -> tuple[Task, Block]:
+    return task, plan.cells[task.cell].sampler.draw(_stream(task), task.size, task.errors)
+
+
+class _Store:
+    """One cell's replicates and errors. It only ever grows, so a view of it never changes."""
+
+    def __init__(self, outputs: int, errors: bool) -> None:
+        self.count = 0
+        self.data = np.empty((1 + errors, outputs, 0))
+
+    def reserve(self, count: int) -> None:
+        if count > self.data.shape[-1]:
+            larger = np.empty((*self.data.shape[:2], count))
+            larger[..., : self.count] = self.data[..., : self.count]
+            self.data = larger
+
+    def append(self, block: Block) -> None:
+        end = self.count + block.values.shape[1]
+        self.data[0, :, self.count : end] = np.where(np.isinf(block.values), np.nan, block.values)
+        if block.errors is not None:
+            self.data[1, :, self.count : end] = block.errors
+        self.count = end
+
+
+class Draws:
+    def __init__(
+        self, crew: Crew[Plan], seed: int, *, errors: bool, most: int = MAX_RESAMPLES
+    ) -> None:
+        """`most` caps the blocks of a simulation's runs, which are short and never extended."""
+        self._crew = crew
+        self._plan = crew.payload
+        self._sizes = [min(most, cell.sampler.block) for cell in self._plan.cells]
+        self._seed = seed
+        self.with_errors = errors
+        self._stores = [
+            _Store(outputs, errors) for outputs in np.bincount(self._plan.cell_of_output)
+        ]
+        self._lock = threading.Lock()
+        self.count = 0
+        """Replicates that every cell has."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in self.__dict__.items() if name != "_lock"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _lock=threading.Lock())
+
+    def _tasks(self, cell: int, B: int) -> Iterator[Task]:
+        for start in range(self._stores[cell].count, B, self._sizes[cell]):
+            yield Task(start, cell, self._seed, self.with_errors, self._sizes[cell])
+
+    def extend(
+        self, B: int, stop: threading.Event | None = None, *, live: bool = False
+    ) -> Generator[int, None, None]:
+        """Draw until there are `B` replicates, yielding their number as it grows.
+
+        With `live`, someone is watching: nothing waits for the compiled kernel to load.
+        """
+        check_replicates(B, len(self._plan.terms))
+        if self.count >= B:
+            return
+        samplers = [cell.sampler for cell in self._plan.cells]
+        with self._lock:
+            for store, size in zip(self._stores, self._sizes, strict=True):
+                store.reserve(-(-B // size) * size)
+        wanted = B - self.count
+        announced = self._crew.remote
+        if not live and not announced:
+            announced = self._announce(wanted, wait=True)
+        tasks = heapq.merge(*(self._tasks(cell, B) for cell in range(len(samplers))))
+        effort = wanted * sum(sampler.cost for sampler in samplers)
+        with closing(self._crew.map(_draw, tasks, effort, stop)) as blocks:
+            for task, block in blocks:
+                if self._keep(task, block):
+                    yield min(self.count, B)
+                    announced = announced or self._announce(wanted, wait=False)
+
+    def _announce(self, count: int, *, wait: bool) -> bool:
+        for cell in self._plan.cells:
+            cell.sampler.expect(count, self.with_errors, wait)
+        return True
+
+    def _keep(self, task: Task, block: Block) -> bool:
+        """Returns whether every cell now has more replicates than before the block was asked for."""
+        with self._lock:
+            store = self._stores[task.cell]
+            if store.count == task.start:  # otherwise another thread was quicker
+                store.append(block)
+            if task.start <= self.count:
+                self.count = min(each.count for each in self._stores)
+            return self.count > task.start
+
+    def outputs(self, B: int, layer: int = 0) -> Floats:
+        """(outputs, B): the values, or with `layer=1` their errors."""
+        parts = [store.data[layer, :, :B] for store in self._stores]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def picks(self, cell: int, replicate: int) -> Ints | None:
+        """The units of a cell that made a replicate, whichever shortcut drew it."""
+        size = self._sizes[cell]
+        which = replicate % size
+        rng = _stream(Task(replicate - which, cell, self._seed, False, size))
+        return self._plan.cells[cell].sampler.picks(rng, size, which)

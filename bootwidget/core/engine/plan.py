@@ -1,0 +1,188 @@
+"""An analysis as cells, each resampled on its own, and the terms made from their values."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bootwidget.core.arrays import Columns, Floats, Ints, take
+from bootwidget.core.contrasts import Contrast
+from bootwidget.core.data.design import Design
+from bootwidget.core.data.sample import Sample
+from bootwidget.core.data.units import Unit
+from bootwidget.core.engine.cell import Cell
+from bootwidget.core.lazy import lazy
+from bootwidget.core.scales import LINEAR, Scale
+from bootwidget.core.schemes.base import Scheme
+from bootwidget.core.statistics.base import Reading, Statistic
+
+SMALL = 500
+"""Up to this many rows or clusters in a cell, intervals need small-sample care."""
+_AFFORDABLE_ERROR_COST = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """The cells' values, one after another, are the *outputs*. Each term is one output, or the
+    contrast of two."""
+
+    sample: Sample
+    design: Design
+    reading: Reading
+    cells: list[Cell]
+    terms: tuple[str, ...]
+    arm: Ints
+    """Each term's output."""
+    baseline: Ints | None
+    """The output that each is compared with, if arms are resampled apart."""
+    contrast: Contrast | None
+    left_out: tuple[str, ...] = ()
+    """Groups or arms with too few rows to resample."""
+
+    @property
+    def statistic(self) -> Statistic:
+        return self.reading.statistic
+
+    @property
+    def scheme(self) -> Scheme:
+        return self.cells[0].scheme
+
+    @property
+    def fraction(self) -> float:
+        return self.cells[0].layout.fraction
+
+    @property
+    def rows(self) -> int:
+        return sum(cell.rows for cell in self.cells)
+
+    @property
+    def unit(self) -> Unit:
+        if self.contrast is None:
+            return self.reading.unit
+        return Unit() if self.contrast.relative else self.reading.unit.difference
+
+    @lazy
+    def _positive(self) -> bool:
+        """Whether the statistic cannot be negative in any arm."""
+        statistic = self.statistic
+        follows_data = statistic.dimension == "location" or statistic.family == "ratio"
+        positive_data = follows_data and all(x.min() >= 0 for x in self.reading.columns)
+        return statistic.bounds[0] == 0 or positive_data
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The values that a term can take."""
+        low, high = self.statistic.bounds
+        if self.contrast is None:
+            return low, high
+        if not self.contrast.relative:
+            return low - high, high - low
+        return (self.contrast.null - 1 if self._positive else -np.inf), np.inf
+
+    @property
+    def scale(self) -> Scale:
+        if self.contrast is None:
+            return self.statistic.scale
+        return self.contrast.scale if self._positive else LINEAR
+
+    @lazy
+    def _estimates(self) -> list[Floats]:
+        with np.errstate(all="ignore"):
+            return [cell.model.estimate for cell in self.cells]
+
+    @lazy
+    def outputs(self) -> Floats:
+        values = np.concatenate(self._estimates)
+        return np.where(np.isfinite(values), values, np.nan)
+
+    @lazy
+    def cell_of_output(self) -> Ints:
+        return np.repeat(np.arange(len(self.cells)), list(map(len, self._estimates)))
+
+    @lazy
+    def cells_of_terms(self) -> Ints:
+        """(1 or 2, terms): the cell of each term's arm and, if apart, of its baseline."""
+        sides = [self.arm] if self.baseline is None else [self.arm, self.baseline]
+        return self.cell_of_output[np.array(sides)]
+
+    @lazy
+    def rows_of_terms(self) -> Ints:
+        return np.asarray(np.array([cell.rows for cell in self.cells])[self.cells_of_terms].sum(0))
+
+    @lazy
+    def units_of_terms(self) -> Ints:
+        """The rows or clusters in each term's smaller arm."""
+        units = np.array([cell.layout.units for cell in self.cells])
+        return np.asarray(units[self.cells_of_terms].min(axis=0))
+
+    @lazy
+    def estimate(self) -> Floats:
+        return self.combine(self.outputs)
+
+    def estimate_in_the_limit(self) -> Floats:
+        """The terms in a population made of endless copies of the data, where n - 1 is n."""
+        with np.errstate(all="ignore"):
+            outputs = [
+                cell.model.estimate
+                if cell.model.opaque
+                else cell.model.at_weights(np.full((1, cell.rows), 2.0**26))[:, 0]
+                for cell in self.cells
+            ]
+        return self.combine(np.concatenate(outputs))
+
+    def unit_label(self, cell: int, unit: int) -> str:
+        """Such as "Row 17" or "Cluster 'N14228'", by the user's own labels."""
+        own = self.cells[cell]
+        row = int(own.source_rows(own.layout.rows_of(np.array([unit])))[0])
+        if cluster := self.design.cluster:
+            return f"Cluster {cluster.label(int(cluster.codes[row]))!r}"
+        return f"Row {self.sample.table.label(row)!r}"
+
+    def combine(self, outputs: Floats) -> Floats:
+        if self.baseline is None or self.contrast is None:
+            return outputs
+        with np.errstate(all="ignore"):
+            return self.contrast.apply(outputs[self.arm], outputs[self.baseline])
+
+    def combine_errors(self, outputs: Floats, errors: Floats) -> Floats:
+        if self.baseline is None or self.contrast is None:
+            return errors
+        with np.errstate(all="ignore"):
+            of_arm, of_baseline = self.contrast.slopes(outputs[self.arm], outputs[self.baseline])
+            return np.hypot(of_arm * errors[self.arm], of_baseline * errors[self.baseline])
+
+    @lazy
+    def gives_errors(self) -> bool:
+        return all(cell.sampler.gives_errors for cell in self.cells)
+
+    @lazy
+    def cheap_errors(self) -> bool:
+        """Whether each resample's SE costs little enough to compute without being asked."""
+        cost = max(cell.sampler.error_cost for cell in self.cells) if self.gives_errors else np.inf
+        return bool(cost <= _AFFORDABLE_ERROR_COST)
+
+    @lazy
+    def studentizes(self) -> bool:
+        """Whether the default interval would use each resample's SE."""
+        pieces = min(cell.sampler.freedom() for cell in self.cells)
+        return self.cheap_errors and pieces < SMALL
+
+    @lazy
+    def stacks(self) -> bool:
+        """Whether many samples can be analysed at once, as the terms of one plan."""
+        plain = all(cell.layout.plain for cell in self.cells)
+        return self.statistic.stacks and plain and self.scheme.draws_units and len(self.terms) == 1
+
+    def stacked(self, samples: list[Columns]) -> "Plan":
+        """This analysis on many samples: for each cell, columns of the shape (samples, rows)."""
+        count = len(samples[0][0])
+        cells = [cell.holding(x) for cell, x in zip(self.cells, samples, strict=True)]
+        baseline = None if self.baseline is None else self.baseline * count + np.arange(count)
+        arm = self.arm * count + np.arange(count)
+        return replace(self, cells=cells, terms=self.terms * count, arm=arm, baseline=baseline)
+
+    def resampled(self, rng: np.random.Generator, count: int) -> "Plan":
+        """This analysis on a resample of its own data or, if it `stacks`, on `count` of them."""
+        if count == 1:
+            return replace(self, cells=[cell.resampled(rng) for cell in self.cells])
+        picks = [rng.integers(cell.rows, size=(count, cell.rows)) for cell in self.cells]
+        return self.stacked([take(c.columns, p) for c, p in zip(self.cells, picks, strict=True)])

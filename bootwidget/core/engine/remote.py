@@ -1,0 +1,116 @@
+"""Sending work to a `concurrent.futures.Executor` or a Dask cluster."""
+
+import os
+import sys
+import uuid
+import warnings
+import weakref
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import cloudpickle
+
+from bootwidget.core.lazy import lazy
+
+_KEPT_PER_WORKER = 4
+
+
+class Future(Protocol):
+    def result(self, timeout: float | None = None) -> Any: ...
+    def done(self) -> bool: ...
+    def cancel(self) -> Any: ...
+
+
+def is_dask_client(executor: object) -> bool:
+    return "distributed" in sys.modules and isinstance(executor, sys.modules["distributed"].Client)
+
+
+class DaskRemote:
+    def __init__(self, client: Any, payload: object) -> None:
+        self._client = client
+        self._payload = payload
+
+    @property
+    def slots(self) -> int:
+        return max(1, sum(self._client.nthreads().values()))
+
+    @lazy
+    def _shipped(self) -> Any:
+        # A task, not `scatter`: the scheduler can then replace it when its workers die.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            packed = cloudpickle.dumps(self._payload)
+            return self._client.submit(cloudpickle.loads, packed, pure=False)
+
+    def submit(self, task: Callable[[Any], Any]) -> Future:
+        future: Future = self._client.submit(
+            task, self._shipped, pure=False, key=f"bootwidget-{uuid.uuid4()}"
+        )
+        return future
+
+
+class _PayloadMissing(Exception):  # noqa: N818
+    """This worker has not been sent the data yet."""
+
+
+_local: "weakref.WeakValueDictionary[str, Any]" = weakref.WeakValueDictionary()
+_received: dict[str, Any] = {}
+
+
+def _run_on_worker(task: Callable[[Any], Any], token: str, packed: bytes | None) -> Any:
+    payload = _local.get(token) or _received.get(token)
+    if payload is None:
+        if packed is None:
+            raise _PayloadMissing
+        payload = _received[token] = cloudpickle.loads(packed)
+        for old in list(_received)[:-_KEPT_PER_WORKER]:
+            _received.pop(old, None)
+    return task(payload)
+
+
+class ExecutorRemote:
+    """An executor cannot address a worker, so the data go only with a task that found none."""
+
+    def __init__(self, executor: Any, payload: object) -> None:
+        self._executor = executor
+        self._payload = payload
+        self._token = uuid.uuid4().hex
+        _local[self._token] = payload
+
+    @property
+    def slots(self) -> int:
+        return int(getattr(self._executor, "_max_workers", 0) or os.cpu_count() or 1)
+
+    @lazy
+    def _packed(self) -> bytes:
+        return bytes(cloudpickle.dumps(self._payload))
+
+    def send(self, task: Callable[[Any], Any], *, with_data: bool) -> Future:
+        packed = self._packed if with_data else None
+        future: Future = self._executor.submit(_run_on_worker, task, self._token, packed)
+        return future
+
+    def submit(self, task: Callable[[Any], Any]) -> Future:
+        return _Retried(self, task)
+
+
+class _Retried:
+    def __init__(self, remote: ExecutorRemote, task: Callable[[Any], Any]) -> None:
+        self._remote, self._task = remote, task
+        self._future = remote.send(task, with_data=False)
+        self._misses = 0
+
+    def result(self, timeout: float | None = None) -> Any:
+        while True:
+            try:
+                return self._future.result(timeout)
+            except _PayloadMissing:
+                # The miss may be old news, and the worker has had the data since: ask again first.
+                self._misses += 1
+                self._future = self._remote.send(self._task, with_data=self._misses > 1)
+
+    def done(self) -> bool:
+        return self._future.done()
+
+    def cancel(self) -> Any:
+        return self._future.cancel()

@@ -1,0 +1,93 @@
+"""Comparisons in which clusters span the arms, so that all arms must be drawn together."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from bootwidget.core.arrays import Columns, Floats, Ints
+from bootwidget.core.contrasts import Contrast
+from bootwidget.core.engine.sums import count_slope
+from bootwidget.core.lazy import lazy
+from bootwidget.core.models import Model, SumsModel
+from bootwidget.core.statistics.base import Statistic
+
+
+class SharedArms(Model):
+    """Its last column is each row's arm. `arms` lists them, the baseline first."""
+
+    def __init__(self, inner: Model, contrast: Contrast, arms: list[int], columns: Columns) -> None:
+        super().__init__(columns)
+        self.inner = inner
+        self.contrast = contrast
+        self.members = [columns[-1] == arm for arm in arms]
+        self.opaque, self.takes_weights = inner.opaque, inner.takes_weights
+        self.batch, self.effort = inner.batch, inner.effort
+
+    def compared(self, by_arm: list[Floats]) -> Floats:
+        return np.concatenate([self.contrast.apply(arm, by_arm[0]) for arm in by_arm[1:]])
+
+    def at_weights(self, weights: Floats) -> Floats:
+        return self.compared([self.inner.at_weights(weights * member) for member in self.members])
+
+    def _at(self, rows: Ints) -> Floats:
+        if len(rows):
+            return self.inner.at_rows(rows[None])
+        return np.full((len(self.inner.estimate), 1), np.nan)
+
+    def at_rows(self, rows: Ints) -> Floats:
+        by_arm = [
+            np.hstack([self._at(one[member[one]]) for one in rows]) for member in self.members
+        ]
+        return self.compared(by_arm)
+
+    @lazy
+    def estimate(self) -> Floats:  # type: ignore[override]
+        return self.at_rows(np.arange(self.rows)[None])[:, 0]
+
+
+class SharedSums(SharedArms, SumsModel):
+    """Each arm has its own copy of the features, and its own row count."""
+
+    inner: SumsModel
+    cheap = False
+
+    def features(self, rows: slice) -> Floats:
+        inner = self.inner.features(rows)
+        counted = np.concatenate([inner, np.ones_like(inner[:1])])
+        return np.concatenate([counted * member[rows] for member in self.members])
+
+    def _by_arm(self, sums: Floats) -> list[tuple[Floats, Floats]]:
+        return [(part[:-1], part[-1, 0]) for part in np.split(sums, len(self.members))]
+
+    def from_sums(self, sums: Floats, count: Floats) -> Floats:
+        return self.compared([self.inner.from_sums(*arm) for arm in self._by_arm(sums)])
+
+    def gradient(self, sums: Floats, count: Floats) -> Floats:
+        values, gradients = [], []
+        for arm in self._by_arm(sums):
+            gradient = self.inner.gradient(*arm)
+            gradients.append(np.concatenate([gradient, [count_slope(gradient, *arm)]]))
+            values.append(self.inner.from_sums(*arm))
+        by_term = []
+        for arm_number in range(1, len(values)):
+            of_arm, of_baseline = self.contrast.slopes(values[arm_number], values[0])
+            parts = [np.zeros_like(gradient) for gradient in gradients]
+            parts[0] = of_baseline * gradients[0]
+            parts[arm_number] = of_arm * gradients[arm_number]
+            by_term.append(np.concatenate(parts))
+        return np.concatenate(by_term, axis=1)
+
+
+def _fit(
+    fit: Callable[[Columns], Model], contrast: Contrast, arms: list[int], columns: Columns
+) -> Model:
+    inner = fit(columns[:-1])
+    return (SharedSums if isinstance(inner, SumsModel) else SharedArms)(
+        inner, contrast, arms, columns
+    )
+
+
+def across_arms(statistic: Statistic, contrast: Contrast, arms: list[int]) -> Statistic:
+    return replace(statistic, fit=partial(_fit, statistic.fit, contrast, arms), stacks=False)

@@ -1,0 +1,56 @@
+"""Summaries along the last axis of replicates, some of which may have failed (NaN)."""
+
+import numpy as np
+
+from bootwidget.core.arrays import Floats, Ints, magnitude
+
+ROUNDING = 1e-9
+"""Values this close, in standard errors, are tied: 0.1 + 0.2 must count as 0.3."""
+
+
+def moments(replicates: Floats) -> tuple[Ints, Floats, Floats]:
+    """The number of valid replicates, their mean and their standard deviation."""
+    failed = np.isnan(replicates)
+    any_failed = failed.any()
+    valid = replicates.shape[1] - np.count_nonzero(failed, axis=1) if any_failed else None
+    count = np.full(len(replicates), replicates.shape[1]) if valid is None else valid
+    first = replicates[np.arange(len(replicates)), failed.argmin(axis=1)]
+    deviations = replicates - first[:, None]
+    if any_failed:
+        deviations[failed] = 0
+    scale = magnitude(deviations)
+    deviations /= scale
+    with np.errstate(all="ignore"):
+        mean = deviations.sum(axis=1) / count
+        variance = (np.vecdot(deviations, deviations) - count * mean * mean) / (count - 1)
+        se = scale[:, 0] * np.sqrt(np.maximum(variance, 0))
+        constant = se < np.spacing(np.abs(first))
+    return count, first + scale[:, 0] * mean, np.where(constant, 0, se)
+
+
+class Ordered:
+    """Each row's values in order, for quantiles."""
+
+    def __init__(self, values: Floats) -> None:
+        self.values = np.sort(values, axis=1)  # NaN sorts last
+        self.count: Ints = np.full((len(values), 1), values.shape[1])
+        if np.isnan(self.values[:, -1]).any():
+            self.count = self.count - np.count_nonzero(np.isnan(values), axis=1, keepdims=True)
+        self._row_starts = np.arange(len(values))[:, None] * values.shape[1]
+
+    def quantile(self, p: Floats) -> Floats:
+        """NumPy's default definition, for probabilities of the shape (rows or 1, any)."""
+        last = np.maximum(self.count - 1, 0)
+        position = np.fmax(p, 0) * last
+        rank = position.astype(np.intp)
+        below = self.values.take(self._row_starts + rank)
+        above = self.values.take(self._row_starts + np.minimum(rank + 1, last))
+        return np.asarray(below + (position - rank) * (above - below))
+
+    def noise(self, p: Floats, variance: Floats | None = None) -> Floats:
+        """The Monte Carlo SE of `quantile(p)`. `variance` is that of p itself, times the count."""
+        shift = np.sqrt((p * (1 - p) if variance is None else variance) / self.count)
+        reach = np.maximum(2 * np.sqrt(p * (1 - p) / self.count), 2 / self.count)
+        low, high = np.maximum(p - reach, 0), np.minimum(p + reach, 1)
+        slope = (self.quantile(high) - self.quantile(low)) / (high - low)
+        return np.asarray(slope * np.maximum(shift, 1 / self.count))

@@ -1,0 +1,215 @@
+"""The first B replicates of some terms, and all else that an interval method may ask for."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bootwidget.core.arrays import Floats, Ints, Mask
+from bootwidget.core.data.units import Unit
+from bootwidget.core.engine.cell import Cell
+from bootwidget.core.engine.draws import Draws
+from bootwidget.core.engine.jackknife import Influence, Shape, shape_of
+from bootwidget.core.engine.run import Run
+from bootwidget.core.engine.summary import ROUNDING, Ordered, moments
+from bootwidget.core.lazy import lazy
+
+
+@dataclass(frozen=True, eq=False)
+class Pivots:
+    """The resamples' t statistics, on the statistic's own scale."""
+
+    ordered: Ordered
+    error: Floats
+    """The estimate's SE on that scale: (terms, 1)."""
+    degenerate: Floats
+    """The share of resamples with no spread, whose t is infinite."""
+
+
+@dataclass(frozen=True, eq=False)
+class Arm:
+    """One side of each term, for the formulas that need no resampling."""
+
+    cells: list[Cell]
+    places: Ints
+    """Each term's place among its cell's values."""
+    estimate: Floats
+
+
+class Distribution:
+    """Arrays have one row for each term. Nothing here changes once it has been computed."""
+
+    derived = False
+    """Whether the terms are functions of other terms, so that the plan's formulas do not apply."""
+
+    def __init__(
+        self, run: Run, B: int, terms: Ints | None = None, *, partial: bool = False
+    ) -> None:
+        """With `partial`, a nested bootstrap in progress is used as far as it has come."""
+        self.run = run
+        self.plan = run.plan
+        self.B = B
+        self._partial = partial
+        self._chosen: Ints | slice = slice(None) if terms is None else terms
+        self.terms: Ints = np.arange(len(self.plan.terms))[self._chosen]
+        self.names = tuple(self.plan.terms[term] for term in self.terms)
+        self.estimate: Floats = self.plan.estimate[self._chosen]
+        self.unit: Unit = self.plan.unit
+        self.bounds = self.plan.bounds
+
+    def select(self, places: Ints) -> "Distribution":
+        return Distribution(self.run, self.B, self.terms[places], partial=self._partial)
+
+    def first(self, B: int) -> "Distribution":
+        """The same terms after fewer resamples."""
+        return Distribution(self.run, B, self.terms, partial=self._partial)
+
+    @lazy
+    def replicates(self) -> Floats:
+        return self.plan.combine(self.run.draws.outputs(self.B))[self._chosen]
+
+    @lazy
+    def _moments(self) -> tuple[Ints, Floats, Floats]:
+        return moments(self.replicates)
+
+    @property
+    def failed(self) -> Ints:
+        return self.B - self._moments[0]
+
+    @property
+    def se(self) -> Floats:
+        return self._moments[2]
+
+    @lazy
+    def bias(self) -> Floats:
+        bias = self._moments[1] - self.estimate
+        return np.where(np.abs(bias) < 4 * np.spacing(np.abs(self.estimate)), 0, bias)
+
+    @lazy
+    def tolerance(self) -> Floats:
+        """(terms, 1): values closer than this differ only by rounding."""
+        return np.where(self.se > 0, ROUNDING * self.se, 4 * np.spacing(np.abs(self.estimate)))[
+            :, None
+        ]
+
+    @lazy
+    def ordered(self) -> Ordered:
+        return Ordered(self.replicates)
+
+    @lazy
+    def sides(self) -> tuple[Floats, Floats]:
+        """The shares of the valid replicates that lie below and above the estimate."""
+        estimate, valid = self.estimate[:, None], np.maximum(self._moments[0], 1)
+        below = (self.replicates < estimate - self.tolerance).sum(axis=1)
+        above = (self.replicates > estimate + self.tolerance).sum(axis=1)
+        return below / valid, above / valid
+
+    @property
+    def rows(self) -> Ints:
+        return self.plan.rows_of_terms[self._chosen]
+
+    @property
+    def units(self) -> Ints:
+        """The rows or clusters in each term's smaller arm."""
+        return self.plan.units_of_terms[self._chosen]
+
+    @property
+    def cells(self) -> Ints:
+        """The numbers of the cells that these terms are made from."""
+        return np.unique(self.plan.cells_of_terms[:, self.terms])
+
+    @lazy
+    def influences(self) -> list[Influence]:
+        parts = self.run.influences()
+        if isinstance(self._chosen, slice):
+            return parts
+        place = np.full(len(self.plan.terms), -1)
+        place[self.terms] = np.arange(len(self.terms))
+        chosen = []
+        for number in self.cells:
+            part = parts[number]
+            kept: Mask = place[part.terms] >= 0
+            values = part.values if kept.all() else part.values[kept]
+            chosen.append(replace(part, terms=place[part.terms[kept]], values=values))
+        return chosen
+
+    @lazy
+    def shape(self) -> Shape:
+        count = len(self.names)
+        if self.plan.scheme.draws_units:
+            shapes = {} if self.derived else self.run.shapes
+            if (key := self.terms.tobytes()) not in shapes:
+                shapes[key] = shape_of(self.influences, count)
+            return shapes[key]
+        freedom = self._freedom()
+        return Shape(np.zeros(count), freedom, np.sqrt(1 + 1 / freedom), np.zeros(count))
+
+    def _freedom(self) -> Floats:
+        by_cell = np.array([cell.sampler.freedom() for cell in self.plan.cells], dtype=np.float64)
+        return np.asarray(by_cell[self.plan.cells_of_terms].min(axis=0)[self._chosen])
+
+    @lazy
+    def arms(self) -> list[Arm]:
+        """The arm and, in a comparison, the baseline."""
+        plan = self.plan
+        arms = []
+        for outputs in (plan.arm, plan.baseline):
+            if outputs is not None:
+                chosen = outputs[self._chosen]
+                numbers = plan.cell_of_output[chosen]
+                places = chosen - np.searchsorted(plan.cell_of_output, numbers)
+                arms.append(Arm([plan.cells[i] for i in numbers], places, plan.outputs[chosen]))
+        return arms
+
+    def _supplied(self, need: str) -> int:
+        """Complete the further resampling for `need`, and return how much of it there is."""
+        extra = self.run.extra(need, self.B)
+        assert extra is not None
+        source, goal = extra
+        if self._partial and source.count:
+            return min(source.count, goal)
+        self.run.watch(self.run.supply(need, self.B), goal)
+        return goal
+
+    @lazy
+    def ranks(self) -> Ordered:
+        """Where the estimate falls in each resample's own bootstrap distribution."""
+        return Ordered(self.run.rank_nest.table(self._supplied("ranks"))[2, self._chosen])
+
+    def _errors(self, draws: Draws, count: int) -> tuple[Floats, Floats, Floats]:
+        plan, outputs = self.plan, draws.outputs(count)
+        own = [cell.sampler.error() for cell in plan.cells]
+        error = moments(outputs)[2] if own[0] is None else np.concatenate(own)  # type: ignore[arg-type]
+        if own[0] is None:
+            error *= np.sqrt(plan.fraction)
+        errors = plan.combine_errors(outputs, draws.outputs(count, layer=1))
+        # Scaled to a full resample's size, or the pivot would undo the widening by `fraction`.
+        return (
+            plan.combine(outputs),
+            errors * np.sqrt(plan.fraction),
+            plan.combine_errors(plan.outputs, error),
+        )
+
+    @lazy
+    def pivots(self) -> Pivots:
+        count = self._supplied("errors")
+        if self.plan.gives_errors:
+            values, errors, error = (
+                x[self._chosen] for x in self._errors(self.run.error_draws, count)
+            )
+        else:
+            values, errors, _ = self.run.error_nest.table(count)[:, self._chosen]
+            errors, error = errors * np.sqrt(self.plan.fraction), self.se
+        scale, estimate = self.plan.scale, self.estimate[:, None]
+        with np.errstate(all="ignore"):
+            t = (scale.forward(values) - scale.forward(estimate)) / (errors * scale.slope(values))
+            error = np.where(error[:, None] > 0, error[:, None] * scale.slope(estimate), 0)
+        degenerate = np.zeros(len(t))
+        if not (finite := np.isfinite(t)).all():
+            # Such a resample is as extreme as any other on its side.
+            wild = ~finite & ~np.isnan(values)
+            t[~finite] = np.nan
+            low, high = (extreme.reduce(t, axis=1, keepdims=True) for extreme in (np.fmin, np.fmax))
+            gap = values - estimate
+            capped = np.where(np.abs(gap) <= self.tolerance, 0, np.where(gap < 0, low, high))
+            t, degenerate = np.where(wild, capped, t), wild.mean(axis=1)
+        return Pivots(Ordered(t), error, np.where(self.se > 0, degenerate, 0))

@@ -1,0 +1,96 @@
+"""A statistic fitted to rows, in the forms that the engine can evaluate quickly.
+
+Values have the shape (terms, resamples). Weights have the shape (resamples, rows) and say how
+often each row was drawn. An undefined value is NaN.
+"""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from bootwidget.core.arrays import WORKSPACE, Columns, Floats, Ints, stretches, tally
+from bootwidget.core.lazy import lazy
+
+
+class Model(ABC):
+    opaque = False
+    """Whether this is the user's own code, of which nothing can be assumed."""
+    takes_weights = True
+    batch: int | None = None
+    """The most resamples worth evaluating at once."""
+    effort = 1
+    """Temporary values per row and resample, roughly."""
+    order: Ints | None = None
+    """An order of the rows in which the model is quicker, if they are not in it already."""
+
+    def __init__(self, columns: Columns) -> None:
+        self.columns = columns
+        self.rows: int = columns[0].shape[-1]
+
+    @abstractmethod
+    def at_weights(self, weights: Floats) -> Floats: ...
+
+    def at_rows(self, rows: Ints) -> Floats:
+        return self.at_weights(tally(rows, self.rows))
+
+    @lazy
+    def estimate(self) -> Floats:
+        return self.at_weights(np.ones((1, self.rows)))[:, 0]
+
+    @property
+    def has_leave_one_out(self) -> bool:
+        return type(self).leave_one_out is not Model.leave_one_out
+
+    def leave_one_out(self) -> Floats:
+        """The value without each row in turn. Define it where they can all be had in O(n)."""
+        raise NotImplementedError
+
+    def series(self, rows: slice) -> Columns:
+        """The numeric columns in which dependence between neighbouring rows would show."""
+        return [column[rows] for column in self.columns if column.dtype.kind in "biuf"]
+
+    def classical_error(self) -> tuple[Floats, float]:
+        """The textbook standard errors and their degrees of freedom, for the t interval."""
+        raise NotImplementedError
+
+
+class SumsModel(Model):
+    """A smooth function of sums over rows.
+
+    `features` has the shape (features, samples, rows) and `sums` (features, samples, resamples).
+    There is one sample unless a simulation has stacked many, and then each is a term.
+    """
+
+    cheap = True
+    """Whether `from_sums` costs about as little as adding up a row."""
+
+    @abstractmethod
+    def features(self, rows: slice) -> Floats: ...
+
+    @abstractmethod
+    def from_sums(self, sums: Floats, count: Floats) -> Floats: ...
+
+    @abstractmethod
+    def gradient(self, sums: Floats, count: Floats) -> Floats:
+        """Of `from_sums` with respect to `sums`: (features, terms, resamples)."""
+
+    @lazy
+    def shape(self) -> tuple[int, int]:
+        features, samples, _ = self.features(slice(0, 1)).shape
+        return features, samples
+
+    def stretches(self) -> list[slice]:
+        return list(stretches(self.rows, WORKSPACE // (self.shape[0] * self.shape[1])))
+
+    @lazy
+    def total(self) -> Floats:
+        parts = [self.features(rows).sum(axis=-1, keepdims=True) for rows in self.stretches()]
+        return np.asarray(sum(parts))
+
+    @lazy
+    def estimate(self) -> Floats:  # type: ignore[override]
+        return self.from_sums(self.total, np.array([float(self.rows)]))[:, 0]
+
+    def at_weights(self, weights: Floats) -> Floats:
+        sums = sum(self.features(rows) @ weights[:, rows].T for rows in self.stretches())
+        return self.from_sums(np.asarray(sums), weights.sum(axis=1))

@@ -1,0 +1,207 @@
+"""The ordinary bootstrap, and its shortcuts. Each draws from exactly the same distribution."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from bootwidget.core.arrays import Floats, Ints, take
+from bootwidget.core.engine import compiled
+from bootwidget.core.engine.cell import Block, Cell
+from bootwidget.core.engine.sums import WIDEST_VECTOR, UnitSums, padded
+from bootwidget.core.engine.tiles import TiledDraw
+from bootwidget.core.schemes.base import SCHEMES, Sampler, Scheme, block_size
+from bootwidget.core.statistics.order import OrderModel
+
+_ROWS_PER_BINOMIAL = 64
+"""Drawing one value's count costs about as much as drawing this many rows."""
+_PROBED_ROWS = 4096
+
+
+class PickedUnits(Sampler):
+    """The plain path, which serves every statistic and design."""
+
+    def __init__(self, cell: Cell) -> None:
+        super().__init__(cell)
+        self._order = cell.model.order if cell.layout.plain else None
+        self._arranged = (
+            cell if self._order is None else cell.holding(take(cell.columns, self._order))
+        )
+        if cell.sums:
+            self.gives_errors = True
+            self.cost = cell.layout.units
+            self.error_cost = _influence_cost(cell.sums)
+            self.block = block_size(self.cost * np.sqrt(len(cell.model.estimate)))
+
+    def draw(self, rng: np.random.Generator, count: int, errors: bool) -> Block:
+        return self._arranged.at_units(self.cell.layout.pick(rng, count), errors)
+
+    def picks(self, rng: np.random.Generator, count: int, which: int) -> Ints:
+        units: Ints = self.cell.layout.pick(rng, count)[which]
+        return units if self._order is None else self._order[units]
+
+
+def _influence_cost(sums: UnitSums) -> float:
+    return sums.layout.units * len(sums.model.estimate) * (2 + sums.features / 16)
+
+
+class TiledSums(Sampler):
+    gives_errors = True
+
+    def __init__(self, cell: Cell, sums: UnitSums) -> None:
+        super().__init__(cell)
+        self._sums = sums
+        units = cell.layout.units
+        self.cost = units
+        self.error_cost = 0 if sums.multiplies else _influence_cost(sums)
+        # Enough resamples share each tile to pay for fetching it from memory.
+        self.block = max(
+            block_size(units + 2 * sums.features**1.5, 1 << 20), 50 if units < 3e6 else 10
+        )
+
+    def _draw(self, rng: np.random.Generator, count: int) -> TiledDraw:
+        return TiledDraw(rng, self.cell.layout.units, self.cell.layout.draws, count)
+
+    def draw(self, rng: np.random.Generator, count: int, errors: bool) -> Block:
+        draw, draws = self._draw(rng, count), self.cell.layout.draws
+        products = errors and self._sums.multiplies
+        again = draw.copy() if errors and not products else None
+        table = partial(self._sums.table, products=products)
+        sums = self._sums.unpack(draw.sums(table, padded(self._sums.width(products))), products)
+        values = self._sums.value(sums, draws)
+        if again:
+            return Block(values, self._sums.errors_from_weights(sums, draws, again.weights()))
+        return Block(values, self._sums.errors_from_products(sums, draws) if errors else None)
+
+    def picks(self, rng: np.random.Generator, count: int, which: int) -> Ints:
+        weights = np.zeros(self.cell.layout.units, dtype=np.intp)
+        for resamples, units, piece in self._draw(rng, count).weights():
+            if resamples.start <= which < resamples.stop:
+                weights[units] = piece[which - resamples.start]
+        return _shuffled(rng, which, np.repeat(np.arange(len(weights)), weights))
+
+    def expect(self, count: int, errors: bool, wait: bool) -> None:
+        width = padded(self._sums.width(errors and self._sums.multiplies))
+        if width <= WIDEST_VECTOR:
+            compiled.expect(count * self.cell.layout.draws, width, wait=wait)
+
+
+class DistinctRows(Sampler):
+    """When few rows differ, one multinomial over them stands for all the draws."""
+
+    def __init__(self, cell: Cell, kinds: Ints) -> None:
+        super().__init__(cell)
+        self._kinds = kinds
+        counts = np.bincount(kinds)
+        example = np.empty(len(counts), dtype=np.intp)
+        example[kinds] = np.arange(len(kinds))
+        self._distinct = cell.holding(take(cell.columns, example))
+        self._shares = counts / cell.rows
+        self.gives_errors = cell.sums is not None
+        self.cost = len(counts) * _ROWS_PER_BINOMIAL
+        self.block = block_size(self.cost, 1 << 20)
+
+    def _counts(self, rng: np.random.Generator, count: int) -> Ints:
+        return rng.multinomial(self.cell.layout.draws, self._shares, count)
+
+    def draw(self, rng: np.random.Generator, count: int, errors: bool) -> Block:
+        return self._distinct.at_weights(self._counts(rng, count).astype(np.float64), errors)
+
+    def picks(self, rng: np.random.Generator, count: int, which: int) -> Ints:
+        drawn = np.repeat(np.arange(len(self._shares)), self._counts(rng, count)[which])
+        counts = np.bincount(self._kinds)
+        within = _own_stream(rng, which).integers(counts[drawn])
+        rows = np.argsort(self._kinds, kind="stable")[(np.cumsum(counts) - counts)[drawn] + within]
+        return _shuffled(rng, which, rows)
+
+
+def _kinds_of_row(cell: Cell) -> Ints | None:
+    """A number for each distinct row, if there are few enough for that to pay."""
+    most = max(2, cell.rows // _ROWS_PER_BINOMIAL)
+    if cell.model.opaque or any(column.ndim > 1 for column in cell.columns):
+        return None
+    for column in cell.columns:
+        probe = np.sort(column[:: max(1, cell.rows // _PROBED_ROWS)])
+        if np.count_nonzero(probe[1:] != probe[:-1]) >= min(most, _PROBED_ROWS // 4):
+            return None
+    kinds = pd.factorize(cell.columns[0])[0]
+    for column in cell.columns[1:]:
+        codes, values = pd.factorize(column)
+        kinds = pd.factorize(kinds * len(values) + codes)[0]
+    return kinds if kinds.max() < most else None
+
+
+class OrderStatistics(Sampler):
+    """A resample is `sorted[floor(n * U)]` for uniform U, so only some of the U need be drawn.
+
+    The order statistics of uniforms are running sums of gamma variables over their total.
+    """
+
+    def __init__(self, cell: Cell, model: OrderModel) -> None:
+        super().__init__(cell)
+        self._model = model
+        self._draws = cell.layout.draws
+        self._ranks = model.ranks(self._draws)
+        self._gaps = np.diff([-1, *self._ranks, self._draws])
+        self._span = model.span(self._draws)
+        self.cost = 16 * len(self._gaps) + self._span
+        self.block = block_size(self.cost)
+
+    def _places(self, rng: np.random.Generator, count: int) -> tuple[Floats, Floats]:
+        """Positions in the sorted rows: at the ranks, and between the first two."""
+        running = np.cumsum([rng.standard_gamma(gap, count) for gap in self._gaps], axis=0)
+        at_ranks = running[:-1] * (self.cell.rows / running[-1])
+        between = rng.random((count, self._span))
+        between *= (at_ranks[-1] - at_ranks[0])[:, None]
+        between += at_ranks[0][:, None]
+        return at_ranks, between
+
+    def draw(self, rng: np.random.Generator, count: int, errors: bool) -> Block:
+        at_ranks, between = (
+            self._model.sorted.take(places.astype(np.intp), mode="clip")
+            for places in self._places(rng, count)
+        )
+        values = dict(zip(self._ranks, at_ranks, strict=True))
+        return Block(self._model.from_order(values, between, self._draws))
+
+    def picks(self, rng: np.random.Generator, count: int, which: int) -> Ints:
+        at_ranks, between = self._places(rng, count)
+        edges = [0, *at_ranks[:, which], self.cell.rows]
+        own = _own_stream(rng, which)
+        rest = [own.uniform(edges[i], edges[i + 1], gap - 1) for i, gap in enumerate(self._gaps)]
+        if self._span:
+            rest[1] = between[which]
+        places = np.concatenate([edges[1:-1], *rest]).astype(np.intp)
+        return _shuffled(rng, which, self._model.ranking.take(places, mode="clip"))
+
+
+def _own_stream(rng: np.random.Generator, which: int) -> np.random.Generator:
+    """For the details of one resample that its replicate does not depend on."""
+    return np.random.default_rng([rng.integers(2**63), which])
+
+
+def _shuffled(rng: np.random.Generator, which: int, units: Ints) -> Ints:
+    return _own_stream(rng, which).permutation(units)
+
+
+def _fastest(cell: Cell) -> Sampler:
+    model = cell.model
+    if cell.layout.plain:
+        needs_every_draw = not isinstance(model, OrderModel) or model.span(cell.layout.draws)
+        if needs_every_draw and (kinds := _kinds_of_row(cell)) is not None:
+            return DistinctRows(cell, kinds)
+        if isinstance(model, OrderModel):
+            return OrderStatistics(cell, model)
+    if cell.sums and not cell.layout.stratified:
+        return TiledSums(cell, cell.sums)
+    return PickedUnits(cell)
+
+
+IID = Scheme(
+    name="iid",
+    label="independent draws",
+    sampler=_fastest,
+    allows=frozenset({"cluster", "strata", "fraction", "shared clusters"}),
+    draws_units=True,
+)
+SCHEMES.add(IID, 1)

@@ -1,0 +1,28 @@
+"""The statistics. Each module registers its own."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from bootwidget.core.registry import import_modules
+from bootwidget.core.statistics.base import STATISTICS, Statistic
+from bootwidget.core.statistics.function import function
+from bootwidget.core.statistics.linear import least_squares
+
+import_modules(__name__, __path__)
+
+StatisticLike: TypeAlias = str | Statistic | Callable[..., Any]
+
+__all__ = ["STATISTICS", "Statistic", "StatisticLike", "as_statistic"]
+
+
+def as_statistic(given: object) -> Statistic:
+    if isinstance(given, Statistic):
+        return given
+    if isinstance(given, str):
+        return least_squares(given) if "~" in given else STATISTICS[given]
+    if callable(given):
+        return function(given)
+    raise TypeError(
+        'statistic must be a name such as "median", a formula such as "y ~ x", or a function; '
+        f"got a {type(given).__name__}. To compare with a second sample, pass it as versus=."
+    )

@@ -1,0 +1,105 @@
+"""What every statistic says about itself."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from bootwidget.core.arrays import Columns, Floats
+from bootwidget.core.data.table import UNNAMED, Name, Table
+from bootwidget.core.data.units import Unit
+from bootwidget.core.data.values import Kind, describe, numbers
+from bootwidget.core.models import Model
+from bootwidget.core.registry import Registry
+from bootwidget.core.scales import LINEAR, Scale
+
+Family = Literal["mean", "ratio", "proportion", "quantile", "coefficient", "other"]
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A statistic's view of the data."""
+
+    statistic: "Statistic"
+    columns: Columns
+    terms: tuple[str, ...]
+    subject: str
+    """What is estimated, to follow "difference in": "mean of tip"."""
+    unit: Unit = field(default_factory=Unit)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Statistic:
+    name: str
+    label: str
+    """For a sentence: "standard deviation"."""
+    fit: Callable[[Columns], Model] = field(compare=False)
+    reads: int | Literal["formula", "anything"] = 1
+    dimension: Literal["location", "spread", "squared", "none"] = "none"
+    """How the value follows the data's unit: with its origin, without it, squared, not at all."""
+    family: Family = "other"
+    """Which textbook formulas apply."""
+    bounds: tuple[float, float] = (-np.inf, np.inf)
+    scale: Scale = LINEAR
+    stacks: bool = False
+    """Whether `fit` takes many samples at once, as columns of the shape (samples, rows)."""
+    truth: Callable[[Any], float] | None = field(default=None, compare=False)
+    """The value in a frozen SciPy distribution."""
+    spelling: str = ""
+    """The code that makes this statistic, if its name will not."""
+
+    def __repr__(self) -> str:
+        return self.spelling or f'"{self.name}"'
+
+    def suits(self, kinds: Sequence[Kind]) -> bool:
+        """Whether a menu should offer this statistic for columns of these kinds."""
+        timed = self.dimension == "squared" and bool({"duration", "date"} & set(kinds))
+        return len(kinds) == self.reads and "category" not in kinds and not timed
+
+    def inputs(self, table: Table, columns: list[Name] | None, design: list[Name]) -> list[Name]:
+        """The columns to read, given those that the user named and those of the design."""
+        names = columns or [name for name in table.names if name not in design]
+        if len(names) != self.reads:
+            example = names[0] if self.reads == 1 and names else [*names, "x", "y"][:2]
+            fix = f"Choose with columns={example!r}."
+            if len(table.names) == 1:
+                fix = 'Pass both as one table, such as {"x": x, "y": y}.'
+            raise ValueError(
+                f"The {self.label} reads {'one column' if self.reads == 1 else 'two columns'}, "
+                f"but got {len(names)}: {', '.join(map(repr, names[:12]))}. {fix}"
+            )
+        if len(set(names)) < len(names):
+            raise ValueError(f"columns names {names[0]!r} twice. Name two different columns.")
+        return names
+
+    def needs_whole(self, table: Table) -> Table:
+        """The columns in which a gap costs the row."""
+        return table
+
+    def read(self, table: Table) -> Reading:
+        columns, units = zip(*(numbers(table, name) for name in table.names), strict=True)
+        if self.dimension == "squared" and units[0].kind != "number":
+            raise TypeError(
+                f"{describe(table.names[0])}: the {self.label} of a {units[0].kind} has no unit. "
+                'Use "sd", or convert to numbers with .dt.total_seconds().'
+            )
+        unit = {"location": units[0], "spread": units[0].difference}.get(self.dimension, Unit())
+        return Reading(self, list(columns), (self.name,), self.subject(table), unit)
+
+    def subject(self, table: Table) -> str:
+        if table.names == [UNNAMED] or table.form == "matrix":
+            return self.label
+        return f"{self.label} of {' and '.join(map(str, table.names))}"
+
+    def on_samples(self, samples: Columns) -> Floats:
+        """The values in many samples, which run along the first axis of each column."""
+        if self.stacks:
+            return self.fit(samples).estimate[None]
+        return np.stack([self.fit(list(one)).estimate for one in zip(*samples, strict=True)], 1)
+
+
+STATISTICS = Registry[Statistic](
+    "statistic",
+    also='Or pass bw.quantile(q), bw.trimmed_mean(share), a formula "y ~ x" or a function.',
+)

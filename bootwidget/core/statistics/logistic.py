@@ -1,0 +1,100 @@
+"""Logistic regression, by Newton's method on a batch of resamples at once."""
+
+import numpy as np
+
+from bootwidget.core.arrays import Columns, Floats
+from bootwidget.core.lazy import lazy
+from bootwidget.core.models import Model
+from bootwidget.core.statistics.base import Statistic
+from bootwidget.core.statistics.basis import NARROW, Basis, grams
+from bootwidget.core.statistics.formula import Regression
+
+_MOST_STEPS = 60
+_SETTLED = 1e-4
+"""A step this small, in standard errors, leaves an error of about its square."""
+_TABULATED_PRODUCTS = 1 << 24
+
+
+class Logistic(Model):
+    """A coefficient that separation sends to infinity is undefined; the others are kept."""
+
+    effort = 3
+
+    def __init__(self, columns: Columns) -> None:
+        super().__init__(columns)
+        self._basis = basis = Basis(columns[0])
+        # With the sign of each outcome folded in, every row looks like a success.
+        self._signed = basis.coordinates() * (2 * columns[1] - 1)
+        narrow = basis.rank <= NARROW and len(basis.pairs[0]) * self.rows < _TABULATED_PRODUCTS
+        self._products = basis.products(self._signed) if narrow else None
+        self._start = np.zeros(basis.rank)
+        solutions, self._inverses = self._maximize(np.ones((1, self.rows)))
+        self._estimate = basis.coefficients(solutions, self._inverses)[:, 0]
+        if not np.isnan(self._estimate).any():
+            self._start = solutions[0]
+
+    @lazy
+    def estimate(self) -> Floats:  # type: ignore[override]
+        return self._estimate
+
+    def _misses(self, solutions: Floats) -> Floats:
+        """The fitted chance of the outcome that did not happen."""
+        odds = solutions @ self._signed
+        np.exp(odds, out=odds)
+        odds += 1
+        return np.reciprocal(odds, out=odds)
+
+    def _newton(self, solutions: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        misses = self._misses(solutions)
+        weighted = weights * misses
+        score = weighted @ self._signed.T
+        weighted *= 1 - misses
+        if self._products is None:
+            information = grams(self._signed, weighted)
+        else:
+            information = self._basis.unpack(self._products @ weighted.T)
+        inverses = self._basis.invert(information)
+        return self._basis.solve(inverses, score), inverses
+
+    def _maximize(self, weights: Floats) -> tuple[Floats, Floats]:
+        solutions = np.tile(self._start, (len(weights), 1))
+        inverses = np.empty((len(weights), self._basis.rank, self._basis.rank))
+        moving = np.arange(len(weights))
+        longest = 2 * np.sqrt(self.rows)  # the log odds move by at most 2, on average
+        for turn in range(_MOST_STEPS):
+            points = solutions[moving] if turn else self._start[None]
+            step, inverses[moving] = self._newton(points, weights)
+            length = np.linalg.norm(step, axis=1)
+            solutions[moving] += step * (longest / np.maximum(length, longest))[:, None]
+            if not (unsettled := length > _SETTLED).all():
+                moving, weights = moving[unsettled], weights[unsettled]
+            if not len(moving):
+                break
+        # Under separation the information in some direction decays with every step, until
+        # the basis finds the coefficients in that direction undetermined.
+        return solutions, inverses
+
+    def at_weights(self, weights: Floats) -> Floats:
+        return self._basis.coefficients(*self._maximize(weights))
+
+    def series(self, rows: slice) -> Columns:
+        return list(self._signed[:, rows] * self._misses(self._start[None])[:, rows])
+
+    def classical_error(self) -> tuple[Floats, float]:
+        return self._basis.errors(self._inverses[0]), np.inf
+
+
+def logistic(formula: str) -> Statistic:
+    """The coefficients, in log odds, of a logistic regression such as "bought ~ price + region"."""
+    if not isinstance(formula, str):
+        raise TypeError(f'formula must be text such as "y ~ x"; got {formula!r}.')
+    return Regression(
+        name="logistic",
+        label="logistic coefficients",
+        spelling=f"bw.logistic({formula!r})",
+        formula=formula,
+        binary_response=True,
+        fit=Logistic,
+        reads="formula",
+        family="coefficient",
+    )

@@ -1,0 +1,106 @@
+"""Rank statistics. The data are sorted once; a resample's ranks are running sums of its weights."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bootwidget.core.arrays import Columns, Floats, Ints
+from bootwidget.core.data.table import Table
+from bootwidget.core.data.values import Kind
+from bootwidget.core.models import Model
+from bootwidget.core.statistics.base import STATISTICS, Reading, Statistic
+from bootwidget.core.statistics.moments import check_binary
+
+
+def _unless_identity(order: Ints) -> Ints | None:
+    return None if (order[1:] > order[:-1]).all() else order
+
+
+def _arranged(weights: Floats, order: Ints | None) -> Floats:
+    return weights if order is None else weights.take(order, axis=1)
+
+
+class Midranks:
+    """For each of `values`, the weight of the `pool` below it plus half of that tied with it."""
+
+    def __init__(self, values: Floats, sorted_pool: Floats) -> None:
+        self._below = np.searchsorted(sorted_pool, values, side="left")
+        self._through = np.searchsorted(sorted_pool, values, side="right")
+
+    def doubled(self, pool_weights: Floats) -> Floats:
+        running = np.zeros((len(pool_weights), pool_weights.shape[1] + 1))
+        np.cumsum(pool_weights, axis=1, out=running[:, 1:])
+        ranks = running.take(self._below, axis=1)
+        ranks += running.take(self._through, axis=1)
+        return ranks
+
+
+class Spearman(Model):
+    effort = 2
+
+    def __init__(self, columns: Columns) -> None:
+        super().__init__(columns)
+        self._orders = [_unless_identity(np.argsort(x, kind="stable")) for x in columns]
+        self._ranks = [Midranks(x, np.sort(x)) for x in columns]
+        self.order = self._orders[0]
+
+    def at_weights(self, weights: Floats) -> Floats:
+        count = weights.sum(axis=1, keepdims=True)
+        x, y = (
+            ranks.doubled(_arranged(weights, order)) - count
+            for ranks, order in zip(self._ranks, self._orders, strict=True)
+        )
+        weighted = weights * x
+        spread = np.vecdot(weighted, x) * np.vecdot(weights * y, y)
+        r = np.vecdot(weighted, y) / np.sqrt(np.where(spread > 1e-12, spread, np.nan))
+        return np.atleast_2d(np.clip(r, -1, 1))
+
+
+class AreaUnderCurve(Model):
+    """The chance that a positive outscores a negative, ties counting half."""
+
+    def __init__(self, columns: Columns) -> None:
+        super().__init__(columns)
+        label, score = columns
+        order = np.lexsort((score, label))
+        self.order = _unless_identity(order)
+        self._negatives = self.rows - np.count_nonzero(label)
+        self._scores = np.split(score[order], [self._negatives])
+        self._beaten = Midranks(self._scores[1], self._scores[0])
+
+    def at_weights(self, weights: Floats) -> Floats:
+        negatives, positives = np.split(_arranged(weights, self.order), [self._negatives], axis=1)
+        pairs = negatives.sum(axis=1) * positives.sum(axis=1)
+        return np.atleast_2d(np.vecdot(positives, self._beaten.doubled(negatives)) / (2 * pairs))
+
+    def leave_one_out(self) -> Floats:
+        negatives, positives = map(len, self._scores)
+        won = self._beaten.doubled(np.ones((1, negatives)))[0] / 2
+        ahead = Midranks(*self._scores).doubled(np.ones((1, positives)))[0] / 2
+        without_negative = (won.sum() - (positives - ahead)) / ((negatives - 1) * positives)
+        without_positive = (won.sum() - won) / (negatives * (positives - 1))
+        values = np.empty(self.rows)
+        rows = slice(None) if self.order is None else self.order
+        values[rows] = np.concatenate([without_negative, without_positive])
+        return values[None]
+
+
+class AucStatistic(Statistic):
+    def suits(self, kinds: Sequence[Kind]) -> bool:
+        return super().suits(kinds) and kinds[0] == "binary"
+
+    def read(self, table: Table) -> Reading:
+        check_binary(table, "The AUC reads the label and then the score, and the label needs")
+        return super().read(table)
+
+    def subject(self, table: Table) -> str:
+        return "AUC" if table.form == "matrix" else "AUC of {1} for {0}".format(*table.names)
+
+
+STATISTICS.add(
+    Statistic(name="spearman", label="Spearman correlation", fit=Spearman, reads=2, bounds=(-1, 1)),
+    8,
+)
+STATISTICS.add(
+    AucStatistic(name="auc", label="AUC", fit=AreaUnderCurve, reads=2, bounds=(0, 1)), 13
+)

@@ -1,0 +1,57 @@
+"""What a function of the user's returns: a number, a time, an array, a Series or a dict."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bootwidget.core.arrays import Floats
+from bootwidget.core.data.units import Unit
+from bootwidget.core.data.values import measure, plain
+
+
+def _by_name(value: Any) -> dict[str, Any] | None:
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, pd.DataFrame):
+        value = value.stack()
+    if not isinstance(value, Mapping | pd.Series):
+        return None
+    return {
+        ", ".join(map(str, key)) if isinstance(key, tuple) else str(key): item
+        for key, item in value.items()
+    }
+
+
+def _array(value: Any) -> Any:
+    array = np.asarray(value)
+    if array.dtype != object:
+        return array
+    return plain(np.where(pd.isna(array), np.nan, array).ravel())
+
+
+def read_terms(value: Any) -> tuple[tuple[str, ...] | None, Unit, Floats]:
+    """The names of the terms (None for a single number), their unit and their values."""
+    named = _by_name(value)
+    array = _array(value if named is None else list(named.values()))
+    if value is None or array.dtype.kind not in "biufmM" or not array.size:
+        raise TypeError(
+            "The function must return a number, or an array, Series or dict of numbers; "
+            f"it returned {value!r:.80}."
+        )
+    if named is not None and len(named) != array.size:
+        raise TypeError("Each value in the function's dict must be one number. Give each a key.")
+    floats, unit = measure(array.ravel(), None if array.dtype.kind == "M" else Unit())
+    if named is not None:
+        return tuple(named), unit, floats
+    return (tuple(map(str, range(array.size))) if array.size > 1 else None), unit, floats
+
+
+def as_floats(value: Any, terms: tuple[str, ...] | None, unit: Unit) -> Floats:
+    """Values in the order of `terms`. A name that a resample lacks gives NaN."""
+    if isinstance(value, float):
+        return np.array(value)
+    if terms and (named := _by_name(value)) is not None:
+        value = [named.get(term, np.nan) for term in terms]
+    return measure(_array(value), unit)[0]
