@@ -1,0 +1,107 @@
+"""The entry points. They check their arguments and delegate."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+from bootwidget.core.methods.distribution import Distribution
+from bootwidget.core.populations import POPULATIONS
+from bootwidget.core.request import Options, Request
+from bootwidget.core.statistics import StatisticLike
+from bootwidget.inference.analysis import goals, start
+from bootwidget.inference.calibration import Calibration, Tune, calibration
+from bootwidget.inference.notes import BootstrapWarning
+from bootwidget.inference.progress import with_progress
+from bootwidget.inference.simulation import SIMULATED_B
+from bootwidget.ui.coverage import Coverage
+from bootwidget.ui.result import Result
+
+
+def bootstrap(data: Any, statistic: StatisticLike = "mean", **options: Unpack[Options]) -> Result:
+    """Bootstrap a statistic, and return its estimate, standard error and interval.
+
+    Args:
+        data: One sample whose rows stay together: a list, array, Series, DataFrame (pandas,
+            Polars or Arrow) or dict of columns. Or a `population`.
+        statistic: "mean", "median", "sd", "variance", "proportion", "ratio", "correlation",
+            "spearman", "skewness", "iqr", "min", "max" or "auc"; `quantile(q)` or
+            `trimmed_mean(share)`; a formula "y ~ x" or `logistic("y ~ x")`; or a function.
+        columns: The column or columns that the statistic reads. All, by default.
+        versus: A second, independent sample, which is the baseline.
+        compare, baseline: A column of arms, and the arm that the others are compared with
+            (by default the first in sorted or category order).
+        contrast: "difference", "ratio", or "lift" (the ratio less 1).
+        by: A column of groups, each bootstrapped on its own.
+        cluster, strata: Columns. Draw whole clusters; draw within strata.
+        scheme: "iid", "residual", "wild", "smoothed", "bayesian", `blocks()` or `parametric(f)`.
+        B: The number of resamples, 10,000 by default; or "auto", to stop once the ends are steady.
+        n: The size of a sample from a population, or of a seeded subset of real data.
+        level: The confidence level, 0.95 by default.
+        method: "auto" picks the interval that covers best. Or "percentile", "basic", "normal",
+            "bca", "studentized", "expanded", "normal_t", "calibrated", "t", "wilson",
+            "agresti_coull", "wald" or "order".
+        fraction: Draw only this share of the rows or clusters, which widens the interval.
+        seed: An int or a Generator. The seed in use is in `result.seed`.
+        missing: "drop" the rows with a gap in a column in use, or "raise".
+        workers: Threads. By default all cores for built-in statistics, and one for a function.
+        executor: A `concurrent.futures.Executor` or a Dask `Client`, for slow statistics.
+    """
+    request = Request.make(data, statistic, **options)
+    run = start(request)
+    run.watch = with_progress
+    for B in goals(run, request):
+        run.complete(B)
+    result = Result(Distribution(run, B), request)
+    for note in result.notes:
+        if note.serious:
+            warnings.warn(note.text, BootstrapWarning, stacklevel=2)
+    return result
+
+
+def _simulation_request(population: Any, statistic: StatisticLike, options: Options) -> Request:
+    source = POPULATIONS[population] if isinstance(population, str) else population
+    if callable(source) or hasattr(source, "ppf"):
+        raise TypeError("Wrap the distribution or function first: bw.population(source).")
+    return Request.make(source, statistic, **{"B": SIMULATED_B, **options})
+
+
+def coverage(
+    population: Any,
+    statistic: StatisticLike = "mean",
+    *,
+    simulations: int = 2_000,
+    methods: Sequence[str] | None = None,
+    term: str | None = None,
+    **options: Unpack[Options],
+) -> Coverage:
+    """Measure how often each method's interval holds the truth, over many fresh samples.
+
+    Args:
+        population: A `population` or the name of one. Real data stand in for their own
+            population, which is optimistic: they lack whatever the sample missed.
+        simulations: The number of samples.
+        methods: By default "auto" and every quick method that applies.
+        term: Which one to follow, if there are several. By default the first but an intercept.
+        options: As for `bootstrap`, but `n` defaults to 50 and `B` to 2,000.
+    """
+    request = _simulation_request(population, statistic, options)
+    return Coverage.run(request, simulations, methods, term)
+
+
+def calibrate(
+    population: Any,
+    statistic: StatisticLike = "mean",
+    *,
+    tune: Tune = "level",
+    simulations: int = 4_000,
+    term: str | None = None,
+    **options: Unpack[Options],
+) -> Calibration:
+    """Find the nominal level at which `method` really covers `level` in this population.
+
+    With `tune="fraction"`, find instead the share of rows or clusters to draw; that is 1 if the
+    method covers already. `float()` of the result is the value. Raises ValueError if no value
+    reaches the target. The other arguments are those of `coverage`.
+    """
+    request = _simulation_request(population, statistic, options)
+    return calibration(request, simulations, tune, term)

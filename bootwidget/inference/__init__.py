@@ -1,0 +1,1 @@
+"""What the replicates say: results, tests, notes, coverage and calibration."""

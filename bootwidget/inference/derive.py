@@ -1,0 +1,130 @@
+"""A function of the terms, as a distribution of its own."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bootwidget.core.arrays import Floats, Ints
+from bootwidget.core.data.units import Unit
+from bootwidget.core.engine.jackknife import Influence
+from bootwidget.core.lazy import lazy
+from bootwidget.core.methods.distribution import Distribution
+from bootwidget.core.registry import suggest
+from bootwidget.core.statistics.returned import as_floats, read_terms
+
+_STEP = 1e-4
+"""For the numerical gradient, in standard errors."""
+
+
+class Terms(dict[str, Any]):
+    """The terms' values, by key or by attribute."""
+
+    def __missing__(self, name: str) -> Any:
+        raise ValueError(f"There is no term {name!r}. {suggest(name, self)}")
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(f"There is no term {name!r}. {suggest(name, self)}")
+        return self[name]
+
+
+def _caller(function: Callable[..., Any], names: Sequence[str]) -> Callable[[Terms], Any]:
+    """Parameters named for terms get those terms; a lone other parameter gets them all."""
+    parameters = list(inspect.signature(function).parameters.values())
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
+        return lambda terms: function(**terms)
+    wanted = [p.name for p in parameters if p.name in names or p.default is p.empty]
+    if len(wanted) == 1 and wanted[0] not in names:
+        return function
+    return lambda terms: function(**{name: terms[name] for name in wanted})
+
+
+class Derived(Distribution):
+    derived = True
+
+    def __init__(self, parent: Distribution, function: Callable[..., Any]) -> None:
+        if not callable(function):
+            raise TypeError(
+                f'derive takes a function, such as lambda t: t["a"] / t["b"]; got {function!r}.'
+            )
+        super().__init__(parent.run, parent.B, parent.terms)
+        self._parent = parent
+        call = _caller(function, parent.names)
+        with np.errstate(all="ignore"):
+            returned, self.unit, self.estimate = read_terms(call(self._by_name(parent.estimate)))
+            if not np.isfinite(self.estimate).any():
+                raise ValueError(
+                    "The function is undefined at the estimates. Check what it divides by."
+                )
+            own_name = getattr(function, "__name__", "")
+            self.names = returned or (own_name if own_name.isidentifier() else "derived",)
+            self.bounds = (-np.inf, np.inf)
+
+            def apply(points: Floats) -> Floats:
+                values = np.full((len(self.names), points.shape[1]), np.nan)
+                for i, point in enumerate(points.T):
+                    try:
+                        values[:, i] = as_floats(
+                            call(self._by_name(point)), returned, self.unit
+                        ).ravel()
+                    except (ArithmeticError, ValueError):  # such as math.log of a negative number
+                        continue
+                return np.where(np.isfinite(values), values, np.nan)
+
+            self.replicates = apply(parent.replicates)
+            steps = _STEP * np.nan_to_num(parent.se)
+            above, below = (apply(parent.estimate[:, None] + s * np.diag(steps)) for s in (1, -1))
+            self._gradient = np.nan_to_num((above - below) / (2 * steps), posinf=0, neginf=0)
+
+    def _by_name(self, point: Floats) -> Terms:
+        unit = self._parent.unit
+        return Terms(
+            zip(self._parent.names, point if unit == Unit() else unit.restore(point), strict=True)
+        )
+
+    def _copy(self, places: Ints | slice, B: int) -> "Derived":
+        copy = object.__new__(Derived)
+        Distribution.__init__(copy, self.run, B, self.terms)
+        copy._parent, copy.unit, copy.bounds = self._parent, self.unit, self.bounds
+        copy.names = tuple(np.array(self.names, dtype=object)[places])
+        copy.estimate, copy._gradient = self.estimate[places], self._gradient[places]
+        copy.replicates = self.replicates[places, :B]
+        return copy
+
+    def select(self, places: Ints) -> "Derived":
+        return self._copy(places, self.B)
+
+    def first(self, B: int) -> "Derived":
+        return self._copy(slice(None), B)
+
+    @lazy
+    def _used(self) -> Ints:
+        """The parent's terms that the function depends on."""
+        used = np.flatnonzero(self._gradient.any(axis=0))
+        return used if len(used) else np.arange(len(self._parent.names))
+
+    @property
+    def cells(self) -> Ints:
+        return self._parent.select(self._used).cells
+
+    @property
+    def rows(self) -> Ints:
+        return np.full(len(self.names), sum(self.plan.cells[cell].rows for cell in self.cells))
+
+    @property
+    def units(self) -> Ints:
+        return np.full(len(self.names), self._parent.units[self._used].min())
+
+    def _freedom(self) -> Floats:
+        return np.full(len(self.names), self._parent.shape.freedom[self._used].min())
+
+    @lazy
+    def influences(self) -> list[Influence]:  # type: ignore[override]
+        terms = np.arange(len(self.names))
+        return [
+            replace(part, terms=terms, values=self._gradient[:, part.terms] @ part.values)
+            for part in self._parent.influences
+        ]

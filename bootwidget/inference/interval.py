@@ -1,0 +1,91 @@
+"""Intervals, and the tests that invert them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtr
+
+from bootwidget.core.arrays import Floats
+from bootwidget.core.checks import Alternative
+from bootwidget.core.methods.choice import Choice, tails
+
+_FARTHEST_Z = 8.0
+_GRID = np.linspace(0, 1, 33)
+_REFINEMENTS = 7
+
+
+@dataclass(frozen=True, eq=False)
+class Interval:
+    """Unpacks as `low, high`. With several terms, each end is a Series indexed by term."""
+
+    low: Any
+    high: Any
+    method: Any
+    """The method's name. A Series, if `"auto"` picked different ones for different terms."""
+    level: float
+    mc_error: tuple[Any, Any]
+    """The Monte Carlo SE of each end: how much it would vary from one seed to the next."""
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.low, self.high))
+
+    def __len__(self) -> int:
+        return 2
+
+    def __getitem__(self, end: int) -> Any:
+        return (self.low, self.high)[end]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Interval | tuple | list) or len(other) != 2:
+            return NotImplemented
+        return all(np.array_equal(a, b) for a, b in zip(self, other, strict=True))
+
+
+@dataclass(frozen=True)
+class Test:
+    """With several terms, `pvalue` is a Series indexed by term, not adjusted for their number."""
+
+    __test__ = False  # pytest would otherwise collect this class from users' test modules
+
+    pvalue: Any
+    null: Any
+    alternative: str
+    method: Any
+
+
+def ends(choice: Choice, level: float, alternative: Alternative) -> tuple[Floats, Floats]:
+    """(terms, 2) endpoints and their Monte Carlo errors."""
+    p = tails(level) if alternative == "two-sided" else np.array([1 - level, level])
+    values, noise = choice.bound(p), choice.noise(p)
+    if alternative != "two-sided":
+        side = int(alternative == "greater")
+        served = ~np.isnan(values[:, side])
+        values[served, side], noise[served, side] = (-np.inf, np.inf)[side], 0
+    return values, noise
+
+
+def p_values(choice: Choice, null: Floats | float, alternative: Alternative) -> Floats:
+    """For each term, the smallest 1 - level at which its interval leaves out `null`."""
+    distribution = choice.distribution
+    null = np.reshape(null, (-1, 1))
+
+    def smallest_tail(sign: int) -> Floats:
+        low, high = np.full((2, len(choice.methods), 1), [[[-_FARTHEST_Z]], [[_FARTHEST_Z]]])
+        for _ in range(_REFINEMENTS):
+            z = low + (high - low) * _GRID
+            excludes = sign * (choice.bound(ndtr(sign * z)) - null) > distribution.tolerance
+            first = np.where(excludes.any(axis=1), excludes.argmax(axis=1), len(_GRID) - 1)[:, None]
+            low, high = (np.take_along_axis(z, i, 1) for i in (np.maximum(first - 1, 0), first))
+        return np.asarray(ndtr(high[:, 0]))
+
+    if alternative == "two-sided":
+        p = np.minimum(1, 2 * np.minimum(smallest_tail(1), smallest_tail(-1)))
+        # An estimate that equals the null is no evidence against it.
+        p[np.abs(distribution.estimate[:, None] - null)[:, 0] <= distribution.tolerance[:, 0]] = 1
+    else:
+        p = smallest_tail(1 if alternative == "greater" else -1)
+    # B resamples cannot show that anything is rarer than 1 in B + 1.
+    floor = [1 / (distribution.B + 1) if method.noise else 0 for method in choice.methods]
+    return np.where([reason is None for reason in choice.refusals], np.maximum(p, floor), np.nan)

@@ -1,0 +1,48 @@
+"""Plain descriptions of an analysis, shared by every display."""
+
+from collections.abc import Sequence
+
+from bootwidget.core.engine.plan import Plan
+from bootwidget.core.request import Request
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def title(plan: Plan) -> str:
+    """What is estimated: "Difference in mean of tip between values of sex, by day"."""
+    text = plan.reading.subject
+    if plan.contrast and plan.design.compare:
+        text = f"{plan.contrast.heading} {text}"
+        if not plan.sample.versus:
+            text += f" by {plan.design.compare.name}"
+    if plan.design.by:
+        text += f", for each {plan.design.by.name}"
+    opaque = plan.cells[0].model.opaque and not plan.contrast and plan.statistic.name != "statistic"
+    return text if opaque else text[0].upper() + text[1:]
+
+
+def sample_text(plan: Plan, request: Request) -> str:
+    """What it is estimated from: "200 of 1,000 rows in 14 clusters"."""
+    available = len(plan.sample.table)
+    text = counted(available, "row")
+    if plan.rows < available:
+        text = f"{plan.rows:,} of {text}"
+    if request.populations:
+        names = dict.fromkeys(population.label for population in request.populations)
+        text += f" from the {' and '.join(names)} population{'s' * (len(names) > 1)}"
+    if plan.design.cluster:
+        text += f" in {counted(sum(cell.layout.units for cell in plan.cells), 'cluster')}"
+    if plan.design.strata:
+        text += f", within strata of {plan.design.strata.name}"
+    if not plan.scheme.draws_units:
+        text += f", by {plan.scheme.label}"
+    if plan.fraction < 1:
+        text += f", drawing {100 * plan.fraction:.3g}% at a time"
+    return text
