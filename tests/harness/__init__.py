@@ -1,0 +1,1 @@
+"""Real notebook hosts in a real browser, for tests, benchmarks and recordings."""
