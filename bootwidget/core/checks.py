@@ -23,6 +23,10 @@ Alternative: TypeAlias = Literal["two-sided", "less", "greater"]
 Choice = TypeVar("Choice", bound=str)
 
 
+class TooFewRowsError(ValueError):
+    """A group or arm has too few rows. A simulation counts such a sample as having no interval."""
+
+
 def check_whole(name: str, value: object, least: int, most: int | None = None) -> int:
     allowed = f"from {least:,} to {most:,}" if most else f"of at least {least:,}"
     problem = f"{name} must be a whole number {allowed}; got {name}={value!r}."

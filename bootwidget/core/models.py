@@ -88,7 +88,7 @@ class SumsModel(Model):
         return np.asarray(sum(parts))
 
     @lazy
-    def estimate(self) -> Floats:  # type: ignore[override]
+    def estimate(self) -> Floats:
         return self.from_sums(self.total, np.array([float(self.rows)]))[:, 0]
 
     def at_weights(self, weights: Floats) -> Floats:

@@ -64,6 +64,11 @@ _OTHER_TOOLS = {
     "rng": "seed",
     "n_jobs": "workers",
 }
+_NOT_ARGUMENTS = {
+    "paired": "The columns of one table are always paired; an independent sample is versus=.",
+    "alternative": "Pass it to the result's interval() or test().",
+    "vectorized": "A function with an `axis` parameter is given whole batches.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +96,7 @@ class Request:
     @classmethod
     def make(cls, data: object, statistic: object = "mean", **options: Any) -> "Request":
         for name in options.keys() - DEFAULTS.keys():
-            advice = suggest(_OTHER_TOOLS.get(name, name), DEFAULTS)
+            advice = _NOT_ARGUMENTS.get(name) or suggest(_OTHER_TOOLS.get(name, name), DEFAULTS)
             raise TypeError(f"Unknown argument {name!r}. {advice}")
         given = DEFAULTS | options
         roles = {role: given.pop(role) for role in ROLES}
@@ -112,8 +117,19 @@ class Request:
         return replace(self, **_checked(changes, bool(self.populations)))
 
     def gather(self, sources: Sequence[object]) -> Sample:
-        samples = [gather(source, self.statistic, self.columns, self.roles) for source in sources]
-        return samples[0] if len(samples) == 1 else join(*samples)
+        sample = gather(sources[0], self.statistic, self.columns, self.roles)
+        if len(sources) == 1:
+            return sample
+        if isinstance(sources[1], str):
+            raise TypeError(
+                f"versus takes a second sample, not the name {sources[1]!r}. Pass "
+                f"versus=df[{sources[1]!r}] or, for a column of arms, compare={sources[1]!r}."
+            )
+        try:
+            baseline = gather(sources[1], self.statistic, self.columns, self.roles)
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"versus: {error}") from None
+        return join(sample, baseline)
 
     def draw(self, rng: np.random.Generator, n: int) -> Sample:
         """A new sample of `n` rows from each population."""

@@ -18,7 +18,7 @@ _AUTOMATIC_B = (2_000, 5_000, 10_000, 20_000, 50_000, 100_000, 200_000)
 
 
 def start(request: Request, *, every_method: bool = False) -> Run:
-    """A run with nothing drawn yet. With `every_method` it also studentizes, where that is cheap."""
+    """A run with nothing drawn yet. With `every_method` it studentizes too, if that is cheap."""
     plan = make_plan(request)
     if request.B != "auto":
         check_replicates(request.B, len(plan.terms))

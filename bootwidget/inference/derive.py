@@ -1,18 +1,20 @@
 """A function of the terms, as a distribution of its own."""
 
-import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from bootwidget.core.arrays import Floats, Ints
 from bootwidget.core.data.units import Unit
+from bootwidget.core.data.values import spelled
 from bootwidget.core.engine.jackknife import Influence
 from bootwidget.core.lazy import lazy
 from bootwidget.core.methods.distribution import Distribution
 from bootwidget.core.registry import suggest
+from bootwidget.core.statistics.caller import parameters_of
 from bootwidget.core.statistics.returned import as_floats, read_terms
 
 _STEP = 1e-4
@@ -22,8 +24,10 @@ _STEP = 1e-4
 class Terms(dict[str, Any]):
     """The terms' values, by key or by attribute."""
 
-    def __missing__(self, name: str) -> Any:
-        raise ValueError(f"There is no term {name!r}. {suggest(name, self)}")
+    def __missing__(self, key: object) -> Any:
+        if spelled(key) not in self:
+            raise ValueError(f"There is no term {key!r}. {suggest(key, self)}")
+        return self[spelled(key)]
 
     def __getattr__(self, name: str) -> Any:
         if name not in self:
@@ -31,15 +35,33 @@ class Terms(dict[str, Any]):
         return self[name]
 
 
-def _caller(function: Callable[..., Any], names: Sequence[str]) -> Callable[[Terms], Any]:
-    """Parameters named for terms get those terms; a lone other parameter gets them all."""
-    parameters = list(inspect.signature(function).parameters.values())
+def _caller(function: Callable[..., Any], estimates: Terms) -> Callable[[Terms], Any]:
+    """Parameters named for terms get those terms. A lone other parameter gets them all: by name
+    or, if it does arithmetic on them, as a number or a Series."""
+    parameters = [] if isinstance(function, np.ufunc) else parameters_of(function).values()
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
         return lambda terms: function(**terms)
-    wanted = [p.name for p in parameters if p.name in names or p.default is p.empty]
-    if len(wanted) == 1 and wanted[0] not in names:
-        return function
-    return lambda terms: function(**{name: terms[name] for name in wanted})
+    wanted = [p.name for p in parameters if p.name in estimates or p.default is p.empty]
+    by_position = any(p.kind is p.POSITIONAL_ONLY for p in parameters)
+    lone = len(wanted) <= 1
+    ways: list[Callable[[Terms], Any]] = []
+    if not by_position and (not lone or (wanted and wanted[0] in estimates)):
+        ways.append(lambda terms: function(**{name: terms[name] for name in wanted}))
+    if lone and not isinstance(function, np.ufunc):
+        ways.append(function)
+    if lone and len(estimates) == 1:
+        ways.append(lambda terms: function(*terms.values()))
+    elif lone:
+        ways.append(lambda terms: function(pd.Series(terms)))
+    errors = []
+    for way in ways:
+        try:
+            way(estimates)
+        except (TypeError, IndexError, AttributeError) as error:
+            errors.append(error)
+        else:
+            return way
+    raise errors[0]
 
 
 class Derived(Distribution):
@@ -52,8 +74,8 @@ class Derived(Distribution):
             )
         super().__init__(parent.run, parent.B, parent.terms)
         self._parent = parent
-        call = _caller(function, parent.names)
         with np.errstate(all="ignore"):
+            call = _caller(function, self._by_name(parent.estimate))
             returned, self.unit, self.estimate = read_terms(call(self._by_name(parent.estimate)))
             if not np.isfinite(self.estimate).any():
                 raise ValueError(
@@ -122,7 +144,7 @@ class Derived(Distribution):
         return np.full(len(self.names), self._parent.shape.freedom[self._used].min())
 
     @lazy
-    def influences(self) -> list[Influence]:  # type: ignore[override]
+    def influences(self) -> list[Influence]:
         terms = np.arange(len(self.names))
         return [
             replace(part, terms=terms, values=self._gradient[:, part.terms] @ part.values)

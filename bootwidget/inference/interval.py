@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtr
 
 from bootwidget.core.arrays import Floats
@@ -16,7 +17,7 @@ _GRID = np.linspace(0, 1, 33)
 _REFINEMENTS = 7
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Interval:
     """Unpacks as `low, high`. With several terms, each end is a Series indexed by term."""
 
@@ -27,6 +28,20 @@ class Interval:
     level: float
     mc_error: tuple[Any, Any]
     """The Monte Carlo SE of each end: how much it would vary from one seed to the next."""
+
+    def __repr__(self) -> str:
+        if isinstance(self.low, pd.Series):
+            table = pd.DataFrame({"low": self.low, "high": self.high, "method": self.method})
+            return f"Interval(level={self.level:g})\n{table}"
+        ends = [str(end) for end in self]
+        if isinstance(self.low, float):
+            # Four digits of the width: the rest is Monte Carlo noise.
+            width = self.high - self.low
+            share = width / max(abs(self.low), abs(self.high)) if 0 < width < np.inf else 0.01
+            ends = [format(end, f".{min(17, 4 - int(np.log10(share)))}g") for end in self]
+        return "Interval(low={}, high={}, method={!r}, level={:g})".format(
+            *ends, self.method, self.level
+        )
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.low, self.high))
@@ -43,7 +58,7 @@ class Interval:
         return all(np.array_equal(a, b) for a, b in zip(self, other, strict=True))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Test:
     """With several terms, `pvalue` is a Series indexed by term, not adjusted for their number."""
 
@@ -53,6 +68,14 @@ class Test:
     null: Any
     alternative: str
     method: Any
+
+    def __repr__(self) -> str:
+        settings = f"null={self.null}, alternative={self.alternative!r}"
+        if isinstance(self.pvalue, pd.Series):
+            return (
+                f"Test({settings})\n{pd.DataFrame({'pvalue': self.pvalue, 'method': self.method})}"
+            )
+        return f"Test(pvalue={self.pvalue:.3g}, {settings}, method={self.method!r})"
 
 
 def ends(choice: Choice, level: float, alternative: Alternative) -> tuple[Floats, Floats]:

@@ -10,8 +10,8 @@ from bootwidget.core.engine.cell import Cell
 from bootwidget.core.engine.jackknife import has_shortcut
 from bootwidget.core.methods.auto import TINY
 from bootwidget.core.methods.choice import Choice, tails
-from bootwidget.core.methods.order import beyond_reach, probability, rows_needed
-from bootwidget.core.statistics.order import OrderModel
+from bootwidget.core.methods.order import rows_needed
+from bootwidget.core.statistics.order import OrderModel, Quantile
 from bootwidget.inference.wording import counted, listed
 
 _FEW_ROWS, _FEW_CLUSTERS, _FEW_BLOCKS = 10, 20, 15
@@ -75,12 +75,11 @@ def _no_interval(case: _Case) -> Iterator[Note]:
 
 def _extreme(case: _Case) -> Iterator[Note]:
     d = case.distribution
-    q = probability(d)
-    if q in (0, 1):
+    if getattr(case.plan.statistic, "q", None) in (0, 1):
         terms = np.ones(len(d.names), dtype=bool)
     elif case.plan.cells[0].model.opaque and not d.derived and d.B >= 100:
         below, above = d.sides
-        terms = (np.minimum(below, above) == 0) & (below + above > 0.1) & (below + above < 0.5)
+        terms = (np.minimum(below, above) == 0) & (below + above > 0.1) & (below + above < 0.8)
     else:
         return
     text = (
@@ -91,15 +90,16 @@ def _extreme(case: _Case) -> Iterator[Note]:
 
 
 def _far_quantile(case: _Case) -> Iterator[Note]:
-    q, tail = probability(case.distribution), (1 - case.level) / 2
-    if q is not None and 0 < q < 1:
+    statistic, tail = case.plan.statistic, (1 - case.level) / 2
+    if isinstance(statistic, Quantile) and 0 < statistic.q < 1:
+        needed = rows_needed(statistic.q, tail)
         text = (
             f"Too few rows to bound the {case.plan.statistic.label} on both sides with "
-            f"{100 * case.level:g}% confidence: that takes {rows_needed(q, tail):,.0f} rows. "
+            f"{100 * case.level:g}% confidence: that takes {needed:,.0f} rows. "
             "Add data, or lower the level or choose a quantile nearer the middle."
         )
         yield from case.note(
-            "far_quantile", beyond_reach(case.distribution, tail), text, serious=True
+            "far_quantile", case.terms_of(lambda cell: cell.rows < needed), text, serious=True
         )
 
 
@@ -140,17 +140,17 @@ def _failed(case: _Case) -> Iterator[Note]:
 
 def _bias(case: _Case) -> Iterator[Note]:
     d = case.distribution
-    if d.B >= 50 and (np.abs(d.bias) > 0.7 * d.se).any():
+    if d.B >= 50 and ((np.abs(d.bias) > 0.7 * d.se) & (d.se > 0)).any():
         text = (
-            "The replicates do not surround the estimate. The statistic reacts to repeated rows, as "
-            "a count of distinct values does, or is badly biased: do not rely on this interval."
+            "The replicates do not surround the estimate. The statistic reacts to repeated rows, "
+            "as a count of distinct values does, or is badly biased: do not rely on the result."
         )
         if not case.plan.scheme.draws_units:
             text = (
                 f"The replicates do not surround the estimate: {case.plan.scheme.label} does not "
                 'reproduce these data. Compare with scheme="iid".'
             )
-        yield from case.note("bias", np.maximum(*d.sides) > 0.9, text, serious=True)
+        yield from case.note("bias", (np.maximum(*d.sides) > 0.9) & (d.se > 0), text, serious=True)
 
 
 def _few_units(case: _Case) -> Iterator[Note]:
@@ -234,8 +234,9 @@ def _follows_neighbour(cell: Cell) -> bool:
 def _serial_dependence(case: _Case) -> Iterator[Note]:
     if not case.plan.scheme.serial:
         text = (
-            "Neighbouring rows are alike. If they form a time series, this interval is too narrow: "
-            "use scheme=bw.blocks(). If they are only sorted by group, all is well."
+            "Neighbouring rows are alike, so this interval may be too narrow. For a time series "
+            "use scheme=bw.blocks(); if they share a user or site, pass cluster=. If independent "
+            "rows were merely sorted, all is well."
         )
         yield from case.note(
             "serial_dependence", case.terms_of(_follows_neighbour), text, serious=True

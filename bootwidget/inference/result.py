@@ -13,6 +13,7 @@ from bootwidget.core import checks
 from bootwidget.core.arrays import Array, Floats
 from bootwidget.core.checks import Alternative
 from bootwidget.core.data.units import Unit
+from bootwidget.core.data.values import spelled
 from bootwidget.core.methods import check_method
 from bootwidget.core.methods.choice import Choice
 from bootwidget.core.methods.distribution import Distribution
@@ -190,7 +191,7 @@ class Inference:
 
     def __getitem__(self, term: object) -> Self:
         """One term as a Result of its own."""
-        name = ", ".join(map(str, term)) if isinstance(term, tuple) else str(term)
+        name = spelled(term)
         if name not in self.terms:
             raise UnknownTermError(f"There is no term {term!r}. {suggest(name, self.terms)}")
         return type(self)(

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bootwidget.core.arrays import Floats, Ints
+from bootwidget.core.checks import TooFewRowsError
 from bootwidget.core.engine.crew import Crew
 from bootwidget.core.engine.nested import samples_at_once
 from bootwidget.core.engine.plan import Plan
@@ -93,8 +94,11 @@ class _Study:
 
 def _simulate(study: _Study, number: int) -> Floats:
     """(methods, samples, 2 * levels) endpoints."""
-    plan, terms, rng = study.repeats.batch(number)
     ends = np.full((len(study.methods), study.repeats.at_once, 2 * len(study.levels)), np.nan)
+    try:
+        plan, terms, rng = study.repeats.batch(number)
+    except TooFewRowsError:
+        return ends
     if not len(terms) or np.isnan(plan.estimate[terms]).all():
         return ends
     named = any(name != "auto" and METHODS[name].needs == "errors" for name in study.methods)

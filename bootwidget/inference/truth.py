@@ -31,7 +31,7 @@ def _in_population(request: Request, plan: Plan, population: Population) -> Floa
     statistic = request.statistic
     truth = population.truth
     if truth is None and request.columns is None:
-        truth = population.known.get(getattr(statistic, "formula", statistic.name))
+        truth = population.known.get(getattr(statistic, "formula", statistic.name).replace(" ", ""))
     if truth is None and population.distribution and statistic.truth:
         return np.array([float(statistic.truth(population.distribution()))])
     if isinstance(truth, Mapping | pd.Series):

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from bootwidget.core.arrays import Ints
-from bootwidget.core.checks import MAX_GROUPS
+from bootwidget.core.checks import MAX_GROUPS, TooFewRowsError
 from bootwidget.core.data.sample import Sample
 from bootwidget.core.data.table import Table
+from bootwidget.core.data.values import spelled
 from bootwidget.core.registry import suggest
 
 
@@ -22,16 +23,7 @@ class Factor:
     levels: "pd.Index[Any]"
 
     def label(self, code: int) -> str:
-        level = self.levels[code]
-        parts = level if isinstance(level, tuple) else (level,)
-        return ", ".join(map(_spelled, parts))
-
-
-def _spelled(level: object) -> str:
-    if isinstance(level, pd.Timestamp) and level == level.normalize():
-        return str(level.date())
-    # A gap turns a column of years into floats, which should not rename the groups.
-    return str(int(level) if isinstance(level, float) and level.is_integer() else level)
+        return spelled(self.levels[code])
 
 
 def _factor(table: Table) -> Factor:
@@ -62,14 +54,19 @@ def read_design(sample: Sample, baseline: object) -> Design:
         if (count := len(factors[role].levels)) > MAX_GROUPS:
             raise ValueError(
                 f"{role}={factors[role].name!r} has {count:,} distinct values; the limit is "
-                f"{MAX_GROUPS:,}. Bin it with pd.cut, or pass it as cluster= if it is an identifier."
+                f"{MAX_GROUPS:,}. Bin it with pd.cut or, if it is an identifier, use cluster=."
             )
     if design.cluster and design.strata:
         _check_nesting(design.cluster, design.strata, design.by)
     if not design.compare:
         return design
-    if len(design.compare.levels) < 2:
+    if sample.emptied and not design.by:
         raise ValueError(
+            f"Every row of the arm {sample.emptied[0]!r} has a gap, so it cannot be compared. "
+            "Fill the gaps, or filter that arm out."
+        )
+    if len(design.compare.levels) < 2:
+        raise TooFewRowsError(
             f"A comparison needs two arms, but {design.compare.name!r} has only "
             f"{design.compare.label(0)!r} in the rows without gaps."
         )
@@ -85,7 +82,9 @@ def _baseline_code(arms: Factor, baseline: object) -> int:
     for code, level in enumerate(levels):
         if baseline in (level, arms.label(code)):
             return code
-    raise ValueError(f"baseline={baseline!r} is not in {arms.name!r}. {suggest(baseline, levels)}")
+    raise TooFewRowsError(
+        f"baseline={baseline!r} is not in {arms.name!r}. {suggest(baseline, levels)}"
+    )
 
 
 def _straddler(cluster: Factor, other: Factor, by: Factor | None) -> int | None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from bootwidget.core.arrays import Ints
 from bootwidget.core.data.table import UNNAMED, Name, Table, read_table, shared_index
-from bootwidget.core.data.values import describe, gaps, kind_of
+from bootwidget.core.data.values import describe, gaps, kind_of, spelled
 from bootwidget.core.statistics.base import Statistic
 
 ROLES = ("by", "compare", "cluster", "strata")
@@ -23,6 +23,8 @@ class Sample:
     roles: dict[str, Table]
     """The columns named by `by`, `compare`, `cluster` and `strata`, where given."""
     dropped: int = 0
+    emptied: tuple[str, ...] = ()
+    """Groups and arms that lost every row to gaps."""
     versus: bool = False
     """Whether the arms are two samples passed separately, the second being the baseline."""
 
@@ -41,13 +43,15 @@ def gather(data: object, statistic: Statistic, columns: object, roles: Mapping[s
         table, None if columns is None else table.find("columns", columns), taken
     )
     used = table.select(names)
-    if columns is not None and len(names) == 1 and statistic.reads != "formula":
+    if len(names) == 1 and statistic.takes_lone_column(named=columns is not None):
         used = replace(used, form="column", foreign=None)
     return Sample(used.snapshot(), {role: chosen.snapshot() for role, chosen in design.items()})
 
 
 def _role(table: Table, role: str, given: Any) -> Table:
     """A role is filled by names of columns, or by a value for each row."""
+    if isinstance(given, list) and given and all(isinstance(one, pd.Series) for one in given):
+        given = pd.concat(given, axis=1)
     names = not pd.api.types.is_list_like(given) and not hasattr(given, "__array__")
     if names or (isinstance(given, list | tuple) and len(given) != len(table)):
         return table.select(table.find(role, given))
@@ -100,6 +104,8 @@ def _stack(top: Table, bottom: Table) -> Table:
     def joined(a: Any, b: Any) -> Any:
         if isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and a.dtype == b.dtype:
             return np.concatenate([a, b])
+        if getattr(a, "tz", None) and getattr(b, "tz", None):
+            b = b.tz_convert(a.tz)
         both = pd.concat([pd.Series(a), pd.Series(b)])
         return both.to_numpy() if isinstance(both.dtype, np.dtype) else both.array
 
@@ -110,7 +116,8 @@ def _stack(top: Table, bottom: Table) -> Table:
         import narwhals.stable.v2 as nw
 
         foreign = nw.concat([t.foreign.select(t.names) for t in (top, bottom)], how="diagonal")
-    return Table(columns, top.form, labels[0].append(labels[1]), foreign)
+    second = np.repeat([False, True], [len(top), len(bottom)])
+    return Table(columns, top.form, labels[0].append(labels[1]), foreign, second=second)
 
 
 def drop_gaps(sample: Sample, statistic: Statistic, missing: str) -> Sample:
@@ -123,7 +130,7 @@ def drop_gaps(sample: Sample, statistic: Statistic, missing: str) -> Sample:
     if missing == "raise":
         name, gap = next(iter(holes.items()))
         raise ValueError(
-            f"{describe(name)}: row {sample.table.label(int(gap.argmax()))!r} is missing "
+            f"{describe(name)}: row {sample.table.label(int(gap.argmax()))} is missing "
             f'({gap.sum():,} in all). Fill the gaps, or pass missing="drop".'
         )
     whole = np.flatnonzero(~np.logical_or.reduce(list(holes.values())))
@@ -134,4 +141,11 @@ def drop_gaps(sample: Sample, statistic: Statistic, missing: str) -> Sample:
             f"bootstrap needs at least 2 rows. {describe(worst)}: {holes[worst].sum():,} missing. "
             "Fill the gaps, or name only the columns that you need in columns=."
         )
-    return replace(sample.take(whole), dropped=len(sample.table) - len(whole))
+    emptied = [
+        spelled(level)
+        for role in ("by", "compare")
+        for values in (sample.roles[role].columns.values() if role in sample.roles else ())
+        for level in pd.Index(pd.unique(values)).dropna().difference(pd.unique(values[whole]))
+    ]
+    dropped = len(sample.table) - len(whole)
+    return replace(sample.take(whole), dropped=dropped, emptied=tuple(emptied))

@@ -1,6 +1,6 @@
 """One form for every kind of data that users pass."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, KeysView, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from bootwidget.core.arrays import Ints
+from bootwidget.core.arrays import Ints, Mask
 from bootwidget.core.registry import suggest
 
 Name = Hashable
@@ -27,6 +27,8 @@ class Table:
     foreign: Any = None
     """The narwhals view of a Polars or Arrow table."""
     repeated: frozenset[Name] = frozenset()
+    second: Mask | None = None
+    """The rows that came from `versus`."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
@@ -41,6 +43,8 @@ class Table:
 
     def find(self, argument: str, wanted: object) -> list[Name]:
         """The names of the column or columns that an argument refers to."""
+        if isinstance(wanted, AbstractSet) and not isinstance(wanted, KeysView):
+            raise TypeError(f"{argument} is a set, whose order can change. Pass a list.")
         one = isinstance(wanted, Hashable) and (
             wanted in self.columns or not isinstance(wanted, tuple | range)
         )
@@ -50,7 +54,8 @@ class Table:
         for name in names:
             if not isinstance(name, Hashable) or name not in self.columns:
                 raise ValueError(
-                    f"{argument}: the data have no column {name!r}. {suggest(name, self.columns)}"
+                    f"{argument}: the data have no column {name!r:.60}. "
+                    f"{suggest(name, self.columns)}"
                 )
         return names
 
@@ -71,11 +76,14 @@ class Table:
             columns={name: values[rows] for name, values in self.columns.items()},
             index=pd.Index(rows) if self.index is None else self.index[rows],
             foreign=None if self.foreign is None else self.foreign[rows],
+            second=None if self.second is None else self.second[rows],
         )
 
-    def label(self, row: int) -> Any:
+    def label(self, row: int) -> str:
+        """How the user knows a row, to follow the word "row"."""
         label = row if self.index is None else self.index[row]
-        return label.item() if isinstance(label, np.generic) else label
+        text = repr(label) if isinstance(label, str) else str(label)
+        return f"{text} of versus" if self.second is not None and self.second[row] else text
 
 
 def read_table(data: object) -> Table:
@@ -129,6 +137,8 @@ def _from_sequence(data: Sequence[Any]) -> Table:
             'For paired rows write bootstrap({"x": x, "y": y}, ...); '
             "for independent samples write bootstrap(x, ..., versus=y)."
         )
+    if nested and len({len(row) if pd.api.types.is_list_like(row) else 0 for row in data}) > 1:
+        raise ValueError("The rows of data differ in length. Fill the gaps with None.")
     if nested:
         return replace(read_table(pd.DataFrame(list(data))), form="matrix")
     values = np.asarray(data)
@@ -165,6 +175,8 @@ def shared_index(columns: Iterable[object]) -> "pd.Index[Any] | None":
 def _from_foreign(data: Any) -> Table:
     import narwhals.stable.v2 as nw
 
+    if (arrow := nw.dependencies.get_pyarrow()) and isinstance(data, arrow.Array):
+        data = arrow.chunked_array([data])
     view = nw.from_native(data, allow_series=True, pass_through=True)
     if isinstance(view, nw.DataFrame):
         return Table({name: view[name] for name in view.columns}, "frame", foreign=view)
@@ -186,7 +198,7 @@ def _from_foreign(data: Any) -> Table:
 
 def _own(values: Any) -> Any:
     if isinstance(values, np.ma.MaskedArray):
-        nullable = pd.array(values.data, copy=True)
+        nullable: Any = pd.array(values.data, copy=True)
         nullable[np.ma.getmaskarray(values)] = None
         return nullable
     if isinstance(values, pd.Series | pd.Index):

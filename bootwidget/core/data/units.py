@@ -60,9 +60,9 @@ class Unit:
             example = 'pd.Timedelta("5 min")' if self.kind == "duration" else '"2024-01-31"'
             raise TypeError(f"{name} must be a {self.kind} such as {example}; got {value!r}.")
         if self.kind == "duration":
-            return pd.Timedelta(value) / pd.Timedelta(1, "s")
+            return float(pd.Timedelta(value) / pd.Timedelta(1, "s"))
         date = pd.Timestamp(value)
-        return (date if date.tz else date.tz_localize(self.zone)).timestamp() - self.origin
+        return float((date if date.tz else date.tz_localize(self.zone)).timestamp() - self.origin)
 
 
 def _as_ticks(values: Floats, dtype: str) -> Any:

@@ -1,5 +1,6 @@
 """Reading one column: its gaps, its plain NumPy form, and its numbers."""
 
+import re
 from typing import Any, Literal, NoReturn
 
 import numpy as np
@@ -16,6 +17,16 @@ _WIDEST = {"i": np.int64, "u": np.int64, "f": np.float64}
 
 def describe(name: Name) -> str:
     return "The data" if name == UNNAMED else f"Column {name!r}"
+
+
+def spelled(level: object) -> str:
+    """The label of a group or term."""
+    if isinstance(level, tuple):
+        return ", ".join(map(spelled, level))
+    if isinstance(level, pd.Timestamp) and level == level.normalize():
+        return str(level.date())
+    # A gap turns a column of years into floats, which should not rename the groups.
+    return str(int(level) if isinstance(level, float) and level.is_integer() else level)
 
 
 def gaps(values: Any) -> Mask:
@@ -70,7 +81,7 @@ def check_finite(table: Table, name: Name, values: Array) -> None:
     if values.dtype.kind == "f" and not (finite := np.isfinite(values)).all():
         row = int(np.argmin(finite))
         raise ValueError(
-            f"{describe(name)}: row {table.label(row)!r} is {values[row]}, and only finite "
+            f"{describe(name)}: row {table.label(row)} is {values[row]}, and only finite "
             "values can be resampled. Correct it, or mark it as a gap: "
             ".replace([np.inf, -np.inf], np.nan)."
         )
@@ -114,21 +125,26 @@ def looks_numeric(values: Array) -> bool:
     )
 
 
-def refuse_text(table: Table, name: Name, values: Array) -> NoReturn:
+def refuse_text(table: Table, name: Name, values: Array, hint: str = "") -> NoReturn:
     column = "col" if name == UNNAMED else f"df[{name!r}]"
     texts = [(row, value) for row, value in enumerate(values.tolist()) if isinstance(value, str)]
     if not texts:
         raise TypeError(
             f"{describe(name)} must hold real numbers, durations or dates, but row "
-            f"{table.label(0)!r} is {values[0]!r}. Convert it to numbers first."
+            f"{table.label(0)} is {values[0]!r}. Convert it to numbers first."
+        )
+    if re.match(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}", texts[0][1]):
+        raise TypeError(
+            f"{describe(name)}: row {table.label(texts[0][0])} is the text {texts[0][1]!r}. "
+            f"Convert it to dates with pd.to_datetime({column}, format=...)."
         )
     if looks_numeric(values):
         unreadable = pd.to_numeric(pd.Series([text for _, text in texts]), errors="coerce").isna()
         row, text = texts[int(unreadable.argmax())]
         raise TypeError(
-            f"{describe(name)}: row {table.label(row)!r} is the text {text!r}, not a number. "
+            f"{describe(name)}: row {table.label(row)} is the text {text!r}, not a number. "
             f'Convert with pd.to_numeric({column}, errors="coerce"), which turns other text into '
-            f'gaps; for decimal commas use {column}.str.replace(",", ".") first.'
+            f'gaps; for decimal commas use {column}.str.replace(",", ".") first.{hint}'
         )
     distinct = list(dict.fromkeys(text for _, text in texts))
     listed = ", ".join(map(repr, distinct[:8])) + (", ..." if len(distinct) > 8 else "")

@@ -113,7 +113,7 @@ class Draws:
         return True
 
     def _keep(self, task: Task, block: Block) -> bool:
-        """Returns whether every cell now has more replicates than before the block was asked for."""
+        """Returns whether every cell has now come past the start of this block."""
         with self._lock:
             store = self._stores[task.cell]
             if store.count == task.start:  # otherwise another thread was quicker

@@ -32,7 +32,7 @@ class Influence:
 
     @property
     def by_unit(self) -> bool:
-        return self.groups.units == self.units.sum()
+        return bool(self.groups.units == self.units.sum())
 
 
 @dataclass(frozen=True, eq=False)

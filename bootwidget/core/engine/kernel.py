@@ -12,6 +12,9 @@ from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic, models, register_model
 
+u = np.uint64
+_HALF = u(0xFFFFFFFF)
+
 
 class Vector(types.Type):
     def __init__(self, width: int) -> None:
@@ -39,12 +42,16 @@ def _zeros(_: Any, width: Any) -> Any:
 
 
 @intrinsic
-def _plus_row(_: Any, vector: Any, table: Any, row: Any) -> Any:
+def _row(_: Any, like: Any, table: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = _row_address(context, builder, signature, args)
-        return builder.fadd(args[0], builder.load(address, align=8))
+        return builder.load(_row_address(context, builder, signature, args), align=8)
 
-    return vector(vector, table, row), emit
+    return like(like, table, row), emit
+
+
+@intrinsic
+def _plus(_: Any, one: Any, other: Any) -> Any:
+    return one(one, other), lambda context, builder, signature, args: builder.fadd(*args)
 
 
 @intrinsic
@@ -56,37 +63,50 @@ def _store_row(_: Any, vector: Any, table: Any, row: Any) -> Any:
     return types.none(vector, table, row), emit
 
 
+@njit(inline="always")
+def _pair(zero: Any, rows: Any, size: Any, half: Any) -> Any:
+    """The two rows that 32 bits pick, and what is left of the bits."""
+    first = half * size
+    second = (first & _HALF) * size
+    return _row(zero, rows, first >> u(32)), _row(zero, rows, second >> u(32)), second & _HALF
+
+
+@njit(inline="always")
+def _add_tile(
+    zero: Any, rows: Any, size: Any, shares: Any, state: Any, sums: Any, owed: Any
+) -> None:
+    a, b, c, counter = state[0], state[1], state[2], state[3]
+    unfair = u(1 << 32) % (size * size)
+    for replicate in range(len(shares)):
+        total = _row(zero, sums, replicate)
+        for left in range(shares[replicate], 0, -4):
+            word = a + b + counter
+            a, b, c = b ^ (b >> u(11)), c + (c << u(3)), ((c << u(24)) | (c >> u(40))) + word
+            counter += u(1)
+            p, q, low_rest = _pair(zero, rows, size, word & _HALF)
+            r, s, high_rest = _pair(zero, rows, size, word >> u(32))
+            if left < 4 or low_rest < unfair or high_rest < unfair:
+                wanted = min(left, 4)
+                low = 0 if low_rest < unfair else min(wanted, 2)
+                high = 0 if high_rest < unfair else max(wanted - 2, 0)
+                owed[replicate] += wanted - low - high
+                p, q = p if low > 0 else zero, q if low > 1 else zero
+                r, s = r if high > 0 else zero, s if high > 1 else zero
+            total = _plus(total, _plus(_plus(p, q), _plus(r, s)))
+        _store_row(total, sums, replicate)
+    state[0], state[1], state[2], state[3] = a, b, c, counter
+
+
 def compile_gather(width: int, tile: int) -> Callable[..., None]:
     """The loop for tables of `width` columns, from Numba's disk cache when it is there."""
-    u = np.uint64
 
-    def gather(table: Any, words: Any, state: Any, sums: Any, rejected: Any) -> None:
-        a, b, c, counter = state[0], state[1], state[2], state[3]
-        for t in range(words.shape[0]):
+    def gather(table: Any, shares: Any, state: Any, sums: Any, owed: Any) -> None:
+        for t in range(len(shares)):
             rows = table[t * tile : (t + 1) * tile]
-            size = u(len(rows))
-            unfair = u(65536) % size
-            for replicate in range(words.shape[1]):
-                even, odd = _zeros(width), _zeros(width)
-                for _ in range(words[t, replicate]):
-                    word = a + b + counter
-                    counter += u(1)
-                    a, b, c = b ^ (b >> u(11)), c * u(9), ((c << u(24)) | (c >> u(40))) + word
-                    if size == tile:
-                        for lane in range(4):
-                            row = ((word >> u(16 * lane)) & u(65535)) // u(65536 // tile)
-                            even, odd = odd, _plus_row(even, rows, row)
-                        continue
-                    for lane in range(4):
-                        scaled = ((word >> u(16 * lane)) & u(65535)) * size
-                        if scaled & u(65535) < unfair:
-                            rejected[replicate] += 1
-                        else:
-                            even = _plus_row(even, rows, scaled >> u(16))
-                        even, odd = odd, even
-                _store_row(_plus_row(even, sums, replicate), sums, replicate)
-                _store_row(_plus_row(odd, sums, replicate), sums, replicate)
-        state[0], state[1], state[2], state[3] = a, b, c, counter
+            if len(rows) == tile:  # with a constant size, the multiplications become shifts
+                _add_tile(_zeros(width), rows, u(tile), shares[t], state, sums, owed)
+            else:
+                _add_tile(_zeros(width), rows, u(len(rows)), shares[t], state, sums, owed)
 
     signature = "void(f8[:, ::1], i8[:, ::1], u8[::1], f8[:, ::1], i8[::1])"
     compiled: Callable[..., None] = njit(signature, nogil=True, cache=True)(gather)

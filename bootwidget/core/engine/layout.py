@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bootwidget.core.arrays import Floats, Ints, spans
+from bootwidget.core.arrays import Array, Floats, Ints, spans
 from bootwidget.core.lazy import lazy
 
 
@@ -70,7 +70,7 @@ class Layout:
             return units
         return spans(self._cluster_starts[units], self.clusters[units])
 
-    def to_rows(self, by_unit: Floats) -> Floats:
+    def to_rows(self, by_unit: Array) -> Array:
         return by_unit if self.clusters is None else np.repeat(by_unit, self.clusters, axis=-1)
 
     def to_units(self, by_row: Floats) -> Floats:
@@ -80,5 +80,5 @@ class Layout:
 
     def to_strata(self, by_unit: Floats) -> Floats:
         if not self.stratified:
-            return by_unit.sum(axis=-1, keepdims=True)
+            return np.asarray(by_unit.sum(axis=-1, keepdims=True))
         return np.add.reduceat(by_unit, self.stratum_starts, axis=-1)

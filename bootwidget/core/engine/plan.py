@@ -102,7 +102,7 @@ class Plan:
     def cells_of_terms(self) -> Ints:
         """(1 or 2, terms): the cell of each term's arm and, if apart, of its baseline."""
         sides = [self.arm] if self.baseline is None else [self.arm, self.baseline]
-        return self.cell_of_output[np.array(sides)]
+        return np.asarray(self.cell_of_output[np.array(sides)])
 
     @lazy
     def rows_of_terms(self) -> Ints:
@@ -135,7 +135,7 @@ class Plan:
         row = int(own.source_rows(own.layout.rows_of(np.array([unit])))[0])
         if cluster := self.design.cluster:
             return f"Cluster {cluster.label(int(cluster.codes[row]))!r}"
-        return f"Row {self.sample.table.label(row)!r}"
+        return f"Row {self.sample.table.label(row)}"
 
     def combine(self, outputs: Floats) -> Floats:
         if self.baseline is None or self.contrast is None:

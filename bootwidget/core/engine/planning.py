@@ -46,7 +46,7 @@ def check_defined(plan: Plan) -> None:
             else "look for a constant column, a zero denominator, a missing class, outcomes that "
             "the predictors separate perfectly, or a function that returns NaN"
         )
-        raise ValueError(f"The {plan.reading.subject} is undefined on these data: {cause}.")
+        raise ValueError(f"These data leave the {plan.reading.subject} undefined: {cause}.")
     with np.errstate(all="ignore"):
         for cell in plan.cells:
             _ = cell.sampler
@@ -83,7 +83,7 @@ class _Planner:
         self._terms: list[str] = []
         self._arm: list[int] = []
         self._baseline: list[int] = []
-        self._left_out: list[str] = []
+        self._left_out = list(sample.emptied)
 
     def plan(self) -> Plan:
         design = self._design
@@ -108,7 +108,7 @@ class _Planner:
             unit = "clusters" if design.cluster else "rows"
             where = " within a stratum" if design.strata else ""
             named = ", ".join(repr(label) for label in self._left_out[:5] if label)
-            raise ValueError(
+            raise checks.TooFewRowsError(
                 f"The bootstrap needs at least 2 {unit}{where} to choose from, and there are fewer"
                 f"{' in ' + named if named else ''}. Add data, or merge or drop the small groups."
             )

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from bootwidget.core.arrays import Columns, Floats, Ints
+from bootwidget.core.arrays import Columns, Floats, Ints, take
 from bootwidget.core.contrasts import Contrast
 from bootwidget.core.engine.sums import count_slope
 from bootwidget.core.lazy import lazy
@@ -37,39 +38,51 @@ class SharedArms(Model):
         return np.full((len(self.inner.estimate), 1), np.nan)
 
     def at_rows(self, rows: Ints) -> Floats:
+        if not self.opaque:
+            return super().at_rows(rows)
         by_arm = [
             np.hstack([self._at(one[member[one]]) for one in rows]) for member in self.members
         ]
         return self.compared(by_arm)
 
     @lazy
-    def estimate(self) -> Floats:  # type: ignore[override]
+    def estimate(self) -> Floats:
         return self.at_rows(np.arange(self.rows)[None])[:, 0]
 
 
 class SharedSums(SharedArms, SumsModel):
     """Each arm has its own copy of the features, and its own row count."""
 
-    inner: SumsModel
     cheap = False
 
-    def features(self, rows: slice) -> Floats:
-        inner = self.inner.features(rows)
-        counted = np.concatenate([inner, np.ones_like(inner[:1])])
-        return np.concatenate([counted * member[rows] for member in self.members])
+    def __init__(
+        self, own: list[SumsModel], contrast: Contrast, arms: list[int], columns: Columns
+    ) -> None:
+        super().__init__(own[0], contrast, arms, columns)
+        self._own = own
 
-    def _by_arm(self, sums: Floats) -> list[tuple[Floats, Floats]]:
-        return [(part[:-1], part[-1, 0]) for part in np.split(sums, len(self.members))]
+    at_weights = SumsModel.at_weights
+
+    def features(self, rows: slice) -> Floats:
+        parts = []
+        for model, member in zip(self._own, self.members, strict=True):
+            features = model.features(rows)
+            parts += [features * member[rows], member[None, None, rows]]
+        return np.concatenate(parts)
+
+    def _by_arm(self, sums: Floats) -> list[tuple[SumsModel, Floats, Floats]]:
+        parts = np.split(sums, np.cumsum([model.shape[0] + 1 for model in self._own])[:-1])
+        return [(model, x[:-1], x[-1, 0]) for model, x in zip(self._own, parts, strict=True)]
 
     def from_sums(self, sums: Floats, count: Floats) -> Floats:
-        return self.compared([self.inner.from_sums(*arm) for arm in self._by_arm(sums)])
+        return self.compared([model.from_sums(*arm) for model, *arm in self._by_arm(sums)])
 
     def gradient(self, sums: Floats, count: Floats) -> Floats:
         values, gradients = [], []
-        for arm in self._by_arm(sums):
-            gradient = self.inner.gradient(*arm)
+        for model, *arm in self._by_arm(sums):
+            gradient = model.gradient(*arm)
             gradients.append(np.concatenate([gradient, [count_slope(gradient, *arm)]]))
-            values.append(self.inner.from_sums(*arm))
+            values.append(model.from_sums(*arm))
         by_term = []
         for arm_number in range(1, len(values)):
             of_arm, of_baseline = self.contrast.slopes(values[arm_number], values[0])
@@ -84,9 +97,15 @@ def _fit(
     fit: Callable[[Columns], Model], contrast: Contrast, arms: list[int], columns: Columns
 ) -> Model:
     inner = fit(columns[:-1])
-    return (SharedSums if isinstance(inner, SumsModel) else SharedArms)(
-        inner, contrast, arms, columns
-    )
+    if not isinstance(inner, SumsModel):
+        return SharedArms(inner, contrast, arms, columns)
+    # Each arm is centred on its own values, which stand in for the rows of the others.
+    own: list[Any] = []
+    for arm in arms:
+        member = columns[-1] == arm
+        stand_ins = np.resize(np.flatnonzero(member), len(member))
+        own.append(fit(take(columns[:-1], np.where(member, np.arange(len(member)), stand_ins))))
+    return SharedSums(own, contrast, arms, columns)
 
 
 def across_arms(statistic: Statistic, contrast: Contrast, arms: list[int]) -> Statistic:

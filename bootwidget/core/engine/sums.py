@@ -20,9 +20,7 @@ _ROUNDING = 1e-13
 
 
 def padded(width: int) -> int:
-    if width > WIDEST_VECTOR:
-        return width
-    return 1 << (width - 1).bit_length() if width <= 8 else -(-width // 8) * 8
+    return width if width > WIDEST_VECTOR else 1 << (width - 1).bit_length()
 
 
 def _aligned_zeros(rows: int, width: int) -> Floats:
@@ -162,7 +160,7 @@ class UnitSums:
     @lazy
     def whole(self) -> Floats:
         if self._clustered:
-            return self._cluster_totals.sum(axis=-1, keepdims=True)
+            return np.asarray(self._cluster_totals.sum(axis=-1, keepdims=True))
         return self.model.total
 
     @lazy

@@ -1,9 +1,9 @@
 """Exact resampling of sums from raw random bits, a cache-sized tile of rows at a time.
 
-A multinomial shares each resample's draws among the tiles. Inside a tile of r rows, each 16 bits
-b of a random word pick row (b * r) >> 16. When r is not a power of two, a few values of b would
-favour some rows, and are rejected (Lemire 2019). Rejected draws, and those that do not fill a
-word, are owed, and drawn from a second stream. So every row is exactly equally likely.
+A multinomial shares each resample's draws among the tiles. Inside a tile of r rows, each 32 bits
+pick a number below r * r by Lemire's (2019) multiplication, and its two digits in base r are two
+rows. The few bit patterns that would favour some rows are rejected, and those draws are made
+again from a second stream. So every row is exactly equally likely.
 """
 
 import copy
@@ -14,6 +14,7 @@ import numpy as np
 from bootwidget.core.arrays import Floats, Ints, stretches
 from bootwidget.core.engine import compiled
 from bootwidget.core.engine.compiled import TILE
+from bootwidget.core.lazy import lazy
 
 _DRAWS_AT_ONCE = 1 << 17
 _TABLE_VALUES_AT_ONCE = 1 << 19
@@ -22,35 +23,41 @@ _WIDEST_TAKEN = 2
 
 
 class TiledDraw:
-    """`count` resamples of `draws` from `units`, which can be replayed in several forms."""
+    """`count` resamples of `draws` from `units`, to be read as sums or as weights."""
 
     def __init__(self, rng: np.random.Generator, units: int, draws: int, count: int) -> None:
         self._units = units
         self._count = count
-        sizes = np.array([tile.stop - tile.start for tile in stretches(units, TILE)])
-        shares = rng.multinomial(draws, sizes / units, count) if len(sizes) > 1 else draws
-        self._shares = np.broadcast_to(shares, (count, len(sizes))).T
         self._rng = rng
-        self._spare = rng.spawn(1)[0]
+        if units <= TILE:
+            self._shares = np.full((1, count), draws, dtype=np.int64)
+        else:
+            sizes = np.diff(np.arange(0, units, TILE), append=units)
+            self._shares = np.ascontiguousarray(rng.multinomial(draws, sizes / units, count).T)
+
+    @lazy
+    def _spare(self) -> np.random.Generator:
+        return self._rng.spawn(1)[0]
 
     def copy(self) -> "TiledDraw":
         """Reading a draw uses it up; a copy taken before gives the same resamples again."""
         return copy.deepcopy(self)
 
     def _chunks(self, tiles_at_once: int) -> Iterator[tuple[slice, Ints]]:
-        """Runs of equal tiles: their units, and their shares as (tiles, resamples)."""
-        full = self._units // TILE
-        for tiles in stretches(full, tiles_at_once):
-            yield slice(tiles.start * TILE, tiles.stop * TILE), self._shares[tiles]
-        if self._units % TILE:
-            yield slice(full * TILE, self._units), self._shares[full:]
+        """Runs of tiles: their units, and their shares as (tiles, resamples)."""
+        for tiles in stretches(len(self._shares), tiles_at_once):
+            yield (
+                slice(tiles.start * TILE, min(tiles.stop * TILE, self._units)),
+                self._shares[tiles],
+            )
 
     def sums(self, table_of: Callable[[slice], Floats], width: int) -> Floats:
         """(resamples, width): the sum of the table's rows over each resample."""
         sums = np.zeros((self._count, width))
+        gather = compiled.gather_for(width)
         for units, shares in self._chunks(_TABLE_VALUES_AT_ONCE // (TILE * width)):
             table = table_of(units)
-            if gather := compiled.gather_for(width):
+            if gather:
                 self._add_compiled(gather, table, shares, sums)
                 continue
             for tile, resamples, picks in self._picks(len(table), shares):
@@ -65,63 +72,67 @@ class TiledDraw:
             for _, resamples, picks in self._picks(units.stop - units.start, shares):
                 yield resamples, units, picks.weights()
 
+    def _redrawn(self, count: int) -> Ints:
+        """Rows of the last tile, the only one whose size can call for a rejection."""
+        return self._spare.integers(self._units % TILE, size=count)
+
     def _picks(self, rows: int, shares: Ints) -> Iterator[tuple[slice, slice, "_Picks"]]:
         for tile, counts in zip(stretches(rows, TILE), shares, strict=True):
             size = tile.stop - tile.start
             for resamples in stretches(self._count, _DRAWS_AT_ONCE // size):
-                yield tile, resamples, _Picks(self._rng, self._spare, size, counts[resamples])
+                yield tile, resamples, _Picks(self._rng, self._redrawn, size, counts[resamples])
 
     def _add_compiled(
         self, gather: Callable[..., None], table: Floats, shares: Ints, sums: Floats
     ) -> None:
         state = self._rng.bit_generator.state
-        rejected = np.zeros(self._count, dtype=np.int64)
-        words = np.ascontiguousarray(shares >> 2, dtype=np.int64)
-        gather(table, words, state["state"]["state"], sums, rejected)
+        owed = np.zeros(self._count, dtype=np.int64)
+        gather(table, shares, state["state"]["state"], sums, owed)
         self._rng.bit_generator.state = state
-        owed = (shares & 3) + rejected
-        rows = self._spare.integers(min(TILE, len(table)), size=owed.sum())
-        if len(owed) > 1:
-            rows += np.repeat(np.arange(0, len(table), TILE), owed.sum(axis=1))
-        sums += _add_runs(table.take(rows, axis=0), owed.ravel()).reshape(-1, *sums.shape).sum(0)
+        if count := owed.sum():
+            last_tile = table[(len(shares) - 1) * TILE :]
+            sums += _add_runs(last_tile.take(self._redrawn(count), axis=0), owed)
 
 
 class _Picks:
-    """The NumPy form: the rows that some resamples drew from one tile."""
+    """The NumPy form: the rows that some resamples drew from one tile, as pairs.
+
+    Each resample starts on a new word. The draws that it has no use for pick the row `size`,
+    which stands for nothing.
+    """
 
     def __init__(
-        self, rng: np.random.Generator, spare: np.random.Generator, size: int, counts: Ints
+        self, rng: np.random.Generator, redrawn: Callable[[int], Ints], size: int, counts: Ints
     ) -> None:
         self._size = size
-        self._lengths = counts & ~3
+        self._lengths = (counts + 3) >> 2 << 1
         ends = np.cumsum(self._lengths)
-        bits = rng.bit_generator.random_raw(int(ends[-1]) // 4).view(np.uint16)
-        self._owed = counts & 3
-        self._rejected: Ints = np.empty(0, dtype=np.intp)
-        if size == TILE:
-            self._rows = (bits // np.uint16(65536 // TILE)).astype(np.intp)
-        else:
-            self._rows = (np.multiply(bits, size, dtype=np.uint32) >> 16).astype(np.intp)
-            self._rejected = np.flatnonzero(bits * np.uint16(size) < 65536 % size)
-            whose = np.searchsorted(ends, self._rejected, side="right")
-            self._owed = self._owed + np.bincount(whose, minlength=len(counts))
-        self._repaid = spare.integers(size, size=self._owed.sum())
+        bits = rng.bit_generator.random_raw(int(ends[-1]) // 2).view(np.uint32)
+        self._rows = rows = np.empty((2, len(bits)), dtype=np.int64)
+        np.multiply(bits, size, out=rows[0], dtype=np.int64)
+        np.multiply(bits * np.uint32(size), size, out=rows[1], dtype=np.int64)
+        rows >>= 32
+        surplus = -counts & 3
+        for back, (digit, pair) in enumerate([(1, 1), (0, 1), (1, 2)]):
+            rows[digit, ends[surplus > back] - pair] = size
+        if unfair := 2**32 % size**2:
+            rejected = np.flatnonzero(bits * np.uint32(size * size) < unfair)
+            if len(rejected):
+                pairs = rows.T[rejected]
+                pairs[pairs < size] = redrawn(int(np.count_nonzero(pairs < size)))
+                rows.T[rejected] = pairs
 
     def add_up(self, table: Floats) -> Floats:
-        drawn = table.take(self._rows, axis=0)
-        drawn[self._rejected] = 0
-        repaid = table.take(self._repaid, axis=0)
-        return _add_runs(drawn, self._lengths) + _add_runs(repaid, self._owed)
+        table = np.concatenate([table, np.zeros_like(table[:1])])
+        drawn = table.take(self._rows[0], axis=0)
+        drawn += table.take(self._rows[1], axis=0)
+        return _add_runs(drawn, self._lengths)
 
     def weights(self) -> Floats:
-        cells = len(self._lengths) * self._size
-        starts = np.arange(0, cells, self._size)
-        flat = np.repeat(starts, self._lengths)
-        flat += self._rows
-        flat[self._rejected] = cells
-        counts = np.bincount(flat, minlength=cells + 1)
-        np.add.at(counts, np.repeat(starts, self._owed) + self._repaid, 1)
-        return counts[:cells].reshape(-1, self._size).astype(np.float64)
+        cells = len(self._lengths) * (self._size + 1)
+        self._rows += np.repeat(np.arange(0, cells, self._size + 1), self._lengths)
+        counts = np.bincount(self._rows.ravel(), minlength=cells)
+        return counts.reshape(len(self._lengths), -1)[:, :-1].astype(np.float64)
 
 
 def _add_runs(rows: Floats, lengths: Ints) -> Floats:

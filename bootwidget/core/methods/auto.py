@@ -25,6 +25,7 @@ def _preferences(distribution: Distribution) -> Iterator[tuple[str, Mask | bool]
     if (q := probability(distribution)) is not None:
         yield "order", (ordinary | beyond_reach(distribution)) & ((q != 0.5) | (units >= TINY))
     yield "t", ordinary & (units < TINY)
+    yield "fisher", ordinary & (units < TINY)
     yield "normal_t", units < TINY
     yield "studentized", plan.studentizes
     yield "bca", units > SMALL

@@ -24,13 +24,13 @@ def rows_needed(q: float, tail: float) -> float:
     return np.inf if far == 1 else float(np.ceil(np.log(tail) / np.log(far)))
 
 
-def beyond_reach(distribution: Distribution, tail: float = 0.025) -> Mask:
-    """The terms with too few rows to bound their quantile on both sides."""
+def beyond_reach(distribution: Distribution) -> Mask:
+    """The terms with too few rows to bound their quantile on both sides, at 95%."""
     q = probability(distribution)
     if q is None:
         return np.zeros(len(distribution.names), dtype=bool)
     rows = np.array([[cell.rows for cell in arm.cells] for arm in distribution.arms]).min(axis=0)
-    return np.asarray(rows < rows_needed(q, tail))
+    return np.asarray(rows < rows_needed(q, 0.025))
 
 
 def _interpolated(values: Floats, q: float, p: Floats) -> Floats:
@@ -79,7 +79,7 @@ METHODS.add(
     Method(
         name="order",
         label="Order statistics",
-        summary="Ranks of the data chosen by the binomial law. Valid for any continuous population.",
+        summary="Ranks of the data, chosen by the binomial law. Valid for any population.",
         bound=_bound,
         refusal=_refusal,
         breakdown=_breakdown,

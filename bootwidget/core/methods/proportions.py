@@ -43,7 +43,7 @@ def _refusal(name: str, distribution: Distribution) -> str | None:
 
 def all_alike(distribution: Distribution) -> Mask:
     """The terms with an arm that has no successes, or no failures."""
-    return np.any([arm.estimate % 1 == 0 for arm in distribution.arms], axis=0)
+    return np.asarray(np.any([arm.estimate % 1 == 0 for arm in distribution.arms], axis=0))
 
 
 def _breakdown(name: str, distribution: Distribution) -> tuple[Mask, str]:

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from bootwidget.core.arrays import spans
+from bootwidget.core.checks import MAX_POPULATION_SAMPLE, check_seed, check_whole
 from bootwidget.core.data.table import Table, read_table
 from bootwidget.core.registry import Registry
+from bootwidget.core.seeds import Purpose, stream
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -24,7 +26,7 @@ class Population:
     truth: Any = None
     """As the user gave it, for whichever statistic they use."""
     known: Mapping[str, Any] = field(default_factory=dict)
-    """True values by how a statistic is spelled, where no distribution gives them."""
+    """True values by a statistic's name or unspaced formula, where no distribution gives them."""
     statistic: str = "mean"
     """One that suits the population, for menus."""
     independent_rows: bool = True
@@ -34,17 +36,18 @@ class Population:
         return f"bw.population({self.spelling or repr(self.name)})"
 
     def sample(self, n: int, seed: int | np.random.Generator | None = None) -> Any:
-        """`n` rows. With the same seed, a larger `n` extends the same sample."""
-        data = self.draw(_CallByCall(np.random.default_rng(seed)), n)
+        """The `n` rows that `bootstrap` draws with this seed. A larger `n` extends the sample."""
+        n = check_whole("n", n, 1, MAX_POPULATION_SAMPLE)
+        data = self.rows(stream(check_seed(seed), Purpose.POPULATION).spawn(1)[0], n)
         if isinstance(data, Table):
-            data = data.columns
+            data = data.columns[data.names[0]] if data.form == "column" else data.columns
         return pd.DataFrame(data) if isinstance(data, dict) else data
 
     def rows(self, rng: np.random.Generator, n: int, cluster: object = None) -> Any:
         """As `sample`, but whole clusters of a table, and without conversion for display."""
         if self.table is not None and cluster is not None:
             return _draw_clusters(self.table, cluster, rng, n)
-        return self.draw(rng if self.distribution or self.table else _CallByCall(rng), n)
+        return self.draw(rng if self.independent_rows else _CallByCall(rng), n)
 
 
 class _CallByCall(np.random.Generator):
@@ -89,10 +92,10 @@ def population(source: Any, truth: Any = None) -> Population:
     if isinstance(source, Population | str):
         chosen = POPULATIONS[source] if isinstance(source, str) else source
         return chosen if truth is None else replace(chosen, truth=truth)
-    if hasattr(source, "ppf") and not hasattr(source, "dist"):
+    if (hasattr(source, "ppf") or hasattr(source, "icdf")) and not hasattr(source, "dist"):
         raise TypeError(
-            f"source is the SciPy family {source.name}. Give it its parameters, as in "
-            "scipy.stats.gamma(2) or scipy.stats.norm()."
+            "A SciPy source must be a frozen distribution: a family called with its parameters, as "
+            "in scipy.stats.gamma(2) or scipy.stats.norm()."
         )
     if hasattr(source, "ppf"):
         given = [*map(repr, source.args), *(f"{key}={v!r}" for key, v in source.kwds.items())]

@@ -25,7 +25,9 @@ def _scipy(family: str, *args: float, **keywords: float) -> Any:
 def _bimodal_distribution() -> Any:
     import scipy.stats
 
-    class Bimodal(scipy.stats.rv_continuous):
+    continuous: Any = scipy.stats.rv_continuous
+
+    class Bimodal(continuous):  # type: ignore[misc]
         def _cdf(self, x: Any) -> Any:
             return (ndtr(x + _MODE) + ndtr(x - _MODE)) / 2
 
@@ -96,7 +98,7 @@ POPULATIONS.add(
         known={
             "correlation": _CORRELATION,
             "spearman": 6 / np.pi * np.arcsin(_CORRELATION / 2),
-            "y ~ x": [0.0, _CORRELATION],
+            "y~x": [0.0, _CORRELATION],
         },
     )
 )
@@ -106,6 +108,6 @@ POPULATIONS.add(
         label="unequal-spread regression",
         draw=_unequal_spread,
         statistic="y ~ x",
-        known={"y ~ x": [1.0, 2.0]},
+        known={"y~x": [1.0, 2.0]},
     )
 )

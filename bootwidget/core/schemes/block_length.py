@@ -29,7 +29,7 @@ def optimal_length(series: Floats, *, stationary: bool) -> float:
     quiet = (m for m in range(most_lags - run + 1) if all(map(negligible, range(m, m + run))))
     window = min(2 * max(next(quiet, most_lags), 1), most_lags)
     lags = np.arange(1, window + 1)
-    tapered = np.minimum(1, 2 * (1 - lags / window)) * [product(lag) for lag in lags]
+    tapered = np.minimum(1, 2 * (1 - lags / window)) * np.array([product(int(k)) for k in lags])
     long_run_variance = total + 2 * tapered.sum()
     if long_run_variance == 0:
         return 1.0

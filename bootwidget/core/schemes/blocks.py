@@ -110,7 +110,7 @@ class Blocks(Sampler):
 
     def picks(self, rng: np.random.Generator, count: int, which: int) -> Ints:
         starts, lengths = self._blocks(rng, count)
-        return self._rows(starts[[which]], lengths[[which]])[0]
+        return np.asarray(self._rows(starts[[which]], lengths[[which]])[0])
 
     def error(self) -> None:
         return None

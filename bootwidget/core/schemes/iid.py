@@ -177,7 +177,7 @@ class OrderStatistics(Sampler):
 
 def _own_stream(rng: np.random.Generator, which: int) -> np.random.Generator:
     """For the details of one resample that its replicate does not depend on."""
-    return np.random.default_rng([rng.integers(2**63), which])
+    return np.random.default_rng([int(rng.integers(2**63)), which])
 
 
 def _shuffled(rng: np.random.Generator, which: int, units: Ints) -> Ints:

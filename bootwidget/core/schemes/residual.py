@@ -96,7 +96,9 @@ class WildSigns(NewErrors):
         if self.cell.layout.clusters is None:
             return scale * np.sqrt(pull**2 @ (residuals**2).T)
         by_cluster = (self.cell.layout.to_units(residuals * term) for term in pull)
-        return scale * np.array([np.linalg.norm(totals, axis=1) for totals in by_cluster])
+        return np.asarray(
+            scale * np.array([np.linalg.norm(totals, axis=1) for totals in by_cluster])
+        )
 
 
 SCHEMES.add(Scheme(name="residual", label="resampled residuals", sampler=ShuffledResiduals), 2)

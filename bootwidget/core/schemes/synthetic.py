@@ -12,7 +12,7 @@ from bootwidget.core.engine.cell import Block, Cell
 from bootwidget.core.schemes.base import SCHEMES, Sampler, Scheme
 from bootwidget.core.statistics.function import Function
 
-_PARAMETER_FROM_MEAN = {"poisson": float, "bernoulli": float, "geom": np.reciprocal}
+_PARAMETER_FROM_MEAN: dict[str, Any] = {"poisson": float, "bernoulli": float, "geom": np.reciprocal}
 """SciPy's discrete families have no `fit`. For these, the mean is the maximum likelihood."""
 
 
@@ -109,7 +109,8 @@ def parametric(family: Any, **fixed: Any) -> Scheme:
     if not hasattr(family, "rvs") or not (hasattr(family, "fit") or name in _PARAMETER_FROM_MEAN):
         raise TypeError(
             "family must be a continuous SciPy family without parameters, such as "
-            f"scipy.stats.gamma, or one of {', '.join(_PARAMETER_FROM_MEAN)}; got {name or family!r}."
+            f"scipy.stats.gamma, or one of {', '.join(_PARAMETER_FROM_MEAN)}; "
+            f"got {name or family!r}."
         )
     options = "".join(f", {key}={value!r}" for key, value in fixed.items())
     return Scheme(

@@ -14,7 +14,7 @@ from bootwidget.core.models import Model
 from bootwidget.core.registry import Registry
 from bootwidget.core.scales import LINEAR, Scale
 
-Family = Literal["mean", "ratio", "proportion", "quantile", "coefficient", "other"]
+Family = Literal["mean", "ratio", "correlation", "proportion", "quantile", "coefficient", "other"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +72,10 @@ class Statistic:
         if len(set(names)) < len(names):
             raise ValueError(f"columns names {names[0]!r} twice. Name two different columns.")
         return names
+
+    def takes_lone_column(self, *, named: bool) -> bool:
+        """Whether a table's only column is passed as an array; `named` if it was asked for."""
+        return named and self.reads != "formula"
 
     def needs_whole(self, table: Table) -> Table:
         """The columns in which a gap costs the row."""

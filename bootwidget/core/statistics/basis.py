@@ -1,10 +1,12 @@
 """An orthonormal basis for a design matrix, in which every resample is well conditioned."""
 
+from typing import Any
+
 import numpy as np
 
 from bootwidget.core.arrays import WORKSPACE, Floats, magnitude, stretches, typical
 
-_RIDGE = 1e-11
+_RIDGE = 1e-13
 """Makes a singular resample solvable. Its effect on the others is then refined away."""
 _UNIDENTIFIED = 1e-6
 """The share of a coefficient's direction in the null space past which it is undefined."""
@@ -25,7 +27,7 @@ class Basis:
             uncentre[intercepts[0]] -= self._centre[:, 0] / low[intercepts[0]]
         scale = magnitude(np.stack([low, high], axis=1) - self._centre)
 
-        triangle = np.empty((0, terms))
+        triangle: Any = np.empty((0, terms))
         for rows in self.stretches():
             standard = (design[:, rows] - self._centre) / scale
             triangle = np.linalg.qr(np.vstack([triangle, standard.T]), mode="r")
@@ -45,7 +47,7 @@ class Basis:
 
     def coordinates(self, rows: slice = slice(None)) -> Floats:
         """(rank, rows)"""
-        return self._transform @ (self._design[:, rows] - self._centre)
+        return np.asarray(self._transform @ (self._design[:, rows] - self._centre))
 
     def products(self, coordinates: Floats) -> Floats:
         return coordinates[self.pairs[0]] * coordinates[self.pairs[1]]
@@ -57,7 +59,7 @@ class Basis:
         return product_sums.T.take(place, axis=1)
 
     def invert(self, grams: Floats) -> Floats:
-        return np.linalg.inv(grams + _RIDGE * np.eye(self.rank))
+        return np.asarray(np.linalg.inv(grams + _RIDGE * np.eye(self.rank)))
 
     def solve(self, inverses: Floats, right: Floats) -> Floats:
         """(resamples, rank): the shortest solution of each system."""
@@ -66,11 +68,11 @@ class Basis:
 
     def coefficients(self, solutions: Floats, inverses: Floats) -> Floats:
         """(coefficients, resamples), NaN for those that a resample does not determine."""
-        through = (inverses.reshape(-1, self.rank) @ self._directions.T).reshape(
-            len(inverses), self.rank, -1
-        )
-        size = np.einsum("bik,ki->kb", through, self._directions)
-        undefined = (_RIDGE * np.abs(size) > _UNIDENTIFIED) | self._aliased[:, None]
+        # The ridge times the inverse projects onto the directions that the resample lacks.
+        lacking = _RIDGE * inverses.reshape(-1, self.rank) @ self._directions.T
+        lacking = lacking.reshape(len(inverses), self.rank, -1)
+        share = np.einsum("bik,bik->kb", lacking, lacking)
+        undefined = (share > _UNIDENTIFIED) | self._aliased[:, None]
         return np.where(undefined, np.nan, self.to_terms @ solutions.T)
 
     def errors(self, covariance: Floats) -> Floats:

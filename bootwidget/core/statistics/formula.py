@@ -20,6 +20,7 @@ from bootwidget.core.data.values import (
     plain,
     refuse_text,
 )
+from bootwidget.core.registry import suggest
 from bootwidget.core.statistics.base import Reading, Statistic
 
 
@@ -40,27 +41,43 @@ class Regression(Statistic):
             context = {"__formulaic_variables_available__": [str(name) for name in names]}
             parsed = formulaic.Formula.from_spec(self.formula, context=context)
         except (formulaic.errors.FormulaicError, SyntaxError) as error:
-            raise ValueError(f"Cannot read the formula {self.formula!r}: {error}") from None
+            reason = str(error).partition("\n")[0]  # the rest repeats the formula, in colour
+            raise ValueError(f"Cannot read the formula {self.formula!r}: {reason}") from None
         sides = [getattr(parsed, side, None) for side in ("lhs", "rhs")]
         if not all(isinstance(side, formulaic.SimpleFormula) and len(side) for side in sides):
             raise ValueError(f'The formula {self.formula!r} must have the form "y ~ x + z".')
         return parsed
 
+    def _mentions(self) -> set[str]:
+        """Whatever in the formula could be the name of a column.
+
+        formulaic's own list cuts "Sepal.Length" at the dot, and leaves out a column that shares
+        its name with one of its transforms, such as "scale" or "lag".
+        """
+        quoted = re.findall(r"""`(.*?)`|\bQ\(["'](.*?)["']\)""", self.formula)
+        bare = re.sub(r"""`.*?`|".*?"|'.*?'""", " ", self.formula)
+        words = re.findall(r"(?<![\w.])[^\W\d][\w.]*(?![\w.(])", bare)
+        return {*words, *("".join(groups) for groups in quoted)}
+
     def inputs(self, table: Table, columns: list[Name] | None, design: list[Name]) -> list[Name]:
+        if constant := re.search(r"`([01])`", self.formula):
+            raise ValueError(
+                f'{constant[0]} is a constant here. For the column write Q("{constant[1]}").'
+            )
         offered = columns or [name for name in table.names if name not in design]
         by_text = {str(name): name for name in table.names}
-        wanted = {str(name) for name in self._parse(offered).required_variables}
-        wanted |= set(re.findall(r"""\bQ\(["'](.*?)["']\)""", self.formula))
-        # formulaic reports "x.clip" for x.clip(0), and leaves out columns that share a name
-        # with one of its transforms, such as "scale" or "lag".
-        wanted = {name if name in by_text else name.split(".")[0] for name in wanted}
-        wanted |= set(re.findall(r"(?<![\w.])([^\W\d]\w*)(?![\w.(])", self.formula)) & set(by_text)
-        for name in sorted(wanted - set(by_text)):
-            try:
-                table.find(f"In the formula {self.formula!r}", name)
-            except ValueError as error:
-                hint = "Put `backticks` around a name that has spaces or symbols."
-                raise ValueError(f"{error} {hint}") from None
+        wanted = self._mentions() & set(by_text)
+        roots = {name.split(".")[0] for name in wanted}
+        for variable in sorted(map(str, self._parse(offered).required_variables)):
+            name = variable if variable in by_text else variable.split(".")[0]
+            if name in roots:
+                continue
+            if name not in by_text:
+                raise ValueError(
+                    f"The formula {self.formula!r} uses {name!r}, which is not a column. "
+                    f"{suggest(name, by_text)} Put `backticks` around a name with spaces."
+                )
+            wanted.add(name)
         return [name for text, name in by_text.items() if text in wanted]
 
     def read(self, table: Table) -> Reading:
@@ -74,14 +91,14 @@ class Regression(Statistic):
                 response, predictors = formulaic.model_matrix(
                     self._parse(table.names), frame, context={}, na_action="ignore", output="numpy"
                 )
-        except formulaic.errors.FormulaicError as error:
+        except (formulaic.errors.FormulaicError, SyntaxError) as error:
             raise ValueError(f"Cannot evaluate the formula {self.formula!r}: {error}") from error
         terms = tuple(predictors.model_spec.column_names)
         y = self._response(table, response)
         if len(terms) > MAX_COEFFICIENTS or len(terms) >= len(table):
             raise ValueError(
                 f"The formula {self.formula!r} has {len(terms):,} coefficients. It must have fewer "
-                f"than the {len(table):,} rows, and at most {MAX_COEFFICIENTS}. Drop or merge terms."
+                f"than the {len(table):,} rows, and at most {MAX_COEFFICIENTS}. Drop some terms."
             )
         design = np.asarray(predictors, dtype=np.float64).T
         for term, values in zip(terms, design, strict=True):
@@ -104,7 +121,7 @@ class Regression(Statistic):
                     values if self._marked_categorical(name) else values.astype(float, copy=False)
                 )
             if looks_numeric(values) and not self._marked_categorical(name):
-                refuse_text(table, name, values)
+                refuse_text(table, name, values, f" If these are codes, write C({name}).")
         categories = pd.Categorical(values).remove_unused_categories()
         if len(categories.categories) > MAX_COEFFICIENTS:
             raise ValueError(

@@ -33,7 +33,7 @@ class LeastSquares(Model):
         return self.basis.coefficients(self._solution + self.residual_scale * shifts, inverses)
 
     @lazy
-    def estimate(self) -> Floats:  # type: ignore[override]
+    def estimate(self) -> Floats:
         return self.shifted(np.zeros((1, self.basis.rank)), np.eye(self.basis.rank)[None])[:, 0]
 
     def refit(self, gram: Floats, scores: Floats) -> Floats:

@@ -34,7 +34,7 @@ class Logistic(Model):
             self._start = solutions[0]
 
     @lazy
-    def estimate(self) -> Floats:  # type: ignore[override]
+    def estimate(self) -> Floats:
         return self._estimate
 
     def _misses(self, solutions: Floats) -> Floats:
@@ -42,7 +42,7 @@ class Logistic(Model):
         odds = solutions @ self._signed
         np.exp(odds, out=odds)
         odds += 1
-        return np.reciprocal(odds, out=odds)
+        return np.asarray(np.reciprocal(odds, out=odds))
 
     def _newton(self, solutions: Floats, weights: Floats) -> tuple[Floats, Floats]:
         misses = self._misses(solutions)

@@ -73,7 +73,7 @@ def _root(value: Array) -> Array:
     root: Array = np.sqrt(value.real)
     if np.isrealobj(value):
         return root
-    return root + 0.5j * (value.imag / np.where(root > 0, root, np.inf))
+    return np.asarray(root + 0.5j * (value.imag / np.where(root > 0, root, np.inf)))
 
 
 class Mean(Moments):
@@ -114,7 +114,7 @@ class Skewness(Moments):
     def formula(self, means: Sequence[Array], n: Floats) -> Array:
         x, xx, xxx = means
         variance = _divisor(_spread(x, xx))
-        return (xxx - x * (3 * xx - 2 * x * x)) / (variance * _root(variance))
+        return np.asarray((xxx - x * (3 * xx - 2 * x * x)) / (variance * _root(variance)))
 
 
 class Correlation(Moments):
@@ -125,7 +125,7 @@ class Correlation(Moments):
     def formula(self, means: Sequence[Array], n: Floats) -> Array:
         x, y, xx, yy, xy = means
         r = (xy - x * y) / _divisor(_root(_spread(x, xx) * _spread(y, yy)))
-        return np.where(np.abs(r.real) > 1 - _ROUNDING, np.sign(r.real), r)
+        return np.asarray(np.where(np.abs(r.real) > 1 - _ROUNDING, np.sign(r.real), r))
 
 
 class Ratio(Moments):
@@ -173,7 +173,7 @@ def check_binary(table: Table, need: str) -> None:
         row = int(np.argmax((values != 0) & (values != 1)))
         value = unit.restore_one(values[row])
         raise ValueError(
-            f"{describe(name)}: row {table.label(row)!r} is {value}. {need} True/False or 0/1 "
+            f"{describe(name)}: row {table.label(row)} is {value}. {need} True/False or 0/1 "
             f"values. Pass a comparison, such as col > {value} or col == {value}."
         )
 
@@ -257,6 +257,7 @@ STATISTICS.add(
         name="correlation",
         label="correlation",
         fit=Correlation,
+        family="correlation",
         stacks=True,
         reads=2,
         bounds=(-1, 1),

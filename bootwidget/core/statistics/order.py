@@ -42,10 +42,12 @@ class OrderModel(Model):
         """The statistic, given the values at `ranks` and the (resamples, span) between."""
 
     @lazy
-    def estimate(self) -> Floats:  # type: ignore[override]
+    def estimate(self) -> Floats:
         ranks = self.ranks(self.rows)
         between = self.sorted[None, ranks[0] + 1 :][:, : self.span(self.rows)]
-        return self.from_order({rank: self.sorted[[rank]] for rank in ranks}, between, self.rows)[0]
+        return np.asarray(
+            self.from_order({rank: self.sorted[[rank]] for rank in ranks}, between, self.rows)[0]
+        )
 
 
 def _place(q: float, count: Any) -> tuple[Any, Any]:
@@ -81,7 +83,7 @@ class Quantiles(OrderModel):
 
         def value_at(rank: Floats) -> Floats:
             before = np.count_nonzero(cumulative <= rank[:, None] + 0.5, axis=1)
-            return self.sorted.take(before, mode="clip")
+            return np.asarray(self.sorted.take(before, mode="clip"))
 
         count = cumulative[:, -1]
         return np.where(count > 0, self._combine(value_at, count), np.nan)
@@ -89,7 +91,7 @@ class Quantiles(OrderModel):
     def leave_one_out(self) -> Floats:
         def value_at(rank: float) -> Floats:
             here, above = self.sorted[int(rank) : int(rank) + 2]
-            return np.where(self.columns[0] <= here, above, here)
+            return np.asarray(np.where(self.columns[0] <= here, above, here))
 
         return self._combine(value_at, self.rows - 1)
 

@@ -98,7 +98,14 @@ class AucStatistic(Statistic):
 
 
 STATISTICS.add(
-    Statistic(name="spearman", label="Spearman correlation", fit=Spearman, reads=2, bounds=(-1, 1)),
+    Statistic(
+        name="spearman",
+        label="Spearman correlation",
+        fit=Spearman,
+        family="correlation",
+        reads=2,
+        bounds=(-1, 1),
+    ),
     8,
 )
 STATISTICS.add(

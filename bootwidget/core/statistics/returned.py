@@ -8,20 +8,17 @@ import pandas as pd
 
 from bootwidget.core.arrays import Floats
 from bootwidget.core.data.units import Unit
-from bootwidget.core.data.values import measure, plain
+from bootwidget.core.data.values import measure, plain, spelled
 
 
 def _by_name(value: Any) -> dict[str, Any] | None:
-    if hasattr(value, "_asdict"):
-        value = value._asdict()
+    if hasattr(value, "_fields"):  # a named tuple, as SciPy's tests return
+        value = dict(zip(value._fields, value, strict=True))
     if isinstance(value, pd.DataFrame):
         value = value.stack()
     if not isinstance(value, Mapping | pd.Series):
         return None
-    return {
-        ", ".join(map(str, key)) if isinstance(key, tuple) else str(key): item
-        for key, item in value.items()
-    }
+    return {spelled(key): item for key, item in value.items()}
 
 
 def _array(value: Any) -> Any:
@@ -34,14 +31,15 @@ def _array(value: Any) -> Any:
 def read_terms(value: Any) -> tuple[tuple[str, ...] | None, Unit, Floats]:
     """The names of the terms (None for a single number), their unit and their values."""
     named = _by_name(value)
+    for name, item in (named or {}).items():
+        if np.size(item) != 1:
+            raise TypeError(f"The function's {name!r} must be one number. Give each its own key.")
     array = _array(value if named is None else list(named.values()))
     if value is None or array.dtype.kind not in "biufmM" or not array.size:
         raise TypeError(
             "The function must return a number, or an array, Series or dict of numbers; "
             f"it returned {value!r:.80}."
         )
-    if named is not None and len(named) != array.size:
-        raise TypeError("Each value in the function's dict must be one number. Give each a key.")
     floats, unit = measure(array.ravel(), None if array.dtype.kind == "M" else Unit())
     if named is not None:
         return tuple(named), unit, floats
