@@ -11,6 +11,7 @@ from bootwidget.core.arrays import Floats, Ints
 from bootwidget.core.data.units import Unit
 from bootwidget.core.data.values import spelled
 from bootwidget.core.engine.jackknife import Influence
+from bootwidget.core.engine.run import Run
 from bootwidget.core.lazy import lazy
 from bootwidget.core.methods.distribution import Distribution
 from bootwidget.core.registry import suggest
@@ -73,7 +74,7 @@ class Derived(Distribution):
                 f'derive takes a function, such as lambda t: t["a"] / t["b"]; got {function!r}.'
             )
         super().__init__(parent.run, parent.B, parent.terms)
-        self._parent = parent
+        self._parent, self._function = parent, function
         with np.errstate(all="ignore"):
             call = _caller(function, self._by_name(parent.estimate))
             returned, self.unit, self.estimate = read_terms(call(self._by_name(parent.estimate)))
@@ -110,7 +111,8 @@ class Derived(Distribution):
     def _copy(self, places: Ints | slice, B: int) -> "Derived":
         copy = object.__new__(Derived)
         Distribution.__init__(copy, self.run, B, self.terms)
-        copy._parent, copy.unit, copy.bounds = self._parent, self.unit, self.bounds
+        copy._parent, copy._function = self._parent, self._function
+        copy.unit, copy.bounds = self.unit, self.bounds
         copy.names = tuple(np.array(self.names, dtype=object)[places])
         copy.estimate, copy._gradient = self.estimate[places], self._gradient[places]
         copy.replicates = self.replicates[places, :B]
@@ -121,6 +123,10 @@ class Derived(Distribution):
 
     def first(self, B: int) -> "Derived":
         return self._copy(slice(None), B)
+
+    def again(self, run: Run, B: int) -> "Derived":
+        whole = Derived(self._parent.again(run, B), self._function)
+        return whole.select(np.array([whole.names.index(name) for name in self.names]))
 
     @lazy
     def _used(self) -> Ints:

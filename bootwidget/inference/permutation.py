@@ -110,7 +110,7 @@ def _pool(plan: Plan, comparison: int) -> Pool:
     )
     if plan.design.shared_clusters:
         others = np.setdiff1d(arms.codes[rows], [plan.design.baseline])
-        place = comparison - np.searchsorted(plan.cell_of_output, numbers[0]) // width
+        place = plan.place_of_output[plan.sides[0, comparison * width]] // width
         rows = rows[np.isin(arms.codes[rows], [plan.design.baseline, others[place]])]
     return Pool(plan, rows, arms.codes[rows] != plan.design.baseline)
 

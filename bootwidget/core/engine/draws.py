@@ -122,10 +122,18 @@ class Draws:
                 self.count = min(each.count for each in self._stores)
             return self.count > task.start
 
-    def outputs(self, B: int, layer: int = 0) -> Floats:
-        """(outputs, B): the values, or with `layer=1` their errors."""
-        parts = [store.data[layer, :, :B] for store in self._stores]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+    def sides(self, B: int, terms: Ints | slice = slice(None), layer: int = 0) -> list[Floats]:
+        """(terms, B) values for each side of the plan's terms, or with `layer=1` their errors."""
+        plan, gathered = self._plan, []
+        for outputs in plan.sides[:, terms]:
+            cells, places = plan.cell_of_output[outputs], plan.place_of_output[outputs]
+            first = self._stores[cells[0]].data[layer, :, :B]
+            if (cells == cells[0]).all() and np.array_equal(places, np.arange(len(first))):
+                gathered.append(first)  # the usual case needs no copy
+            else:
+                pairs = zip(cells, places, strict=True)
+                gathered.append(np.array([self._stores[i].data[layer, j, :B] for i, j in pairs]))
+        return gathered
 
     def picks(self, cell: int, replicate: int) -> Ints | None:
         """The units of a cell that made a replicate, whichever shortcut drew it."""

@@ -103,20 +103,20 @@ def _influence(values: Floats, estimate: Floats, groups: Layout) -> Floats:
 
 def jackknife(crew: Crew[Plan], stop: threading.Event | None = None) -> list[Influence]:
     plan = crew.payload
-    first_output = np.searchsorted(plan.cell_of_output, np.arange(len(plan.cells)))
     influences = []
     with np.errstate(all="ignore"):
         for number, cell in enumerate(plan.cells):
             values, groups = _values(crew, number, stop)
             terms = np.flatnonzero((plan.cells_of_terms == number).any(axis=0))
-            if plan.baseline is not None and plan.contrast is not None:
-                sides = [
-                    values[outputs - first_output[number]]
-                    if plan.cell_of_output[outputs[0]] == number
-                    else plan.outputs[outputs, None]
-                    for outputs in (plan.arm[terms], plan.baseline[terms])
-                ]
-                values = plan.contrast.apply(*sides)
+            if len(plan.sides) > 1:
+                values = plan.combine(
+                    [
+                        values[plan.place_of_output[outputs]]
+                        if plan.cell_of_output[outputs[0]] == number
+                        else plan.outputs[outputs, None]
+                        for outputs in plan.sides[:, terms]
+                    ]
+                )
             values = _influence(values, plan.estimate[terms], groups)
             influences.append(Influence(number, terms, values, groups, cell.layout.strata))
     return influences

@@ -33,7 +33,7 @@ def _bootstrap_resamples(plan: Plan, task: Task) -> Floats:
     draws = Draws(Crew(inner), new_seed(rng), errors=False, most=task.inner)
     for _ in draws.extend(task.inner):
         pass
-    replicates = inner.combine(draws.outputs(task.inner))
+    replicates = inner.combine(draws.sides(task.inner))
     valid, _, se = moments(replicates)
     gap = replicates - np.tile(plan.estimate, task.outer)[:, None]
     tolerance = ROUNDING * se[:, None]

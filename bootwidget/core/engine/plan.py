@@ -1,5 +1,6 @@
 """An analysis as cells, each resampled on its own, and the terms made from their values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -30,10 +31,8 @@ class Plan:
     reading: Reading
     cells: list[Cell]
     terms: tuple[str, ...]
-    arm: Ints
-    """Each term's output."""
-    baseline: Ints | None
-    """The output that each is compared with, if arms are resampled apart."""
+    sides: Ints
+    """(1 or 2, terms): each term's output and, if arms are resampled apart, its baseline's."""
     contrast: Contrast | None
     left_out: tuple[str, ...] = ()
     """Groups or arms with too few rows to resample."""
@@ -99,10 +98,14 @@ class Plan:
         return np.repeat(np.arange(len(self.cells)), list(map(len, self._estimates)))
 
     @lazy
+    def place_of_output(self) -> Ints:
+        """Among the values of its own cell."""
+        return np.concatenate([np.arange(len(values)) for values in self._estimates])
+
+    @lazy
     def cells_of_terms(self) -> Ints:
-        """(1 or 2, terms): the cell of each term's arm and, if apart, of its baseline."""
-        sides = [self.arm] if self.baseline is None else [self.arm, self.baseline]
-        return np.asarray(self.cell_of_output[np.array(sides)])
+        """The cells of the `sides`."""
+        return self.cell_of_output[self.sides]
 
     @lazy
     def rows_of_terms(self) -> Ints:
@@ -116,7 +119,7 @@ class Plan:
 
     @lazy
     def estimate(self) -> Floats:
-        return self.combine(self.outputs)
+        return self.combine(list(self.outputs[self.sides]))
 
     def estimate_in_the_limit(self) -> Floats:
         """The terms in a population made of endless copies of the data, where n - 1 is n."""
@@ -127,7 +130,7 @@ class Plan:
                 else cell.model.at_weights(np.full((1, cell.rows), 2.0**26))[:, 0]
                 for cell in self.cells
             ]
-        return self.combine(np.concatenate(outputs))
+        return self.combine(list(np.concatenate(outputs)[self.sides]))
 
     def unit_label(self, cell: int, unit: int) -> str:
         """Such as "Row 17" or "Cluster 'N14228'", by the user's own labels."""
@@ -137,18 +140,19 @@ class Plan:
             return f"Cluster {cluster.label(int(cluster.codes[row]))!r}"
         return f"Row {self.sample.table.label(row)}"
 
-    def combine(self, outputs: Floats) -> Floats:
-        if self.baseline is None or self.contrast is None:
-            return outputs
+    def combine(self, sides: Sequence[Floats]) -> Floats:
+        """The terms' values from those of their `sides`."""
+        if len(sides) == 1 or self.contrast is None:
+            return sides[0]
         with np.errstate(all="ignore"):
-            return self.contrast.apply(outputs[self.arm], outputs[self.baseline])
+            return self.contrast.apply(*sides)
 
-    def combine_errors(self, outputs: Floats, errors: Floats) -> Floats:
-        if self.baseline is None or self.contrast is None:
-            return errors
+    def combine_errors(self, sides: Sequence[Floats], errors: Sequence[Floats]) -> Floats:
+        if len(sides) == 1 or self.contrast is None:
+            return errors[0]
         with np.errstate(all="ignore"):
-            of_arm, of_baseline = self.contrast.slopes(outputs[self.arm], outputs[self.baseline])
-            return np.hypot(of_arm * errors[self.arm], of_baseline * errors[self.baseline])
+            of_arm, of_baseline = self.contrast.slopes(*sides)
+            return np.hypot(of_arm * errors[0], of_baseline * errors[1])
 
     @lazy
     def gives_errors(self) -> bool:
@@ -176,9 +180,8 @@ class Plan:
         """This analysis on many samples: for each cell, columns of the shape (samples, rows)."""
         count = len(samples[0][0])
         cells = [cell.holding(x) for cell, x in zip(self.cells, samples, strict=True)]
-        baseline = None if self.baseline is None else self.baseline * count + np.arange(count)
-        arm = self.arm * count + np.arange(count)
-        return replace(self, cells=cells, terms=self.terms * count, arm=arm, baseline=baseline)
+        sides = self.sides * count + np.arange(count)
+        return replace(self, cells=cells, terms=self.terms * count, sides=sides)
 
     def resampled(self, rng: np.random.Generator, count: int) -> "Plan":
         """This analysis on a resample of its own data or, if it `stacks`, on `count` of them."""

@@ -118,8 +118,7 @@ class _Planner:
             self._reading,
             self._cells,
             tuple(self._terms),
-            np.array(self._arm),
-            np.array(self._baseline) if self._baseline else None,
+            np.array([self._arm, self._baseline] if self._baseline else [self._arm]),
             self._request.contrast if design.compare else None,
             tuple(self._left_out),
         )

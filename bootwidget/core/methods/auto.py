@@ -5,14 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from bootwidget.core.arrays import Mask
-from bootwidget.core.engine.plan import SMALL
 from bootwidget.core.methods.base import METHODS, Method, failures
 from bootwidget.core.methods.distribution import Distribution
 from bootwidget.core.methods.order import beyond_reach, probability
+from bootwidget.core.methods.plain import effective_freedom
 from bootwidget.core.methods.proportions import all_alike
 
 TINY = 6
 """With fewer rows or clusters than this, the replicates span too little to reach the truth."""
+_NEEDS_NO_EXPANSION = 200
+"""Degrees of freedom past which the expanded interval is within 1% of BCa."""
 
 
 def _preferences(distribution: Distribution) -> Iterator[tuple[str, Mask | bool]]:
@@ -27,8 +29,8 @@ def _preferences(distribution: Distribution) -> Iterator[tuple[str, Mask | bool]
     yield "t", ordinary & (units < TINY)
     yield "fisher", ordinary & (units < TINY)
     yield "normal_t", units < TINY
-    yield "studentized", plan.studentizes
-    yield "bca", units > SMALL
+    yield "guarded", plan.studentizes
+    yield "bca", effective_freedom(distribution) > _NEEDS_NO_EXPANSION
 
 
 def choose(distribution: Distribution) -> list[Method]:
@@ -42,4 +44,6 @@ def choose(distribution: Distribution) -> list[Method]:
             for term in np.flatnonzero(candidates):
                 chosen[term] = method
             undecided &= ~candidates
+        if not undecided.any():
+            break
     return chosen

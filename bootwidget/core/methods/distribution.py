@@ -1,5 +1,6 @@
 """The first B replicates of some terms, and all else that an interval method may ask for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,6 +35,11 @@ class Arm:
     """Each term's place among its cell's values."""
     estimate: Floats
 
+    def each(self, of_cell: Callable[[Cell], Floats]) -> Floats:
+        """Each term's entry in what `of_cell` gives for its cell."""
+        by_cell = {cell: of_cell(cell) for cell in dict.fromkeys(self.cells)}
+        return np.array([by_cell[c][i] for c, i in zip(self.cells, self.places, strict=True)])
+
 
 class Distribution:
     """Arrays have one row for each term. Nothing here changes once it has been computed."""
@@ -63,9 +69,18 @@ class Distribution:
         """The same terms after fewer resamples."""
         return Distribution(self.run, B, self.terms, partial=self._partial)
 
+    def again(self, run: Run, B: int) -> "Distribution":
+        """The same terms in another run of the same analysis, which may still be in progress."""
+        if len(self.terms) == len(self.plan.terms):
+            return Distribution(run, B, partial=True)
+        if absent := [name for name in self.names if name not in run.plan.terms]:
+            raise ValueError(f"This sample has too few rows for {absent[0]!r}. Raise n.")
+        terms = np.array([run.plan.terms.index(name) for name in self.names])
+        return Distribution(run, B, terms, partial=True)
+
     @lazy
     def replicates(self) -> Floats:
-        return self.plan.combine(self.run.draws.outputs(self.B))[self._chosen]
+        return self.plan.combine(self.run.draws.sides(self.B, self._chosen))
 
     @lazy
     def _moments(self) -> tuple[Ints, Floats, Floats]:
@@ -151,14 +166,14 @@ class Distribution:
     def arms(self) -> list[Arm]:
         """The arm and, in a comparison, the baseline."""
         plan = self.plan
-        arms = []
-        for outputs in (plan.arm, plan.baseline):
-            if outputs is not None:
-                chosen = outputs[self._chosen]
-                numbers = plan.cell_of_output[chosen]
-                places = chosen - np.searchsorted(plan.cell_of_output, numbers)
-                arms.append(Arm([plan.cells[i] for i in numbers], places, plan.outputs[chosen]))
-        return arms
+        return [
+            Arm(
+                [plan.cells[i] for i in plan.cell_of_output[outputs]],
+                plan.place_of_output[outputs],
+                plan.outputs[outputs],
+            )
+            for outputs in plan.sides[:, self._chosen]
+        ]
 
     def _supplied(self, need: str) -> int:
         """Complete the further resampling for `need`, and return how much of it there is."""
@@ -176,26 +191,25 @@ class Distribution:
         return Ordered(self.run.rank_nest.table(self._supplied("ranks"))[2, self._chosen])
 
     def _errors(self, draws: Draws, count: int) -> tuple[Floats, Floats, Floats]:
-        plan, outputs = self.plan, draws.outputs(count)
-        own = [cell.sampler.error() for cell in plan.cells]
-        error = moments(outputs)[2] if own[0] is None else np.concatenate(own)  # type: ignore[arg-type]
-        if own[0] is None:
-            error *= np.sqrt(plan.fraction)
-        errors = plan.combine_errors(outputs, draws.outputs(count, layer=1))
+        """The replicates, their SEs and the estimate's SE, all by the same formula."""
+        plan, sides = self.plan, draws.sides(count, self._chosen)
+        errors = plan.combine_errors(sides, draws.sides(count, self._chosen, layer=1))
         # Scaled to a full resample's size, or the pivot would undo the widening by `fraction`.
-        return (
-            plan.combine(outputs),
-            errors * np.sqrt(plan.fraction),
-            plan.combine_errors(plan.outputs, error),
-        )
+        to_full_size = np.sqrt(plan.fraction)
+        own = [
+            arm.each(lambda cell: cell.sampler.error())
+            if arm.cells[0].sampler.measures_estimate
+            else moments(side)[2] * to_full_size
+            for arm, side in zip(self.arms, sides, strict=True)
+        ]
+        error = plan.combine_errors([arm.estimate for arm in self.arms], own)
+        return plan.combine(sides), errors * to_full_size, error
 
     @lazy
     def pivots(self) -> Pivots:
         count = self._supplied("errors")
         if self.plan.gives_errors:
-            values, errors, error = (
-                x[self._chosen] for x in self._errors(self.run.error_draws, count)
-            )
+            values, errors, error = self._errors(self.run.error_draws, count)
         else:
             values, errors, _ = self.run.error_nest.table(count)[:, self._chosen]
             errors, error = errors * np.sqrt(self.plan.fraction), self.se

@@ -19,10 +19,17 @@ def _se_noise(distribution: Distribution) -> Floats:
     return np.asarray(d.se * np.sqrt(np.maximum(kurtosis - 1, 0) / (4 * valid)))[:, None]
 
 
+def effective_freedom(distribution: Distribution) -> Floats:
+    """How steady the SE is: that of normal data, or less if a few units have most influence."""
+    shape = distribution.shape
+    relative_variance = shape.concentration - 1 / (shape.freedom + 1)
+    return np.minimum(shape.freedom, 2 / np.maximum(relative_variance, 1e-12))
+
+
 def widened(distribution: Distribution, p: Floats) -> Floats:
     """The normal quantile, enlarged for the narrowness and the noise of a small sample's SE."""
-    shape = distribution.shape
-    return np.asarray(shape.narrowness[:, None] * stdtrit(shape.freedom[:, None], p))
+    t = stdtrit(effective_freedom(distribution)[:, None], p)
+    return np.asarray(distribution.shape.narrowness[:, None] * t)
 
 
 METHODS.add(

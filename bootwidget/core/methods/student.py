@@ -11,9 +11,9 @@ from bootwidget.core.methods.formulas import dependence_refusal, formula_refusal
 
 def _errors(arm: Arm) -> tuple[Floats, Floats]:
     """Each term's classical SE and its degrees of freedom, as columns."""
-    by_cell = {cell: cell.model.classical_error() for cell in set(arm.cells)}
-    pairs = zip(arm.cells, arm.places, strict=True)
-    table = np.array([(by_cell[cell][0][place], by_cell[cell][1]) for cell, place in pairs])
+    table = arm.each(
+        lambda cell: np.column_stack(np.broadcast_arrays(*cell.model.classical_error()))
+    )
     return table[:, :1], np.maximum(table[:, 1:], 1)
 
 

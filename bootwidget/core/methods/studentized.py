@@ -1,4 +1,6 @@
-"""The bootstrap-t interval."""
+"""The bootstrap-t interval, and its guarded form."""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -58,4 +60,29 @@ METHODS.add(
         needs="errors",
     ),
     14,
+)
+
+
+def _guarded(distribution: Distribution, p: Floats) -> Floats:
+    """An outlier in symmetric data looks like skew, and studentizing then pulls the far end in."""
+    own, plain = _bound(distribution, p), distribution.ordered.quantile(p)
+    return np.where(p < 0.5, np.minimum(own, plain), np.maximum(own, plain))
+
+
+def _guarded_noise(distribution: Distribution, p: Floats) -> Floats:
+    unguarded = _guarded(distribution, p) == _bound(distribution, p)
+    return np.where(unguarded, _noise(distribution, p), distribution.ordered.noise(p))
+
+
+METHODS.add(
+    replace(
+        METHODS["studentized"],
+        name="guarded",
+        label="Guarded t",
+        summary="The studentized interval, except that no end may lie inside the percentile one.",
+        bound=_guarded,
+        noise=_guarded_noise,
+        families=(),
+    ),
+    15,
 )

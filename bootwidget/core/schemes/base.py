@@ -24,8 +24,10 @@ class Sampler(ABC):
 
     gives_errors = False
     """Whether `draw` can give each resample's standard error, which studentizing needs."""
+    measures_estimate = True
+    """Whether `error` applies. If not, the bootstrap SE takes its place."""
     error_cost = 0.0
-    """What those errors add to `cost`."""
+    """What each resample's standard error adds to `cost`."""
 
     def __init__(self, cell: Cell) -> None:
         self.cell = cell
@@ -40,9 +42,10 @@ class Sampler(ABC):
         """The units behind one replicate of the same `draw`, if resamples are made of units."""
         return None
 
-    def error(self) -> Floats | None:
-        """The estimate's SE, measured as `draw` measures it. None means the bootstrap SE."""
-        return None if self.cell.sums is None else self.cell.sums.error
+    def error(self) -> Floats:
+        """The estimate's SE, measured as `draw` measures a resample's."""
+        assert self.cell.sums is not None
+        return self.cell.sums.error
 
     def freedom(self) -> float:
         """Degrees of freedom of the bootstrap SE, for a scheme that has no jackknife."""

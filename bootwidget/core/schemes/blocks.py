@@ -18,6 +18,8 @@ _MOST_PREFIX_VALUES = 1 << 25
 
 
 class Blocks(Sampler):
+    measures_estimate = False
+
     def __init__(self, kind: BlockKind, length: float | None, cell: Cell) -> None:
         super().__init__(cell)
         self._kind = kind
@@ -111,9 +113,6 @@ class Blocks(Sampler):
     def picks(self, rng: np.random.Generator, count: int, which: int) -> Ints:
         starts, lengths = self._blocks(rng, count)
         return np.asarray(self._rows(starts[[which]], lengths[[which]])[0])
-
-    def error(self) -> None:
-        return None
 
     def freedom(self) -> float:
         return max(1.0, self.cell.rows / self.length - 1)
