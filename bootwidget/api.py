@@ -38,8 +38,8 @@ def bootstrap(data: Any, statistic: StatisticLike = "mean", **options: Unpack[Op
         n: The size of a sample from a population, or of a seeded subset of real data.
         level: The confidence level, 0.95 by default.
         method: "auto" picks the interval that covers best. Or "percentile", "basic", "normal",
-            "bca", "studentized", "expanded", "normal_t", "calibrated", "t", "wilson",
-            "agresti_coull", "wald" or "order".
+            "bca", "studentized", "guarded", "expanded", "normal_t", "calibrated", "t", "wilson",
+            "agresti_coull", "wald", "fisher" or "order".
         fraction: Draw only this share of the rows or clusters, which widens the interval.
         seed: An int or a Generator. The seed in use is in `result.seed`.
         missing: "drop" the rows with a gap in a column in use, or "raise".
