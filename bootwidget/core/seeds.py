@@ -1,5 +1,6 @@
 """Independent random streams, addressed by seed, purpose and position."""
 
+import secrets
 from enum import IntEnum
 
 import numpy as np
@@ -25,4 +26,4 @@ def stream(seed: int, purpose: Purpose, *position: int) -> np.random.Generator:
 
 def new_seed(rng: np.random.Generator | None = None) -> int:
     """A seed that is short enough to copy by hand and that JavaScript holds exactly."""
-    return int((rng or np.random.default_rng()).integers(2**32))
+    return secrets.randbits(32) if rng is None else int(rng.integers(2**32))

@@ -24,7 +24,11 @@ def start(request: Request, *, every_method: bool = False) -> Run:
         check_replicates(request.B, len(plan.terms))
     check_defined(plan)
     named = request.method != "auto" and METHODS[request.method].needs == "errors"
-    errors = named or plan.studentizes or (every_method and plan.cheap_errors)
+    errors = (
+        named
+        or (request.method == "auto" and plan.studentizes)
+        or (every_method and plan.cheap_errors)
+    )
     return Run(crew_for(plan, request.workers, request.executor), request.seed, errors=errors)
 
 

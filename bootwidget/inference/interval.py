@@ -38,10 +38,10 @@ class Interval:
             # Four digits of the width: the rest is Monte Carlo noise.
             width = self.high - self.low
             share = width / max(abs(self.low), abs(self.high)) if 0 < width < np.inf else 0.01
-            ends = [format(end, f".{min(17, 4 - int(np.log10(share)))}g") for end in self]
-        return "Interval(low={}, high={}, method={!r}, level={:g})".format(
-            *ends, self.method, self.level
-        )
+            spec = f".{min(17, 4 - int(np.log10(share)))}g"
+            ends = [format(self[0], spec), format(self[1], spec)]
+        low, high = ends
+        return f"Interval(low={low}, high={high}, method={self.method!r}, level={self.level:g})"
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.low, self.high))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bootwidget.core.arrays import Floats, Ints
-from bootwidget.core.checks import TooFewRowsError
+from bootwidget.core.checks import MAX_WORKERS, TooFewRowsError
 from bootwidget.core.engine.crew import Crew
 from bootwidget.core.engine.nested import samples_at_once
 from bootwidget.core.engine.plan import Plan
@@ -157,7 +157,8 @@ class Simulation:
         users_code = plan.cells[0].model.opaque or not all(
             p.independent_rows for p in request.populations
         )
-        self._crew = Crew(study, request.workers, request.executor, safe=threads and not users_code)
+        most = MAX_WORKERS if threads and not users_code else 1
+        self._crew = Crew(study, request.workers, request.executor, most_threads=most)
         self._batches: list[Floats] = []
 
     @property

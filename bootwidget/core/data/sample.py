@@ -86,7 +86,7 @@ def join(sample: Sample, baseline: Sample) -> Sample:
             raise TypeError(
                 f"The data hold a {kinds[0]} where versus holds a {kinds[1]}. Convert one of them."
             )
-    arm = np.repeat([0, 1], [len(ours), len(theirs)])
+    arm = np.repeat(np.arange(2, dtype=np.int8), [len(ours), len(theirs)])
     roles = {role: _stack(table, baseline.roles[role]) for role, table in sample.roles.items()}
     roles["compare"] = Table({"sample": pd.Categorical.from_codes(arm, pd.Index(labels))}, "column")
     if "cluster" in roles:  # cluster 7 of one sample is not cluster 7 of the other

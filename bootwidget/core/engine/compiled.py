@@ -1,6 +1,6 @@
 """When to switch from NumPy to the compiled kernel.
 
-Importing Numba costs about as much as NumPy needs for a billion draws. So the kernel is loaded
+Importing Numba costs about as much as NumPy loses on half a billion draws. So the kernel is loaded
 once this process has asked for that many in all, and a small job never waits for it.
 `BOOTWIDGET_NUMBA=1` uses it at once and `BOOTWIDGET_NUMBA=0` never.
 """
@@ -14,7 +14,7 @@ from functools import cache
 
 TILE = 4096
 """Rows in a tile: few enough that their features stay in the processor's cache."""
-_DRAWS_WORTH_AN_IMPORT = 700_000_000
+_DRAWS_WORTH_AN_IMPORT = 500_000_000
 _DRAWS_WORTH_A_LOAD = 150_000_000
 
 _kernels: dict[int, Callable[..., None]] = {}

@@ -13,6 +13,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from bootwidget.core.checks import MAX_WORKERS
 from bootwidget.core.engine.remote import DaskRemote, ExecutorRemote, Future, is_dask_client
 from bootwidget.core.lazy import lazy
 
@@ -20,7 +21,7 @@ Payload = TypeVar("Payload")
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-_WORK_WORTH_THREADS = 2_000_000
+_WORK_WORTH_A_THREAD = 2_000_000
 _SECONDS_PER_THREAD_TASK = 0.002
 _SECONDS_PER_REMOTE_TASK = 0.2
 _POLL_SECONDS = 0.05
@@ -79,15 +80,21 @@ class Crew(Generic[Payload]):
     """Applies functions to one payload, which travels to each remote worker once."""
 
     def __init__(
-        self, payload: Payload, workers: int | None = 1, executor: Any = None, *, safe: bool = True
+        self,
+        payload: Payload,
+        workers: int | None = 1,
+        executor: Any = None,
+        *,
+        most_threads: int = MAX_WORKERS,
     ) -> None:
-        """`safe` says whether the work may run on threads that the user did not ask for."""
+        """`most_threads` limits only the threads that the user did not ask for."""
         self.payload = payload
-        self._workers = workers or (None if safe else 1)
+        self._workers = workers
         self._executor = executor
+        self._most_threads = most_threads
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Crew, (self.payload, self._workers)
+        return partial(Crew, most_threads=self._most_threads), (self.payload, self._workers)
 
     @property
     def remote(self) -> bool:
@@ -95,7 +102,7 @@ class Crew(Generic[Payload]):
 
     def serving(self, payload: Any) -> "Crew[Any]":
         """The same workers, for another payload."""
-        return Crew(payload, self._workers, self._executor)
+        return Crew(payload, self._workers, self._executor, most_threads=self._most_threads)
 
     @lazy
     def _remote(self) -> DaskRemote | ExecutorRemote:
@@ -115,7 +122,8 @@ class Crew(Generic[Payload]):
         """
         stop = stop or threading.Event()
         items = iter(items)
-        threads = self._workers or (_cores() if effort > _WORK_WORTH_THREADS else 1)
+        useful = min(_cores(), self._most_threads, 1 + int(effort // _WORK_WORTH_A_THREAD))
+        threads = self._workers or useful
         if self.remote:
             remote = self._remote
             yield from _in_order(

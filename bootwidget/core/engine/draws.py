@@ -70,6 +70,8 @@ class Draws:
         self._lock = threading.Lock()
         self.count = 0
         """Replicates that every cell has."""
+        self._behind = len(self._stores)
+        """The cells that have no more than that."""
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if name != "_lock"}
@@ -118,8 +120,11 @@ class Draws:
             store = self._stores[task.cell]
             if store.count == task.start:  # otherwise another thread was quicker
                 store.append(block)
-            if task.start <= self.count:
-                self.count = min(each.count for each in self._stores)
+                self._behind -= task.start == self.count
+            if not self._behind:
+                counts = [each.count for each in self._stores]
+                self.count = min(counts)
+                self._behind = counts.count(self.count)
             return self.count > task.start
 
     def sides(self, B: int, terms: Ints | slice = slice(None), layer: int = 0) -> list[Floats]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bootwidget.core.arrays import WORKSPACE, Floats, Ints, magnitude, stretches
+from bootwidget.core.arrays import WORKSPACE, Array, Floats, Ints, magnitude, stretches
 from bootwidget.core.engine.cell import Cell
 from bootwidget.core.engine.crew import Crew
 from bootwidget.core.engine.layout import Layout
@@ -52,7 +52,7 @@ def has_shortcut(cell: Cell) -> bool:
     return cell.sums is not None or (cell.layout.clusters is None and cell.model.has_leave_one_out)
 
 
-def _groups(layout: Layout) -> tuple[Layout, Ints]:
+def _groups(layout: Layout) -> tuple[Layout, Array]:
     """The groups to leave out, and each unit's group."""
     if layout.units <= _MOST_LEFT_OUT_SINGLY:
         return Layout(layout.strata), np.arange(layout.units)
@@ -60,20 +60,20 @@ def _groups(layout: Layout) -> tuple[Layout, Ints]:
     groups = Layout(np.minimum(layout.strata, share).astype(np.intp))
     rng = stream(0, Purpose.JACKKNIFE)
     parts = zip(groups.stratum_starts, groups.strata, layout.strata, strict=True)
-    return groups, np.concatenate([first + rng.permutation(n) % k for first, k, n in parts])
+    numbers = np.concatenate([first + rng.permutation(n) % k for first, k, n in parts])
+    return groups, numbers.astype(np.min_scalar_type(groups.units))
 
 
-def _leave_out(plan: Plan, task: tuple[int, slice]) -> Floats:
-    cell = plan.cells[task[0]]
-    kept = _groups(cell.layout)[1] != np.arange(task[1].start, task[1].stop)[:, None]
+def _leave_out(plan: Plan, task: tuple[int, Array, slice]) -> Floats:
+    number, group_of_unit, part = task
+    cell, left_out = plan.cells[number], np.arange(part.start, part.stop)[:, None]
     if not cell.model.opaque:
-        return cell.at_weights(kept.astype(np.float64)).values
+        return cell.at_weights((group_of_unit != left_out).astype(np.float64)).values
     if cell.layout.units <= _MOST_LEFT_OUT_SINGLY:
         units = np.arange(cell.layout.units - 1)
-        return cell.at_units(
-            units + (units >= np.arange(task[1].start, task[1].stop)[:, None])
-        ).values
-    return np.hstack([cell.at_units(np.flatnonzero(units)[None]).values for units in kept])
+        return cell.at_units(units + (units >= left_out)).values
+    kept = (np.flatnonzero(group_of_unit != group)[None] for group in left_out)
+    return np.hstack([cell.at_units(units).values for units in kept])
 
 
 def _values(crew: Crew[Plan], number: int, stop: threading.Event | None) -> tuple[Floats, Layout]:
@@ -81,10 +81,10 @@ def _values(crew: Crew[Plan], number: int, stop: threading.Event | None) -> tupl
     if has_shortcut(cell):
         values = cell.sums.leave_one_out() if cell.sums else cell.model.leave_one_out()
         return values, Layout(cell.layout.strata)
-    groups = _groups(cell.layout)[0]
+    groups, group_of_unit = _groups(cell.layout)
     cost = cell.rows * cell.model.effort
     step = cell.model.batch or max(WORKSPACE // cost, min(5, 8 * WORKSPACE // cost))
-    tasks = [(number, part) for part in stretches(groups.units, step)]
+    tasks = [(number, group_of_unit, part) for part in stretches(groups.units, step)]
     return np.hstack(list(crew.map(_leave_out, tasks, cost * groups.units, stop))), groups
 
 
@@ -133,9 +133,9 @@ def shape_of(influences: list[Influence], count: int) -> Shape:
     least_freedom = np.full(count, np.inf)
     for part in influences:
         spare = np.maximum(part.units - 1, 1)
-        whole = [slice(None)] if part.groups.stratified else stretches(part.groups.units, WORKSPACE)
+        step = part.groups.units if part.groups.stratified else WORKSPACE // len(part.terms)
         by_stratum = np.zeros((len(part.terms), len(part.units)))
-        for piece in whole:
+        for piece in stretches(part.groups.units, step):
             values = part.values[:, piece] / size[part.terms]
             squared = values * values
             by_stratum += part.groups.to_strata(squared)

@@ -12,6 +12,9 @@ from bootwidget.core.engine.nested import Nested
 from bootwidget.core.engine.plan import Plan
 from bootwidget.core.lazy import lazy
 
+_WORKSPACE_BYTES = 200_000_000
+"""For the temporary arrays of all threads together."""
+
 Watcher = Callable[[Iterable[int], int], None]
 """Runs a computation to its end, given its growing counts and the last of them."""
 
@@ -22,7 +25,10 @@ def drain(counts: Iterable[int], total: int) -> None:
 
 
 def crew_for(plan: Plan, workers: int | None, executor: Any) -> Crew[Plan]:
-    return Crew(plan, workers, executor, safe=not plan.cells[0].model.opaque)
+    """The user's own function gets one thread, since it may not be safe on more."""
+    affordable = _WORKSPACE_BYTES // max(cell.sampler.workspace for cell in plan.cells)
+    most = 1 if plan.cells[0].model.opaque else max(1, int(affordable))
+    return Crew(plan, workers, executor, most_threads=most)
 
 
 class Run:
@@ -35,7 +41,10 @@ class Run:
         self.seed = seed
         self._most = most
         self.draws = Draws(crew, seed, errors=errors and self.plan.gives_errors, most=most)
-        self.watch: Watcher = drain
+        self.watch: _WORKSPACE_BYTES = 200_000_000
+"""For the temporary arrays of all threads together."""
+
+Watcher = drain
         self._influences: list[Influence] | None = None
         self.shapes: dict[bytes, Shape] = {}
         """Summaries of the influences by choice of terms: they do not change as B grows."""

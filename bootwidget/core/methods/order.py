@@ -40,8 +40,13 @@ def _interpolated(values: Floats, q: float, p: Floats) -> Floats:
     n = len(values)
     reach = 8 * np.sqrt(n * q * (1 - q)) + 20
     ranks = np.arange(max(0, int(n * q - reach)), min(n, int(n * q + reach)))
+    # The binomial probabilities by their ratios: at a million rows `bdtr` on each is far slower.
+    log_mass = np.cumsum(np.log((n - ranks[1:] + 1) / ranks[1:] * q / (1 - q)))
+    running = np.append(0, np.cumsum(np.exp(log_mass - log_mass.max())))
+    first, last = bdtr(ranks[[0, -1]], n, q)
+    confidence = first + (last - first) * running / running[-1]
     ends = (-np.inf if ranks[0] == 0 else None, np.inf if ranks[-1] == n - 1 else None)
-    return np.asarray(np.interp(p, bdtr(ranks, n, q), values[ranks], *ends))
+    return np.asarray(np.interp(p, confidence, values[ranks], *ends))
 
 
 def _limit(q: float, arm: Arm, p: Floats) -> Floats:

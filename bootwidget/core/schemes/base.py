@@ -35,6 +35,11 @@ class Sampler(ABC):
         """Work per resample, in values handled."""
         self.block = min(block_size(self.cost), cell.model.batch or _BLOCK_SIZES[0])
 
+    @property
+    def workspace(self) -> float:
+        """Bytes of temporary arrays in one `draw`, roughly."""
+        return 48 * self.block * self.cost
+
     @abstractmethod
     def draw(self, rng: np.random.Generator, count: int, errors: bool) -> Block: ...
 

@@ -47,6 +47,7 @@ def _influence_cost(sums: UnitSums) -> float:
 
 class TiledSums(Sampler):
     gives_errors = True
+    workspace = 8_000_000
 
     def __init__(self, cell: Cell, sums: UnitSums) -> None:
         super().__init__(cell)
@@ -89,12 +90,16 @@ class TiledSums(Sampler):
 class DistinctRows(Sampler):
     """When few rows differ, one multinomial over them stands for all the draws."""
 
+    workspace = 2_000_000
+
     def __init__(self, cell: Cell, kinds: Ints) -> None:
         super().__init__(cell)
         self._kinds = kinds
         counts = np.bincount(kinds)
+        # Kinds are numbered as they first appear, so the first rows usually hold them all.
+        early = kinds[:256] if kinds[:256].max() == len(counts) - 1 else kinds
         example = np.empty(len(counts), dtype=np.intp)
-        example[kinds] = np.arange(len(kinds))
+        example[early] = np.arange(len(early))
         self._distinct = cell.holding(take(cell.columns, example))
         self._shares = counts / cell.rows
         self.gives_errors = cell.sums is not None
@@ -124,7 +129,9 @@ def _kinds_of_row(cell: Cell) -> Ints | None:
         probe = np.sort(column[:: max(1, cell.rows // _PROBED_ROWS)])
         if np.count_nonzero(probe[1:] != probe[:-1]) >= min(most, _PROBED_ROWS // 4):
             return None
-    kinds = pd.factorize(cell.columns[0])[0]
+    first = cell.columns[0]
+    binary = cell.statistic.family == "proportion"
+    kinds = (first != first[0]).astype(np.intp) if binary else pd.factorize(first)[0]
     for column in cell.columns[1:]:
         codes, values = pd.factorize(column)
         kinds = pd.factorize(kinds * len(values) + codes)[0]

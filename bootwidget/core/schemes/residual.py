@@ -22,14 +22,14 @@ class NewErrors(Sampler):
                 f'"y ~ x", and the {cell.statistic.label} cannot be drawn so. Use scheme="iid".'
             )
         self.model = cell.model
-        self.coordinates = cell.model.basis.coordinates()
+        self.coordinates = cell.model.basis.all_coordinates()
         self.cost = cell.rows
         self.block = block_size(cell.rows)
 
     @lazy
     def restored(self) -> Floats:
         """Residuals, enlarged to undo the shrinking by their own leverage."""
-        room = 1 - (self.coordinates**2).sum(axis=0)
+        room = 1 - np.einsum("ij,ij->j", self.coordinates, self.coordinates)
         residuals = self.model.residuals
         # A row that is fitted exactly, such as the only one in its category, gets a typical size.
         typical = np.sqrt(residuals @ residuals / max(room.sum(), 1))

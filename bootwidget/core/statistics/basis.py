@@ -45,9 +45,15 @@ class Basis:
     def stretches(self) -> list[slice]:
         return list(stretches(self._rows, WORKSPACE // len(self._design)))
 
-    def coordinates(self, rows: slice = slice(None)) -> Floats:
+    def coordinates(self, rows: slice) -> Floats:
         """(rank, rows)"""
         return np.asarray(self._transform @ (self._design[:, rows] - self._centre))
+
+    def all_coordinates(self) -> Floats:
+        whole = np.empty((self.rank, self._rows))
+        for rows in self.stretches():
+            whole[:, rows] = self.coordinates(rows)
+        return whole
 
     def products(self, coordinates: Floats) -> Floats:
         return coordinates[self.pairs[0]] * coordinates[self.pairs[1]]
@@ -89,4 +95,9 @@ def _unit_rows(matrix: Floats) -> Floats:
 
 def grams(coordinates: Floats, weights: Floats) -> Floats:
     """(resamples, rank, rank), for a basis too wide to tabulate products."""
-    return np.array([(coordinates * weight) @ coordinates.T for weight in weights])
+    total = np.zeros((len(weights), len(coordinates), len(coordinates)))
+    for rows in stretches(weights.shape[1], WORKSPACE // len(coordinates)):
+        part = coordinates[:, rows]
+        for gram, weight in zip(total, weights, strict=True):
+            gram += (part * weight[rows]) @ part.T
+    return total

@@ -41,7 +41,7 @@ class LeastSquares(Model):
         return self.shifted(self.basis.solve(inverses, scores), inverses)
 
     def at_weights(self, weights: Floats) -> Floats:
-        coordinates = self.basis.coordinates()
+        coordinates = self.basis.all_coordinates()
         return self.refit(grams(coordinates, weights), (weights * self.residuals) @ coordinates.T)
 
     def series(self, rows: slice) -> Columns:

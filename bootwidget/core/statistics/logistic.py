@@ -24,7 +24,8 @@ class Logistic(Model):
         super().__init__(columns)
         self._basis = basis = Basis(columns[0])
         # With the sign of each outcome folded in, every row looks like a success.
-        self._signed = basis.coordinates() * (2 * columns[1] - 1)
+        self._signed = basis.all_coordinates()
+        self._signed *= 2 * columns[1] - 1
         narrow = basis.rank <= NARROW and len(basis.pairs[0]) * self.rows < _TABULATED_PRODUCTS
         self._products = basis.products(self._signed) if narrow else None
         self._start = np.zeros(basis.rank)
@@ -48,7 +49,7 @@ class Logistic(Model):
         misses = self._misses(solutions)
         weighted = weights * misses
         score = weighted @ self._signed.T
-        weighted *= 1 - misses
+        weighted *= np.subtract(1, misses, out=misses)
         if self._products is None:
             information = grams(self._signed, weighted)
         else:

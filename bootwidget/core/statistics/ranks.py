@@ -26,13 +26,38 @@ class Midranks:
     def __init__(self, values: Floats, sorted_pool: Floats) -> None:
         self._below = np.searchsorted(sorted_pool, values, side="left")
         self._through = np.searchsorted(sorted_pool, values, side="right")
+        if np.array_equal(self._below, self._through):
+            self._through = self._below
 
     def doubled(self, pool_weights: Floats) -> Floats:
         running = np.zeros((len(pool_weights), pool_weights.shape[1] + 1))
         np.cumsum(pool_weights, axis=1, out=running[:, 1:])
         ranks = running.take(self._below, axis=1)
-        ranks += running.take(self._through, axis=1)
+        ranks += ranks if self._through is self._below else running.take(self._through, axis=1)
         return ranks
+
+
+class Ranking:
+    """Twice the midranks of a column's own rows."""
+
+    def __init__(self, values: Floats) -> None:
+        order = np.argsort(values, kind="stable")
+        self.order = _unless_identity(order)
+        ordered = values[order]
+        first_of_ties = np.append(True, ordered[1:] != ordered[:-1])
+        self._starts = None if first_of_ties.all() else np.flatnonzero(first_of_ties)
+        place = np.empty_like(order)
+        place[order] = np.cumsum(first_of_ties) - 1
+        self._place = _unless_identity(place)
+
+    def doubled(self, weights: Floats) -> Floats:
+        tied = _arranged(weights, self.order)
+        if self._starts is not None:
+            tied = np.add.reduceat(tied, self._starts, axis=1)
+        ranks = np.cumsum(tied, axis=1)
+        ranks *= 2
+        ranks -= tied
+        return _arranged(ranks, self._place)
 
 
 class Spearman(Model):
@@ -40,19 +65,18 @@ class Spearman(Model):
 
     def __init__(self, columns: Columns) -> None:
         super().__init__(columns)
-        self._orders = [_unless_identity(np.argsort(x, kind="stable")) for x in columns]
-        self._ranks = [Midranks(x, np.sort(x)) for x in columns]
-        self.order = self._orders[0]
+        self._rankings = [Ranking(column) for column in columns]
+        self.order = self._rankings[0].order
 
     def at_weights(self, weights: Floats) -> Floats:
         count = weights.sum(axis=1, keepdims=True)
-        x, y = (
-            ranks.doubled(_arranged(weights, order)) - count
-            for ranks, order in zip(self._ranks, self._orders, strict=True)
-        )
+        x, y = (ranking.doubled(weights) for ranking in self._rankings)
+        x -= count
+        y -= count
         weighted = weights * x
-        spread = np.vecdot(weighted, x) * np.vecdot(weights * y, y)
-        r = np.vecdot(weighted, y) / np.sqrt(np.where(spread > 1e-12, spread, np.nan))
+        across, spread = np.vecdot(weighted, y), np.vecdot(weighted, x)
+        spread *= np.vecdot(np.multiply(weights, y, out=weighted), y)
+        r = across / np.sqrt(np.where(spread > 1e-12, spread, np.nan))
         return np.atleast_2d(np.clip(r, -1, 1))
 
 
