@@ -41,10 +41,7 @@ class Run:
         self.seed = seed
         self._most = most
         self.draws = Draws(crew, seed, errors=errors and self.plan.gives_errors, most=most)
-        self.watch: _WORKSPACE_BYTES = 200_000_000
-"""For the temporary arrays of all threads together."""
-
-Watcher = drain
+        self.watch: Watcher = drain
         self._influences: list[Influence] | None = None
         self.shapes: dict[bytes, Shape] = {}
         """Summaries of the influences by choice of terms: they do not change as B grows."""
