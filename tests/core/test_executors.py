@@ -1,0 +1,171 @@
+"""`executor=`: pools of threads and processes, and a Dask cluster on loopback."""
+
+import multiprocessing
+import os
+import pickle
+import time
+import uuid
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bootwidget as bw
+
+boot = partial(bw.bootstrap, B=300, seed=1)
+WORKERS = 2
+
+
+@pytest.fixture(scope="module")
+def threads():
+    with ThreadPoolExecutor(WORKERS) as pool:
+        yield pool
+
+
+@pytest.fixture(scope="module")
+def processes():
+    with ProcessPoolExecutor(WORKERS, multiprocessing.get_context("spawn")) as pool:
+        yield pool
+
+
+@pytest.fixture(scope="module")
+def dask():
+    distributed = pytest.importorskip("distributed")
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        distributed.LocalCluster(n_workers=WORKERS, **options) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@pytest.fixture(params=["threads", "processes", "dask"])
+def executor(request):
+    return request.getfixturevalue(request.param)
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return condition()
+
+
+@pytest.mark.parametrize(
+    ("statistic", "options"),
+    [
+        (lambda d: d.x.sum() / d.y.sum(), {"cluster": "user", "method": "bca", "B": 60}),
+        ("ratio", {"columns": ["x", "y"], "by": "region", "compare": "arm"}),
+        ("median", {"columns": "x", "B": 12_000}),
+        ("y ~ x", {"scheme": "wild"}),
+    ],
+    ids=["lambda", "design", "median", "formula"],
+)
+def test_the_result_equals_the_local_one(executor, statistic, options, frame):
+    remote, local = (boot(frame, statistic, executor=each, **options) for each in (executor, None))
+    np.testing.assert_allclose(remote.replicates, local.replicates, atol=1e-12)
+    pd.testing.assert_frame_equal(remote.summary(), local.summary())
+
+
+def test_a_permutation_test_and_a_coverage_study_equal_the_local_ones(executor, frame):
+    def both(executor):
+        result = boot(frame, columns="x", compare="arm", executor=executor)
+        study = bw.coverage("exponential", n=20, simulations=120, B=100, seed=1, executor=executor)
+        return [result.permutation_test().pvalue, *study.summary().width]
+
+    assert both(executor) == pytest.approx(both(None))
+
+
+def test_a_result_pickles_without_its_executor(executor, frame):
+    result = boot(frame.x, lambda x: x.mean(), executor=executor, method="percentile")
+    assert pickle.loads(pickle.dumps(result)).interval("bca") == result.interval("bca")
+
+
+def test_the_user_s_own_error_comes_back(executor, frame):
+    def fragile(x):
+        if len(set(x)) < len(x):
+            raise TimeoutError("my own")
+        return 0.0
+
+    with pytest.raises(TimeoutError, match="my own"):
+        boot(frame.x, fragile, executor=executor)
+
+
+@pytest.mark.parametrize("kind", ["processes", "dask"])
+def test_the_data_arrive_once_at_each_worker(kind, request, frame, tmp_path):
+    def arrive():
+        (tmp_path / f"{os.getpid()} {uuid.uuid4()}").touch()
+        return Tracked()
+
+    class Tracked:
+        """A function travels with the data, and this one signs in whenever it is unpacked."""
+
+        def __call__(self, x):
+            time.sleep(0.001)
+            return os.getpid()
+
+        def __reduce__(self):
+            return arrive, ()
+
+    result = boot(frame.x, Tracked(), executor=request.getfixturevalue(kind), method="percentile")
+    arrivals = [int(path.name.split()[0]) for path in tmp_path.iterdir()]
+    assert os.getpid() not in result.replicates
+    assert set(result.replicates) <= set(arrivals)
+    assert len(arrivals) == len(set(arrivals)) <= WORKERS
+
+
+def interrupt_at_first_block(monkeypatch):
+    def watch(counts, total):
+        next(iter(counts))
+        counts.close()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("bootwidget.api.with_progress", watch)
+
+
+def test_stopping_cancels_a_pool_s_futures(frame, monkeypatch):
+    futures = []
+
+    class Recording(ThreadPoolExecutor):
+        def submit(self, *arguments):
+            futures.append(super().submit(*arguments))
+            return futures[-1]
+
+    interrupt_at_first_block(monkeypatch)
+    with Recording(1) as pool, pytest.raises(KeyboardInterrupt):
+        boot(frame.x, lambda x: time.sleep(0.02) or 0, B=100_000, executor=pool)
+    assert len(futures) < 20
+    assert futures[-1].cancelled()
+
+
+def test_stopping_cancels_dask_s_futures(dask, frame, monkeypatch):
+    interrupt_at_first_block(monkeypatch)
+    submitted, submit = [], dask.submit
+    monkeypatch.setattr(
+        dask, "submit", lambda *a, **k: submitted.append(submit(*a, **k)) or submitted[-1]
+    )
+    with pytest.raises(KeyboardInterrupt):
+        boot(frame.x, lambda x: time.sleep(0.005) or 0, B=100_000, executor=dask)
+    assert len(submitted) < 20
+    assert submitted[-1].cancelled()
+    assert eventually(lambda: not any(dask.processing().values()))
+
+
+def test_a_worker_that_dies_in_mid_run_changes_nothing(dask, frame, tmp_path):
+    here, death, calls = os.getpid(), tmp_path / "died", []
+
+    def mortal(x):
+        calls.append(1)
+        if os.getpid() != here and len(calls) == 45:
+            try:
+                death.touch(exist_ok=False)
+            except FileExistsError:
+                return x.mean()
+            os._exit(1)
+        return x.mean()
+
+    remote = boot(frame.x, mortal, executor=dask)
+    assert death.exists()
+    np.testing.assert_array_equal(remote.replicates, boot(frame.x, mortal).replicates)
