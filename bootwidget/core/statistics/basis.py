@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bootwidget.core.arrays import WORKSPACE, Floats, magnitude, stretches, typical
+from bootwidget.core.arrays import WORKSPACE, Floats, Mask, magnitude, stretches, typical
 
 _RIDGE = 1e-13
 """Makes a singular resample solvable. Its effect on the others is then refined away."""
@@ -80,6 +80,10 @@ class Basis:
         share = np.einsum("bik,bik->kb", lacking, lacking)
         undefined = (share > _UNIDENTIFIED) | self._aliased[:, None]
         return np.where(undefined, np.nan, self.to_terms @ solutions.T)
+
+    def moved_by(self, steps: Floats) -> Mask:
+        """(coefficients, resamples): those that change along each (resamples, rank) step."""
+        return np.asarray((self._directions @ _unit_rows(steps).T) ** 2 > _UNIDENTIFIED)
 
     def errors(self, covariance: Floats) -> Floats:
         """The coefficients' standard errors, given a covariance matrix in this basis."""

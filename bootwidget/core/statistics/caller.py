@@ -102,8 +102,13 @@ class Caller:
         """An `axis` parameter is only a promise: x.sum(axis) / len(x) breaks it silently."""
         rows = min(len(self.table), 1_000)
         count = next(k for k in (2, 3, 4) if k not in (self._width, rows))
-        picks = np.random.default_rng(0).integers(len(self.table), size=(count, rows))
-        picks[:, 0] = np.arange(count) % len(self.table)
+        # Each comes from its own stretch of the sorted rows, so that mixing them shows.
+        first = self.columns[0][:10_000]
+        order = np.argsort(first) if first.dtype != object else np.arange(len(first))
+        reach = (
+            np.arange(count)[:, None] + 1.5 * np.random.default_rng(0).random((count, rows))
+        ) / (count + 0.5)
+        picks = order[(reach * len(order)).astype(np.intp)]
         singly = self.evaluate(take(self.columns, picks))
         # np.quantile puts its terms before the batch, and np.mean after.
         for terms_first in (False, True) if self._width > 1 else (False,):

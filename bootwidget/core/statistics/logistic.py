@@ -9,7 +9,7 @@ from bootwidget.core.statistics.base import Statistic
 from bootwidget.core.statistics.basis import NARROW, Basis, grams
 from bootwidget.core.statistics.formula import Regression
 
-_MOST_STEPS = 60
+_MOST_STEPS = 40
 _SETTLED = 1e-4
 """A step this small, in standard errors, leaves an error of about its square."""
 _TABULATED_PRODUCTS = 1 << 24
@@ -29,8 +29,8 @@ class Logistic(Model):
         narrow = basis.rank <= NARROW and len(basis.pairs[0]) * self.rows < _TABULATED_PRODUCTS
         self._products = basis.products(self._signed) if narrow else None
         self._start = np.zeros(basis.rank)
-        solutions, self._inverses = self._maximize(np.ones((1, self.rows)))
-        self._estimate = basis.coefficients(solutions, self._inverses)[:, 0]
+        values, solutions, self._inverses = self._maximize(np.ones((1, self.rows)))
+        self._estimate = values[:, 0]
         if not np.isnan(self._estimate).any():
             self._start = solutions[0]
 
@@ -57,7 +57,8 @@ class Logistic(Model):
         inverses = self._basis.invert(information)
         return self._basis.solve(inverses, score), inverses
 
-    def _maximize(self, weights: Floats) -> tuple[Floats, Floats]:
+    def _maximize(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
+        """The coefficients, the same in the basis, and the inverses of the information."""
         solutions = np.tile(self._start, (len(weights), 1))
         inverses = np.empty((len(weights), self._basis.rank, self._basis.rank))
         moving = np.arange(len(weights))
@@ -71,12 +72,14 @@ class Logistic(Model):
                 moving, weights = moving[unsettled], weights[unsettled]
             if not len(moving):
                 break
-        # Under separation the information in some direction decays with every step, until
-        # the basis finds the coefficients in that direction undetermined.
-        return solutions, inverses
+        values = self._basis.coefficients(solutions, inverses)
+        if len(moving):  # separated: these would drift for ever
+            drifting = self._basis.moved_by(step[unsettled])
+            values[:, moving] = np.where(drifting, np.nan, values[:, moving])
+        return values, solutions, inverses
 
     def at_weights(self, weights: Floats) -> Floats:
-        return self._basis.coefficients(*self._maximize(weights))
+        return self._maximize(weights)[0]
 
     def series(self, rows: slice) -> Columns:
         return list(self._signed[:, rows] * self._misses(self._start[None])[:, rows])
