@@ -1,0 +1,199 @@
+"""The jobs of the speed benchmark: our call, and each peer's best way to do the same."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+from arch.bootstrap import IIDBootstrap, StationaryBootstrap
+from foostrap import foostrap
+from scipy import signal, stats
+
+import bootwidget as bw
+
+Call = Callable[..., Any]
+"""Takes the number of resamples."""
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    ours: Call
+    """Also takes `method=`."""
+    peers: dict[str, Call]
+    resamples: int
+    """B for both sides: 10,000, or fewer where the peer would take many seconds."""
+    in_scipy: dict[str, Call] = field(default_factory=dict)
+    """The comparison for an installation without Numba, if `peers` does not hold SciPy."""
+
+
+def _resamples(n: int, rows_in_all: float) -> int:
+    return next(
+        (B for B in (10_000, 5_000, 2_000, 1_000, 500, 200, 100) if B * n <= rows_in_all), 50
+    )
+
+
+def _ours(*arguments: Any, **options: Any) -> Call:
+    return lambda B, method="percentile": bw.bootstrap(
+        *arguments, B=B, method=method, **options
+    ).interval()
+
+
+def _scipy(samples: tuple[Any, ...], statistic: Call, *, paired: bool = False) -> dict[str, Call]:
+    """At two batch sizes, since either can be the quicker."""
+
+    def call(values_in_batch: int, B: int) -> Any:
+        batch = max(1, values_in_batch // len(samples[0]))
+        options: Any = {"n_resamples": B, "batch": batch, "paired": paired, "vectorized": True}
+        return stats.bootstrap(samples, statistic, method="percentile", **options)
+
+    return {"SciPy": partial(call, 60_000), "SciPy ": partial(call, 1_000_000)}
+
+
+def _foostrap(*samples: Any, **options: Any) -> dict[str, Call]:
+    return {
+        "foostrap": lambda B: foostrap(*samples, boot_samples=B, ci_method="percentile", **options)
+    }
+
+
+def _ratio(a: Any, b: Any, axis: int) -> Any:
+    return a.sum(axis) / b.sum(axis)
+
+
+def _correlation(a: Any, b: Any, axis: int) -> Any:
+    a, b = a - a.mean(axis, keepdims=True), b - b.mean(axis, keepdims=True)
+    return np.vecdot(a, b) / np.sqrt(np.vecdot(a, a) * np.vecdot(b, b))
+
+
+def _spearman(a: Any, b: Any, axis: int) -> Any:
+    return _correlation(stats.rankdata(a, axis=axis), stats.rankdata(b, axis=axis), axis)
+
+
+def _auc(label: Any, score: Any, axis: int) -> Any:
+    positives = label.sum(axis)
+    beaten = np.vecdot(label, stats.rankdata(score, axis=axis)) - positives * (positives + 1) / 2
+    return beaten / (positives * (label.shape[axis] - positives))
+
+
+def _coefficient_of_variation(x: Any, axis: int) -> Any:
+    return x.std(axis=axis) / x.mean(axis=axis)
+
+
+def _own_mean(x: Any, axis: int) -> Any:
+    return x.mean(axis=axis)
+
+
+def moments(n: int, rng: np.random.Generator) -> list[Job]:
+    x, other = rng.lognormal(size=(2, n))
+    pairs, other_pairs = rng.lognormal(size=(2, n, 2))
+    B = max(2_000, _resamples(n, 5e8))
+    kinds: list[tuple[str, str, Any, Any, Call]] = [
+        ("mean", "mean", x, other, np.mean),
+        ("sd", "std", x, other, np.std),
+        ("ratio", "ratio", pairs, other_pairs, _ratio),
+        ("correlation", "pearson", pairs, other_pairs, _correlation),
+    ]
+    jobs = []
+    for name, theirs, data, baseline, function in kinds:
+        columns = tuple(np.ascontiguousarray(np.atleast_2d(data.T)))
+        in_scipy = _scipy(columns, function, paired=len(columns) > 1)
+        jobs.append(Job(name, _ours(data, name), _foostrap(data, statistic=theirs), B, in_scipy))
+        peer = _foostrap(data, baseline, statistic=theirs)
+        jobs.append(Job(f"{name}, two samples", _ours(data, name, versus=baseline), peer, B))
+    return jobs
+
+
+def quantiles(n: int, rng: np.random.Generator) -> list[Job]:
+    x = rng.lognormal(size=n)
+    return [
+        Job(
+            name,
+            _ours(x, bw.quantile(q)),
+            _foostrap(x, statistic="quantile", q=q),
+            max(2_000, _resamples(n, 5e8)),
+            _scipy((x,), partial(np.quantile, q=q)),
+        )
+        for name, q in (("median", 0.5), ("95th percentile", 0.95))
+    ]
+
+
+def regressions(n: int, rng: np.random.Generator) -> list[Job]:
+    frame = pd.DataFrame(rng.normal(size=(n, 4)), columns=list("abcd"))
+    design = sm.add_constant(frame.to_numpy())
+    signal_ = design @ [0.3, 1, -0.5, 0.2, 0]
+    frame["y"] = y = signal_ + rng.normal(size=n)
+    frame["won"] = won = (signal_ + rng.logistic(size=n) > 0).astype(float)
+    start = sm.Logit(won, design).fit(disp=0).params
+
+    def by_arch(response: Any, fit: Call, B: int) -> Any:
+        return IIDBootstrap(design, response).conf_int(fit, B, method="percentile")
+
+    def logit(design: Any, won: Any) -> Any:
+        return sm.Logit(won, design, check_rank=False).fit(start, disp=0, skip_hessian=True).params
+
+    ols = {"arch": partial(by_arch, y, lambda x, y: np.linalg.lstsq(x, y)[0])}
+    jobs = [Job("OLS, 5 coefficients", _ours(frame, "y ~ a + b + c + d"), ols, _resamples(n, 1e8))]
+    if n < 500_000:
+        ours = _ours(frame, bw.logistic("won ~ a + b + c + d"))
+        peer = {"arch, statsmodels": partial(by_arch, won, logit)}
+        jobs.append(Job("logistic, 5 coefficients", ours, peer, max(500, _resamples(n, 5e6))))
+    return jobs
+
+
+def series(n: int, rng: np.random.Generator) -> list[Job]:
+    x = signal.lfilter([1], [1, -0.7], rng.normal(size=n))
+
+    def by_arch(B: int) -> Any:
+        return StationaryBootstrap(20, x).conf_int(np.mean, B, method="percentile")
+
+    ours = _ours(x, scheme=bw.blocks(20))
+    return [Job("mean, stationary blocks of 20", ours, {"arch": by_arch}, _resamples(n, 2e8))]
+
+
+def others(n: int, rng: np.random.Generator) -> list[Job]:
+    if n >= 500_000:
+        return []
+    x, y = rng.lognormal(size=(2, n))
+    label = (rng.random(n) < x / (1 + x)).astype(float)
+    frame = pd.DataFrame({"x": x, "y": y, "label": label, "user": rng.integers(n // 10, size=n)})
+    frame["group"] = rng.permutation(n) % 100
+
+    def clustered(key: str, B: int) -> Any:
+        totals = frame.groupby("user")[["x", "y"]].sum()
+        return _scipy((totals.x.to_numpy(), totals.y.to_numpy()), _ratio, paired=True)[key](B)
+
+    def grouped(key: str, B: int) -> Any:
+        return [_scipy((rows.to_numpy(),), np.mean)[key](B) for _, rows in frame.groupby("group").x]
+
+    def both(peer: Call) -> dict[str, Call]:
+        return {key: partial(peer, key) for key in ("SciPy", "SciPy ")}
+
+    usual, slow = _resamples(n, 1e8), max(500, _resamples(n, 2e7))
+    trimmed = _scipy((x,), partial(stats.trim_mean, proportiontocut=0.1))
+    by_user = _ours(frame, "ratio", columns=["x", "y"], cluster="user")
+    variation = _coefficient_of_variation
+    return [
+        Job("ratio, clusters of 10", by_user, both(clustered), _resamples(n, 1e9)),
+        Job("AUC", _ours(frame[["label", "x"]], "auc"), _scipy((label, x), _auc, paired=True), slow),
+        Job("Spearman", _ours(frame[["x", "y"]], "spearman"), _scipy((x, y), _spearman, paired=True), slow),
+        Job("trimmed mean", _ours(x, bw.trimmed_mean(0.1)), trimmed, usual),
+        Job("skewness", _ours(x, "skewness"), _scipy((x,), stats.skew), usual),
+        Job("proportion", _ours(label, "proportion"), _foostrap(label), 10_000),
+        Job("mean, 100 groups", _ours(frame, columns="x", by="group"), both(grouped), _resamples(n, 2e8)),
+        Job("own function: mean", _ours(x, _own_mean), _scipy((x,), _own_mean), usual),
+        Job("own function: sd / mean", _ours(x, variation), _scipy((x,), variation), usual),
+    ]  # fmt: skip
+
+
+def small(n: int, rng: np.random.Generator) -> list[Job]:
+    x = rng.lognormal(size=n)
+    functions: dict[str, Call] = {"mean": np.mean, "sd": np.std, "median": np.median}
+    return [Job(name, _ours(x, name), _scipy((x,), f), 10_000) for name, f in functions.items()]
+
+
+def jobs_at(n: int) -> list[Job]:
+    families = (small,) if n < 200 else (moments, quantiles, regressions, series, others)
+    return [job for family in families for job in family(n, np.random.default_rng(n))]
