@@ -128,7 +128,7 @@ def test_the_normal_interval_has_no_bias_shift():
     assert list(result.interval("normal", 0.9)) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("method", ["studentized", "expanded", "normal_t", "calibrated"])
+@pytest.mark.parametrize("method", ["auto", "studentized", "expanded", "normal_t", "calibrated"])
 def test_small_sample_methods_come_close_to_t_on_normal_data(method):
     x = stats.norm.ppf((np.arange(12) + 0.5) / 12)
     ours = boot(x, B=20_000).interval(method)

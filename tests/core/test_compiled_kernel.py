@@ -10,7 +10,7 @@ from bootwidget.core.engine import compiled
 pytest.importorskip("numba")
 
 
-@pytest.mark.parametrize("n", [3, 3_001, 4_096, 12_299])
+@pytest.mark.parametrize("n", [3, 3_999, 4_096, 12_190])
 @pytest.mark.parametrize(
     ("statistic", "options"),
     [

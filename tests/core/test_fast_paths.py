@@ -1,6 +1,7 @@
 """Every shortcut draws from the exact bootstrap distribution."""
 
 from itertools import combinations_with_replacement, product
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 from scipy import stats
 
 import bootwidget as bw
+from bootwidget.core.engine.tiles import TiledDraw
 
 B = 100_000
 X = np.array([0.3, 1.1, 2.0, 4.7, 5.2, 9.9])
@@ -178,18 +180,16 @@ def test_a_proportion_of_many_rows_is_binomial():
     assert_follows(n * replicates, successes, stats.binom.pmf(successes, n, 1_500 / n))
 
 
-def least_reached(n):
-    """The rows of the last tile that 16 random bits would slight, if none were rejected."""
-    size = n % 4096 or 4096
-    codes = np.bincount(np.arange(65536) * size >> 16)
-    return n - size + np.flatnonzero(codes == codes.min())[::2]
-
-
-@pytest.mark.parametrize("n", [7, 3_001, 4_096, 4_097, 8_192, 11_195])
+@pytest.mark.parametrize("n", [7, 3_999, 4_096, 4_097, 8_192, 12_190])
 @pytest.mark.parametrize(
     "marked",
-    [lambda n: [0], lambda n: [n - 1], lambda n: np.arange(n // 2, n), least_reached],
-    ids=["first row", "last row", "second half", "least reached"],
+    [
+        lambda n: [0],
+        lambda n: [n - 1],
+        lambda n: np.arange(n // 2, n),
+        lambda n: np.arange(1, n, 2),
+    ],
+    ids=["first row", "last row", "second half", "odd rows"],
 )
 def test_tiles_draw_any_set_of_rows_a_binomial_number_of_times(n, marked, rng):
     marks = np.zeros(n)
@@ -198,6 +198,15 @@ def test_tiles_draw_any_set_of_rows_a_binomial_number_of_times(n, marked, rng):
     replicates = last_term("mean", [marks + 1e-10 * rng.random(n)], B=5_000)
     hits = np.arange(n + 1)
     assert_follows(n * replicates, hits, stats.binom.pmf(hits, n, marks.mean()))
+
+
+def test_bits_that_would_favour_a_row_are_drawn_again(rng):
+    """The bias is too slight to see in any sample, so here every word is one to reject."""
+    zeros = SimpleNamespace(random_raw=lambda count: np.zeros(count, dtype=np.uint64))
+    draw = TiledDraw(SimpleNamespace(bit_generator=zeros, spawn=rng.spawn), 7, 7, 1_000)
+    weights = np.vstack([piece for _, _, piece in draw.weights()])
+    assert set(weights.sum(axis=1)) == {7}
+    assert stats.chisquare(weights.sum(axis=0)).pvalue > 1e-3
 
 
 @pytest.mark.parametrize(("n", "q"), [(1_001, 0.5), (100_001, 0.99), (2_001, 0.0005)])

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from scipy import special
+from statsmodels.genmod.families import Binomial
 
 import bootwidget as bw
 
@@ -81,8 +82,9 @@ def test_wild_weights_undo_the_leverage_of_a_small_sample(panel):
 
 @pytest.mark.parametrize(("cluster", "covariance"), [(None, "HC0"), ("user", "cluster")])
 def test_logistic_standard_errors_agree_with_statsmodels(cluster, covariance, panel):
-    groups = {"groups": panel.user} if cluster else {}
-    fit = smf.logit("won ~ x", panel).fit(cov_type=covariance, cov_kwds=groups, disp=False)
+    groups = {"groups": panel.user} if cluster else None
+    model = smf.glm("won ~ x", panel, family=Binomial())
+    fit = model.fit(cov_type=covariance, cov_kwds=groups)
     result = boot(panel, bw.logistic("won ~ x"), cluster=cluster, B=2_000)
     np.testing.assert_allclose(result.se, fit.bse, rtol=0.07)
 

@@ -68,7 +68,7 @@ PLAIN = {
 }
 DESIGNS = {
     "one tile": (table(83), {}),
-    "many tiles": (table(8_301), {}),
+    "many tiles": (table(8_095), {}),
     "distinct rows": (table(900, distinct=12), {}),
     "fraction": (table(150), {"fraction": 0.5}),
     "clusters": (table(120), {"cluster": "user"}),
@@ -165,7 +165,7 @@ def sandwich(influence, draw, stratum):
 
 
 def errors_of(result):
-    return result.distribution.run.error_draws.outputs(result.B, layer=1)
+    return result.distribution.run.error_draws.sides(result.B, layer=1)[0]
 
 
 @pytest.mark.parametrize("design", [name for name in DESIGNS if "scheme" not in DESIGNS[name][1]])

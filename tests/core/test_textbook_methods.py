@@ -62,6 +62,13 @@ def test_welch_equals_scipy(alternative, rng):
     assert result.test(0, alternative).pvalue == pytest.approx(expected.pvalue)
 
 
+@pytest.mark.parametrize("alternative", ALTERNATIVES)
+def test_fisher_s_z_equals_scipy(alternative, frame):
+    ours = boot(frame[["x", "y"]][:12], "correlation").interval("fisher", 0.9, alternative)
+    expected = stats.pearsonr(frame.x[:12], frame.y[:12], alternative=alternative)
+    assert np.clip(list(ours), -1, 1) == pytest.approx(expected.confidence_interval(0.9))
+
+
 @pytest.mark.parametrize("signs", [(1, 1), (1, -1), (-1, 1), (-1, -1)])
 def test_a_ratio_of_means_solves_fieller_s_equation(signs, rng):
     a, b = signs[0] * rng.normal(3, 2, 15), signs[1] * rng.normal(2, 1, 15)

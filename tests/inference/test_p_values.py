@@ -1,0 +1,148 @@
+"""`test` inverts `interval`, and `permutation_test` deals out the labels as the design did."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import bootwidget as bw
+from bootwidget.core.methods import METHODS
+
+pytestmark = pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
+boot = partial(bw.bootstrap, B=2_000, seed=1)
+ALTERNATIVES = ["two-sided", "less", "greater"]
+X, Y = np.random.default_rng(2).lognormal(0, 0.7, (2, 25))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: boot(X),
+        lambda: boot(X > 1.5),
+        lambda: boot(X.round(), "median"),
+        lambda: boot(X, bw.quantile(0.95)),
+        lambda: boot({"x": X, "y": X + Y}, "correlation"),
+        lambda: boot(X, versus=Y[:9], contrast="lift"),
+        lambda: boot(X > 1, versus=Y > 1, contrast="ratio"),
+        lambda: boot(X, "sd", scheme=bw.blocks(3)),
+        lambda: boot(X).derive(lambda mean: 1 / mean),
+    ],
+    ids=["mean", "share", "tied", "far", "r", "lift", "risk ratio", "blocks", "derived"],
+)
+def test_the_test_rejects_exactly_the_nulls_outside_the_interval(make):
+    result = make()
+    for method in ["auto", *(each.name for each in METHODS if each.needs != "ranks")]:
+        nested = method == "studentized" and not result.distribution.plan.gives_errors
+        if nested or result.choice(method).refusals[0]:
+            continue
+        for level, alternative in zip((0.95, 0.9, 0.7), ALTERNATIVES, strict=True):
+            low, high = result.interval(method, level, alternative)
+            ends = [end for end in (low, high) if np.isfinite(end)]
+            nulls = [end + step * result.se for end in ends for step in (-1e-4, 1e-4)]
+            for null in [*nulls, round(result.estimate), 50]:
+                p = result.test(null, alternative, method).pvalue
+                assert 0 < p <= 1
+                assert (p < 1 - level) == (not low <= null <= high), (method, alternative, null)
+
+
+def test_the_basic_test_is_the_classic_one_on_centred_replicates():
+    result = boot(X)
+    null = result.estimate - 1.5 * result.se
+    expected = np.mean(result.replicates - result.estimate >= result.estimate - null)
+    assert result.test(null, "greater", "basic").pvalue == pytest.approx(expected, abs=1 / 2_000)
+    assert result.test(null, method="basic").pvalue == pytest.approx(2 * expected, abs=2 / 2_000)
+
+
+def test_resamples_cannot_show_a_p_value_below_their_number():
+    assert boot(X, B=99).test(-100, method="percentile").pvalue == pytest.approx(0.01)
+
+
+def test_a_ratio_and_a_lift_test_the_same_hypothesis():
+    ratio, lift = (boot(X, versus=Y, contrast=each).test() for each in ("ratio", "lift"))
+    assert (ratio.null, lift.null) == (1, 0)
+    assert ratio.pvalue == pytest.approx(lift.pvalue)
+
+
+def test_each_term_has_its_own_p_value(trial):
+    result = boot(trial, columns="y", compare="dose", baseline="none")
+    for name in ("test", "permutation_test"):
+        alone = {term: getattr(result[term], name)().pvalue for term in result.terms}
+        assert getattr(result, name)().pvalue.to_dict() == pytest.approx(alone)
+        assert alone["high - none"] < 0.05 < alone["low - none"]
+
+
+@pytest.mark.parametrize("alternative", ALTERNATIVES)
+@pytest.mark.parametrize(
+    ("statistic", "plain"),
+    [("mean", np.mean), ("median", np.median), ("sd", partial(np.std, ddof=1)), (np.ptp, np.ptp)],
+)
+def test_a_small_permutation_test_equals_scipy_s_exact_one(statistic, plain, alternative):
+    a, b = X[:4].round(1), Y[:7].round(1)
+    expected = stats.permutation_test(
+        (a, b),
+        lambda a, b, axis: plain(a, axis=axis) - plain(b, axis=axis),
+        alternative=alternative,
+    )
+    ours = boot(a, statistic, versus=b).permutation_test(alternative)
+    assert ours.pvalue == pytest.approx(expected.pvalue)
+
+
+def mean_difference(a, b, axis):
+    return a.mean(axis) - b.mean(axis)
+
+
+def test_a_large_permutation_test_agrees_with_scipy():
+    a, b = X + 0.4, Y[:18]
+    expected = stats.permutation_test((a, b), mean_difference, n_resamples=30_000, random_state=1)
+    assert 0.02 < expected.pvalue < 0.6
+    ours = boot(a, versus=b).permutation_test(B=30_000).pvalue
+    assert ours == pytest.approx(expected.pvalue, abs=0.02)
+    assert boot(a + 99, versus=b).permutation_test("greater", B=999).pvalue == pytest.approx(0.001)
+
+
+def test_whole_clusters_change_arms():
+    data = pd.DataFrame({"y": X[:20], "id": np.tile(range(10), 2)}).assign(arm=lambda d: d.id < 4)
+    means = data.groupby("id").y.mean().to_numpy()
+    expected = stats.permutation_test((means[:4], means[4:]), mean_difference).pvalue
+    assert boot(data, compare="arm", cluster="id").permutation_test().pvalue == pytest.approx(
+        expected
+    )
+
+
+@pytest.mark.parametrize(("B", "tolerance"), [(2_000, 1e-12), (1_000, 0.06)])
+def test_labels_move_only_within_the_clusters_that_span_the_arms(B, tolerance):
+    data = {
+        "y": np.r_[X[:10], X[:10] + Y[:10] - 1],
+        "id": [*range(10)] * 2,
+        "after": np.repeat([0, 1], 10),
+    }
+    pairs = (data["y"][10:], data["y"][:10])
+    expected = stats.permutation_test(pairs, mean_difference, permutation_type="samples").pvalue
+    ours = boot(data, compare="after", cluster="id").permutation_test(B=B).pvalue
+    assert ours == pytest.approx(expected, abs=tolerance)
+
+
+def test_labels_move_only_within_strata():
+    site, arm = np.repeat([0, 1], 4), np.tile([0, 0, 1, 1], 2)
+    data = {"y": 100 * site + arm + X[:8] / 100, "site": site, "arm": arm}
+    result = boot(data, compare="arm", strata="site")
+    assert result.permutation_test("greater").pvalue == pytest.approx(1 / 36)
+
+
+@pytest.mark.parametrize("cluster", [None, "patient"])
+def test_each_group_and_arm_is_permuted_on_its_own(cluster):
+    values = np.random.default_rng(3).normal(size=24)
+    data = pd.DataFrame({"y": values, "patient": np.arange(24) // 3, "arm": [*"abc"] * 8})
+    data["site"] = data.patient // 4
+    analyse = partial(boot, columns="y", compare="arm", cluster=cluster)
+    together = analyse(data, by="site").permutation_test().pvalue
+    for site, arm in [(0, "b"), (0, "c"), (1, "b"), (1, "c")]:
+        alone = analyse(data[(data.site == site) & data.arm.isin(["a", arm])])
+        assert together[f"{site}: {arm} - a"] == pytest.approx(alone.permutation_test().pvalue)
+
+
+def test_a_series_cannot_be_permuted():
+    with pytest.raises(ValueError, match="order of a series"):
+        boot(X, versus=Y, scheme=bw.blocks(3)).permutation_test()
