@@ -141,7 +141,7 @@ TUNED = [
     Case("slope, unequal spread", "unequal_spread", "y ~ x", 30),
     Case("logistic slope", _outcomes, bw.logistic("y ~ x"), 80, truth=SLOPE),
     Case("difference of means, normal, 8 and 32", _UNEQUAL_NORMALS, "mean", 40, ARMS, 0.0),
-    Case("difference of means, exponential, 15 and 45", _UNEQUAL_EXPONENTIALS, "mean", 60, ARMS, 1.0),
+    Case("difference of means, skewed, 15 and 45", _UNEQUAL_EXPONENTIALS, "mean", 60, ARMS, 1.0),
     Case("difference of medians, 15 and 45", _UNEQUAL_EXPONENTIALS, "median", 60, ARMS, np.log(2)),
     Case("difference of proportions, 30 and 70", _UNEQUAL_SHARES, "mean", 100, ARMS, 0.1),
     Case("mean, clusters", _clusters, "mean", 8, BY_CLUSTER, 0.0),

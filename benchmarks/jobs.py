@@ -177,15 +177,27 @@ def others(n: int, rng: np.random.Generator) -> list[Job]:
     variation = _coefficient_of_variation
     return [
         Job("ratio, clusters of 10", by_user, both(clustered), _resamples(n, 1e9)),
-        Job("AUC", _ours(frame[["label", "x"]], "auc"), _scipy((label, x), _auc, paired=True), slow),
-        Job("Spearman", _ours(frame[["x", "y"]], "spearman"), _scipy((x, y), _spearman, paired=True), slow),
+        Job(
+            "AUC", _ours(frame[["label", "x"]], "auc"), _scipy((label, x), _auc, paired=True), slow
+        ),
+        Job(
+            "Spearman",
+            _ours(frame[["x", "y"]], "spearman"),
+            _scipy((x, y), _spearman, paired=True),
+            slow,
+        ),
         Job("trimmed mean", _ours(x, bw.trimmed_mean(0.1)), trimmed, usual),
         Job("skewness", _ours(x, "skewness"), _scipy((x,), stats.skew), usual),
         Job("proportion", _ours(label, "proportion"), _foostrap(label), 10_000),
-        Job("mean, 100 groups", _ours(frame, columns="x", by="group"), both(grouped), _resamples(n, 2e8)),
+        Job(
+            "mean, 100 groups",
+            _ours(frame, columns="x", by="group"),
+            both(grouped),
+            _resamples(n, 2e8),
+        ),
         Job("own function: mean", _ours(x, _own_mean), _scipy((x,), _own_mean), usual),
         Job("own function: sd / mean", _ours(x, variation), _scipy((x,), variation), usual),
-    ]  # fmt: skip
+    ]
 
 
 def small(n: int, rng: np.random.Generator) -> list[Job]:

@@ -9,7 +9,7 @@ from bootwidget.core.statistics.base import Statistic
 from bootwidget.core.statistics.basis import NARROW, Basis, grams
 from bootwidget.core.statistics.formula import Regression
 
-_MOST_STEPS = 40
+_MOST_STEPS = 50
 _SETTLED = 1e-4
 """A step this small, in standard errors, leaves an error of about its square."""
 _TABULATED_PRODUCTS = 1 << 24
@@ -62,11 +62,12 @@ class Logistic(Model):
         solutions = np.tile(self._start, (len(weights), 1))
         inverses = np.empty((len(weights), self._basis.rank, self._basis.rank))
         moving = np.arange(len(weights))
-        longest = 2 * np.sqrt(self.rows)  # the log odds move by at most 2, on average
         for turn in range(_MOST_STEPS):
             points = solutions[moving] if turn else self._start[None]
             step, inverses[moving] = self._newton(points, weights)
             length = np.linalg.norm(step, axis=1)
+            # Newton can overshoot: the log odds may at most double and add 2, on average.
+            longest = 2 * np.sqrt(self.rows) + np.linalg.norm(points, axis=1)
             solutions[moving] += step * (longest / np.maximum(length, longest))[:, None]
             if not (unsettled := length > _SETTLED).all():
                 moving, weights = moving[unsettled], weights[unsettled]
