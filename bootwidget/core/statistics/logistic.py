@@ -9,7 +9,7 @@ from bootwidget.core.statistics.base import Statistic
 from bootwidget.core.statistics.basis import NARROW, Basis, grams
 from bootwidget.core.statistics.formula import Regression
 
-_MOST_STEPS = 50
+_MOST_STEPS = 80
 _SETTLED = 1e-4
 """A step this small, in standard errors, leaves an error of about its square."""
 _TABULATED_PRODUCTS = 1 << 24
@@ -45,7 +45,8 @@ class Logistic(Model):
         odds += 1
         return np.asarray(np.reciprocal(odds, out=odds))
 
-    def _newton(self, solutions: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    def _derivatives(self, solutions: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        """The score and the inverse of the information."""
         misses = self._misses(solutions)
         weighted = weights * misses
         score = weighted @ self._signed.T
@@ -54,28 +55,37 @@ class Logistic(Model):
             information = grams(self._signed, weighted)
         else:
             information = self._basis.unpack(self._products @ weighted.T)
-        inverses = self._basis.invert(information)
-        return self._basis.solve(inverses, score), inverses
+        return score, self._basis.invert(information)
 
     def _maximize(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
         """The coefficients, the same in the basis, and the inverses of the information."""
         solutions = np.tile(self._start, (len(weights), 1))
         inverses = np.empty((len(weights), self._basis.rank, self._basis.rank))
         moving = np.arange(len(weights))
+        taken, rise = np.zeros_like(solutions), np.zeros(len(solutions))
         for turn in range(_MOST_STEPS):
             points = solutions[moving] if turn else self._start[None]
-            step, inverses[moving] = self._newton(points, weights)
+            score, inverses[moving] = self._derivatives(points, weights)
+            step = self._basis.solve(inverses[moving], score)
             length = np.linalg.norm(step, axis=1)
-            # Newton can overshoot: the log odds may at most double and add 2, on average.
+            # Newton can overshoot. So the log odds may at most double and add 2, on average, and
+            # a step that ends falling faster than it began rising is halved.
             longest = 2 * np.sqrt(self.rows) + np.linalg.norm(points, axis=1)
-            solutions[moving] += step * (longest / np.maximum(length, longest))[:, None]
-            if not (unsettled := length > _SETTLED).all():
-                moving, weights = moving[unsettled], weights[unsettled]
+            step *= (longest / np.maximum(length, longest))[:, None]
+            overshot = np.vecdot(score, taken) < -rise
+            step[overshot] = -taken[overshot] / 2
+            solutions[moving] += step
+            taken = np.where(overshot[:, None], -step, step)
+            rise = np.where(overshot, rise / 2, np.vecdot(score, step))
+            if not (unsettled := overshot | (length > _SETTLED)).all():
+                moving, weights, taken, rise = (
+                    x[unsettled] for x in (moving, weights, taken, rise)
+                )
             if not len(moving):
                 break
         values = self._basis.coefficients(solutions, inverses)
         if len(moving):  # separated: these would drift for ever
-            drifting = self._basis.moved_by(step[unsettled])
+            drifting = self._basis.moved_by(taken)
             values[:, moving] = np.where(drifting, np.nan, values[:, moving])
         return values, solutions, inverses
 
