@@ -100,6 +100,22 @@ def test_a_function_that_ignores_batches_still_works(function, frame):
     assert abs(result.bias) < 0.3 * result.se
 
 
+def test_a_batched_function_may_rely_on_the_number_of_rows(rng):
+    result = boot(rng.permutation(5_000), lambda x, axis: np.sort(x, axis).take(2_500, axis))
+    assert result.estimate == 2_500
+
+
+def test_a_cluster_drawn_twice_is_two_clusters(frame):
+    result = boot(frame, lambda d: d.user.nunique(), cluster="user")
+    assert set(result.replicates) == {24}
+
+
+def test_a_function_may_read_the_row_labels(frame):
+    result = boot(frame.set_index("region"), lambda d: d.groupby(level=0).x.mean(), B=5)
+    np.testing.assert_allclose(result.estimate, frame.groupby("region").x.mean())
+    assert result.failed.sum() == 0
+
+
 def test_parameters_named_for_columns_get_those_columns(frame):
     expected = frame.y.mean() / frame.x.mean()
     for data in (frame[["x", "y"]], frame):

@@ -94,9 +94,12 @@ def test_a_predictor_far_from_zero_loses_no_precision(frame):
     np.testing.assert_allclose(ours.replicates, plain.replicates, rtol=1e-6)
 
 
-@pytest.mark.parametrize("statistic", ["y ~ x", bw.logistic("won ~ x")], ids=["ols", "logistic"])
-def test_resamples_without_an_outlier_are_still_fitted(statistic, frame):
-    frame.loc[0, ["x", "won"]] = 9999.0, True
+@pytest.mark.parametrize(
+    ("statistic", "outlier"),
+    [("y ~ x", 9_999), ("y ~ x", 999_999), (bw.logistic("won ~ x"), 9_999)],
+)
+def test_resamples_without_an_outlier_are_still_fitted(statistic, outlier, frame):
+    frame.loc[0, ["x", "won"]] = float(outlier), True
     assert boot(frame, statistic).failed.sum() == 0
 
 
