@@ -141,14 +141,14 @@ def test_a_function_is_studentized_by_a_bootstrap_within_the_bootstrap():
 
 
 def test_the_calibrated_interval_agrees_with_a_plain_double_bootstrap(rng):
-    x = X[:15]
+    x = stats.lognorm.ppf((np.arange(20) + 0.5) / 20, 1)
     outer = rng.choice(x, (4_000, len(x)))
     weights = rng.multinomial(len(x), np.full(len(x), 1 / len(x)), 2_000) / len(x)
     ranks = (outer @ weights.T < x.mean()).mean(axis=1)
     result = boot(x, B=20_000)
     expected = np.quantile(result.replicates, np.quantile(ranks, [0.1, 0.9]))
     ours = result.interval("calibrated", 0.8)
-    assert list(ours) == pytest.approx(expected, abs=0.06 * np.ptp(expected))
+    assert list(ours) == pytest.approx(expected, abs=0.05 * np.ptp(expected))
     assert ours.high > result.interval("percentile", 0.8).high
 
 
