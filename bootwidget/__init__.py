@@ -1,6 +1,8 @@
 """The bootstrap, live in Jupyter: `explore` shows it, and `bootstrap` returns it."""
 
-from bootwidget.api import bootstrap, calibrate, coverage
+from typing import TYPE_CHECKING, Any
+
+from bootwidget.api import bootstrap, calibrate, coverage, explore
 from bootwidget.core.populations import Population, population
 from bootwidget.core.schemes.blocks import blocks
 from bootwidget.core.schemes.synthetic import parametric
@@ -12,11 +14,15 @@ from bootwidget.inference.notes import BootstrapWarning, Note
 from bootwidget.ui.coverage import Coverage
 from bootwidget.ui.result import Result
 
+if TYPE_CHECKING:
+    from bootwidget.ui.widget import Card
+
 __version__ = "0.1.0"
 
 __all__ = [
     "BootstrapWarning",
     "Calibration",
+    "Card",
     "Coverage",
     "Interval",
     "Note",
@@ -27,9 +33,26 @@ __all__ = [
     "bootstrap",
     "calibrate",
     "coverage",
+    "explore",
     "logistic",
     "parametric",
     "population",
     "quantile",
     "trimmed_mean",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The widget's libraries load only when it is first needed."""
+    if name != "Card":
+        raise AttributeError(f"module 'bootwidget' has no attribute {name!r}")
+    from bootwidget.ui.widget import Card
+
+    return Card
+
+
+def load_ipython_extension(ipython: Any) -> None:
+    """`%load_ext bootwidget` adds the `%bootstrap` magic and the pandas accessor `.boot`."""
+    from bootwidget.ui.extension import register
+
+    register(ipython, explore, bootstrap)

@@ -1,13 +1,14 @@
 """The entry points. They check their arguments and delegate."""
 
+import sys
 import warnings
-from collections.abc import Sequence
-from typing import Any, Unpack
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Unpack
 
 from bootwidget.core.methods.distribution import Distribution
 from bootwidget.core.populations import POPULATIONS
 from bootwidget.core.request import Options, Request
-from bootwidget.core.statistics import StatisticLike
+from bootwidget.core.statistics import StatisticLike, as_statistic
 from bootwidget.inference.analysis import goals, start
 from bootwidget.inference.calibration import Calibration, Tune, calibration
 from bootwidget.inference.notes import BootstrapWarning
@@ -15,6 +16,10 @@ from bootwidget.inference.progress import with_progress
 from bootwidget.inference.simulation import SIMULATED_B
 from bootwidget.ui.coverage import Coverage
 from bootwidget.ui.result import Result
+from bootwidget.ui.show import Show
+
+if TYPE_CHECKING:
+    from bootwidget.ui.widget import Card
 
 
 def bootstrap(data: Any, statistic: StatisticLike = "mean", **options: Unpack[Options]) -> Result:
@@ -56,6 +61,56 @@ def bootstrap(data: Any, statistic: StatisticLike = "mean", **options: Unpack[Op
         if note.serious:
             warnings.warn(note.text, BootstrapWarning, stacklevel=2)
     return result
+
+
+def explore(
+    data: Any = None,
+    statistic: StatisticLike = "mean",
+    *,
+    show: Iterable[str] | None = None,
+    term: str | None = None,
+    null: Any = None,
+    tab: str = "distribution",
+    pivot: bool = False,
+    playing: bool = True,
+    name: str | None = None,
+    **options: Unpack[Options],
+) -> "Card":
+    """Show the bootstrap as a live card. It returns at once, and the resamples stream in.
+
+    With no data it opens a demo. Given a table and no `columns`, it offers menus for them.
+
+    Args:
+        data, statistic, options: As for `bootstrap`.
+        show: All that is to appear beside the answer and the histogram. Controls: "level", "B",
+            "n", "play", "step", "seed", "menus", "null", "pivot", "code". Parts: "notes", "forest",
+            "fits", "overlays". Tabs: "coverage", "convergence", "diagnostics", "data". And
+            "methods" for the usual rows, or the names of methods.
+        term: The term whose histogram is shown, if there are several.
+        null: A value to test, which is marked on the histogram.
+        tab: The tab that is open at first.
+        pivot: Show the t statistic in place of the estimate.
+        playing: False starts with no resamples, ready for Step.
+        name: What to call the data in the line of code. By default, the caller's name for it.
+    """
+    from bootwidget.ui.menus import Menus, TableMenus
+    from bootwidget.ui.widget import Card
+
+    if data is None:
+        data = POPULATIONS["exponential"]
+    name = name or _name_in(sys._getframe(1).f_locals, data)
+    table = TableMenus.wanted(data, chosen := as_statistic(statistic), dict(options))
+    shown = Show.read(show, code=table is not None)
+    if table is None:
+        menus = Menus(Request.make(data, chosen, **options), name, offered="menus" in shown)
+    else:
+        menus = TableMenus(table, chosen, dict(options), name, offered="menus" in shown)
+    return Card(menus, shown, term=term, null=null, tab=tab, pivot=pivot, playing=playing)
+
+
+def _name_in(scope: Mapping[str, object], data: object) -> str:
+    names = [name for name, value in list(scope.items()) if value is data and name[:1] != "_"]
+    return names[0] if names else "df" if hasattr(data, "columns") else "data"
 
 
 def _simulation_request(population: Any, statistic: StatisticLike, options: Options) -> Request:

@@ -1,0 +1,96 @@
+"""Pictures of the data: their distribution among resamples', and the fan of fits."""
+
+import numpy as np
+
+from bootwidget.core.arrays import Floats, Ints
+from bootwidget.core.data.units import Unit
+from bootwidget.core.methods.distribution import Distribution
+from bootwidget.core.request import Request
+from bootwidget.inference import resamples
+from bootwidget.inference.resamples import Part, Variable
+from bootwidget.ui.checkups import panel
+from bootwidget.ui.figure import Axis, Figure, Json, Mark, Tone, dots, lines
+
+TONES: tuple[Tone, ...] = ("accent", "other")
+_MOST_DOTS = 400
+_GRID = 160
+
+
+def spread_over(count: int, most: int) -> Ints:
+    """At most `most` places, evenly spread."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
+
+
+def _steps(grid: Floats, shares: Floats, tone: Tone, **style: object) -> Mark:
+    """Step functions, without the points at which none of them moves."""
+    moves = np.concatenate([[True], np.diff(shares, axis=1).any(axis=0)])
+    moves[-1] = True
+    x, y = np.repeat(grid[moves], 2)[1:], np.repeat(shares[:, moves], 2, axis=1)[:, :-1]
+    return lines(x, y, tone, **style)
+
+
+def _distribution_figure(
+    variable: Variable, parts: list[Part], weights: list[list[Ints]], request: Request
+) -> Figure:
+    samples = [variable.values[part.rows] for part in parts]
+    laws = [each.distribution() for each in request.populations if each.distribution]
+    reach = [
+        np.quantile(sample[:: len(sample) // 100_000 + 1], [0.001, 0.999]) for sample in samples
+    ]
+    # A population fixes the axis, so that only the curves move as n grows.
+    across = Axis.around(variable.unit, [law.ppf([0.003, 0.99]) for law in laws] or reach, most=6)
+    grid = np.linspace(across.low, across.high, _GRID)
+    faint, firm = [], []
+    for part, sample, own, tone in zip(parts, samples, weights, TONES, strict=False):
+        shares = resamples.ecdfs(sample, own, grid)
+        name = "Resamples" if len(parts) == 1 else ""
+        faint += [_steps(grid, shares[1:], tone, width=1, opacity=0.22, name=name)] if own else []
+        solid: Tone = "ink" if len(parts) == 1 else tone
+        firm.append(_steps(grid, shares[:1], solid, width=2, name=part.label or "Sample"))
+    if laws:
+        truth = [law.cdf(grid) for law in laws]
+        firm.append(lines(grid, truth, "truth", width=2, dashed=True, name="Population"))
+    up = Axis(-0.03, 1.03, [(0, "0"), (0.5, "50%"), (1, "100%")])
+    return Figure(variable.name or "The data", across, up, faint + firm)
+
+
+def data_tab(one: Distribution, variables: list[Variable], request: Request) -> Json:
+    if not variables:
+        return panel("To see the data here, name one or two numeric columns in columns=.")
+    parts = resamples.parts(one)
+    weights = [resamples.example_weights(one.run, part) for part in parts]
+    caption = "The share of rows at or below each value."
+    if weights[0]:
+        caption += " Resamples vary about the sample as samples vary about the population."
+    return panel(caption, *(_distribution_figure(v, parts, weights, request) for v in variables))
+
+
+class Fan:
+    """The scatter of two columns, with the fit to each of a few resamples."""
+
+    def __init__(self, one: Distribution, pair: list[Variable], count: int) -> None:
+        parts = resamples.parts(one)
+        shown = [part.rows[spread_over(len(part.rows), _MOST_DOTS // len(parts))] for part in parts]
+        x, y = (Axis.around(v.unit, v.values[np.concatenate(shown)], v.name, 4) for v in pair)
+        self._axes, self._grid = (x, y), np.linspace(x.low, x.high, 25)
+        self._title = pair[1].name or "Fits"
+        self._dots = [
+            dots(pair[0].values[rows], pair[1].values[rows], tone, 4, opacity=0.55)
+            for rows, tone in zip(shown, TONES if len(parts) > 1 else ("muted",), strict=False)
+        ]
+        self._fits = [(p, resamples.fits(one.run, p, pair, self._grid, count)) for p in parts]
+
+    def figure(self, count: int) -> Figure:
+        marks = list(self._dots)
+        for (part, fits), tone in zip(self._fits, TONES, strict=False):
+            alone = len(self._fits) == 1
+            if len(fan := fits[1 : 1 + count]):
+                name = "Resampled fits" if alone else ""
+                marks.append(lines(self._grid, fan, tone, width=1, opacity=0.35, name=name))
+            name = "" if alone else part.label
+            marks.append(lines(self._grid, fits[0], "ink" if alone else tone, name=name))
+        return Figure(self._title, *self._axes, marks)
+
+
+def row_numbers(one: Distribution) -> Variable:
+    return Variable("row", Unit(), np.arange(len(one.plan.sample.table), dtype=np.float64))

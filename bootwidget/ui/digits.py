@@ -1,0 +1,143 @@
+"""Numbers, durations and dates as text, with as many digits as their precision supports."""
+
+import math
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from bootwidget.core.arrays import Floats
+from bootwidget.core.data.units import Unit
+from bootwidget.core.methods.distribution import Distribution
+
+MISSING = "–"
+_DAY = 86_400.0
+_TIME_UNITS = (
+    (_DAY, "days"),
+    (3_600.0, "h"),
+    (60.0, "min"),
+    (1.0, "s"),
+    (1e-3, "ms"),
+    (1e-6, "µs"),
+    (1e-9, "ns"),
+)
+_CLOCK_STEPS = (1, 2, 5, 15, 30, 60, 120, 300, 900, 1_800, 3_600, 7_200, 10_800, 21_600, 43_200)
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.10g}%"
+
+
+def p_text(p: float) -> str:
+    return "" if math.isnan(p) else "p < 0.0001" if p < 0.00009995 else f"p = {p:#.2g}"
+
+
+def round_step(least: float) -> float:
+    """The first of 1, 2, 5, 10, ... that is at least `least`."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * m for m in (1, 2, 5, 10) if power * m >= least * (1 - 1e-9))
+
+
+class Digits:
+    """Spells the engine's floats. `error` gets two digits, and values get the same last place."""
+
+    def __init__(self, unit: Unit, size: float, error: float, *, figures: int = 2) -> None:
+        """`size` is a typical value, from which the time unit or the power of ten is chosen."""
+        self.unit = unit
+        size = abs(size + unit.origin) if math.isfinite(size) else 0.0
+        self._exact = not 0 < error < math.inf
+        self.error = error = (size or 1) * 1e-4 if self._exact else max(error, size * 1e-19)
+        size = max(size, error)
+        self._factor, self.suffix, self._power = 1.0, "", ""
+        if unit.kind == "duration":
+            fitting = (each for each in _TIME_UNITS if size >= 2 * each[0])
+            self._factor, name = next(fitting, _TIME_UNITS[-1])
+            self.suffix = f" {name}"
+        elif unit.kind == "number" and (error >= 1e6 or size < 1e-4):
+            power = math.floor(math.log10(size))
+            self._factor, self._power = 10.0**power, f"e{power}"
+        self._places = figures - 1 - math.floor(math.log10(error / self._factor) + 1e-9)
+
+    def _date(self, value: float) -> str:
+        try:
+            moment = _EPOCH + timedelta(seconds=self.unit.origin + value)
+            text = moment.astimezone(self.unit.zone or UTC).isoformat(" ", "microseconds")
+        except OverflowError:
+            return self._bare(math.copysign(math.inf, value))
+        lengths = ((_DAY, 10), (60, 16), (1, 19), (1e-3, 23), (0, 26))
+        return text[: next(length for least, length in lengths if self.error >= least)]
+
+    def _bare(self, value: float) -> str:
+        if not math.isfinite(value):
+            return MISSING if math.isnan(value) else "∞" if value > 0 else "-∞"
+        if self.unit.kind == "date":
+            return self._date(value)
+        scaled: Any = (
+            (Decimal(value) + self.unit.origin) / Decimal(self._factor)
+            if self.unit.origin
+            else value / self._factor
+        )
+        if self._places < 0:
+            scaled = round(scaled, self._places)
+        if abs(scaled) > 1e21:
+            return f"{value:.2g}"
+        text = f"{scaled:z,.{max(self._places, 0)}f}"
+        if self._exact and "." in text:
+            text = text.rstrip("0").rstrip(".")
+        return text + self._power if scaled else text
+
+    def __call__(self, value: float) -> str:
+        return self._bare(float(value)) + (self.suffix if math.isfinite(value) else "")
+
+    def span(self, low: float, high: float) -> str:
+        if math.isnan(low) or math.isnan(high):
+            return MISSING
+        first, second = self._bare(low), self._bare(high)
+        if self.unit.kind == "date" and len(first) > 10 and first[:10] == second[:10]:
+            second = second[11:]
+        return f"{first} to {second}{self.suffix}"
+
+    def spans(self, lows: Iterable[float], highs: Iterable[float]) -> list[str]:
+        return list(map(self.span, lows, highs))
+
+    @property
+    def difference(self) -> "Digits":
+        """For an SE or a bias."""
+        return Digits(self.unit.difference, 0, 0 if self._exact else self.error)
+
+
+def digits_of(distribution: Distribution, ends: Floats) -> list[Digits]:
+    """For each term, from the spread of its replicates or, if they have none, of its `ends`."""
+    d = distribution
+    low, high = d.ordered.quantile(np.array([[0.025, 0.975]])).T
+    # One wild replicate inflates the SE, but not the range of the middle ones.
+    errors = np.where(high > low, np.minimum(d.se, (high - low) / 2), d.se)
+    reach = np.nan_to_num(np.abs(ends - d.estimate[:, None]), posinf=0).max(axis=1, initial=0)
+    errors = np.where(errors > 0, errors, reach / 2)
+    return [
+        Digits(d.unit, *pair) for pair in zip(d.estimate.tolist(), errors.tolist(), strict=True)
+    ]
+
+
+def ticks(unit: Unit, low: float, high: float, most: int = 7) -> list[tuple[float, str]]:
+    """Round values from `low` to `high`, fewer of them if they are long."""
+    size = max(abs(low), abs(high))
+    least = (high - low) / most
+    if unit.kind == "date":
+        step = _DAY * round_step(least / _DAY) if least > _DAY / 2 else round_step(least)
+        step = next((s for s in _CLOCK_STEPS if 1 <= least <= s), step)
+        zone = _EPOCH.astimezone(unit.zone or UTC) + timedelta(seconds=unit.origin)
+        shift = (unit.origin + (zone.utcoffset() or timedelta()).total_seconds()) % step
+    else:
+        factor = Digits(unit, size, least)._factor
+        step = factor * round_step(least / factor)
+        shift = unit.origin % max(1, int(step))
+    spell = Digits(unit, size, step, figures=1)
+    counts = np.arange(math.ceil((low + shift) / step), math.floor((high + shift) / step) + 1)
+    marked = [(float(value), spell(value)) for value in counts * step - shift]
+    if most > 2 and len(marked) > 2 and sum(len(text) + 3 for _, text in marked) > 54:
+        return ticks(unit, low, high, most - 1)
+    return marked

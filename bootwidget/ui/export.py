@@ -1,0 +1,132 @@
+"""The card as one HTML file: the same front end, and frames made in advance."""
+
+import base64
+import gzip
+import json
+import threading
+from dataclasses import replace
+from html import escape
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from bootwidget.ui import forest, stops
+from bootwidget.ui.data_views import spread_over
+from bootwidget.ui.figure import Json
+from bootwidget.ui.frames import Composer
+from bootwidget.ui.job import Job, term_place
+from bootwidget.ui.settings import Settings
+from bootwidget.ui.show import TABS
+
+STATIC = Path(__file__).parent / "static"
+
+_MOST_FRAMES = 130
+"""Sample sizes times terms times stops of B, which keeps the file under 3 MB."""
+_LESSON_SIZES = (5, 10, 20, 50, 100, 200, 500, 1_000)
+_NEEDS_KERNEL = ("step", "seed", "menus", "null", "pivot", "code")
+
+_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>:root{{color-scheme:light dark}}body{{max-width:960px;margin:0 auto;padding:8px}}</style>
+<style>{style}</style>
+<main><div id="still">{still}</div></main>
+<script type="text/plain" id="frames">{frames}</script>
+<script type="module">{script}</script>
+</html>
+"""
+
+
+def _finish(job: Job, composer: Composer, settings: Settings) -> None:
+    while chore := job.chore(settings) or composer.chore(job, settings):
+        for _ in chore.begin(threading.Event()):
+            pass
+
+
+def _bank(job: Job, settings: Settings, terms: list[str], counts: list[int], tabs: Json) -> Json:
+    """The frames of one sample size. `tabs` maps each tab to its content, if that is at hand."""
+    composers = {term: Composer() for term in terms}
+    frames: Json = {term: [] for term in terms}
+    panels: Json = {term: {} for term in terms}
+    forests = []
+    main = terms[term_place(tuple(terms), settings.term)]
+    for term, composer in composers.items():
+        own = replace(settings, term=term)
+        if term != main:
+            own = replace(own, show=own.show.without("forest"))
+        _finish(job, composer, own)
+        for count in counts:
+            frame = composer.frame(job, replace(own, B=count), count, busy=False, thorough=True)
+            frame["rows"] = [row for row in frame["rows"] if "done" not in row]
+            forests += [frame.pop("forest")] if "forest" in frame else []
+            frames[term].append(frame)
+        for tab, ready in tabs.items():
+            if ready and term == main:
+                panels[term][tab] = ready
+            elif tab != "coverage" or term == main:
+                opened = replace(own, tab=tab)
+                _finish(job, composer, opened)
+                panels[term][tab] = composer.frame(job, opened, counts[-1], busy=False)["panel"]
+    forests = [each | {"before": None, "after": None} for each in forests]
+    return {"frames": frames, "panels": panels, "forests": forests}
+
+
+def _contents(job: Job, settings: Settings, opened: Json) -> tuple[Json, str]:
+    tab, B = settings.tab, job.complete(settings).B
+    settings = replace(settings, B=B, held=None, stepping=False, tab="distribution")
+    show, names = settings.show, job.distribution(B).names
+    place = term_place(names, settings.term)
+    terms = [names[i] for i in (forest.page_of(place, len(names)) if "forest" in show else [place])]
+    tabs = {t: opened.get(t) for t in TABS if t in show and (show.chosen or t in opened)}
+    sizes = [settings.n]
+    if settings.analysis.populations and "n" in show and len(terms) <= 4:
+        sizes = sorted({*_LESSON_SIZES, settings.n})
+    counts = stops.counts(10, B, coarse=True)[::-1]
+    most = max(2, _MOST_FRAMES // (len(sizes) * len(terms)))
+    counts = sorted(counts[i] for i in spread_over(len(counts), most))
+    banks = {settings.n: _bank(job, settings, terms, counts, tabs)}
+    for n in set(sizes) - {settings.n}:
+        own = replace(settings, n=n)
+        cheap = dict.fromkeys(tabs.keys() - {"coverage"})
+        try:
+            other = Job(own)
+        except ValueError:  # too few rows for this analysis
+            continue
+        if set(terms) <= set(other.complete(own).names):
+            banks[n] = _bank(other, own, terms, counts, cheap)
+    absent = [*_NEEDS_KERNEL, *(t for t in TABS if t not in tabs), *["n"] * (len(banks) == 1)]
+    controls = show.without(*absent).wire(B=counts, n=sorted(banks), menus=[], offline=True)
+    traits = {name: getattr(settings, name) for name in ("B", "n", "level", "method")}
+    traits |= {"seed": str(settings.seed), "term": names[place], "playing": True}
+    traits |= {"tab": tab if tab in tabs else "distribution", "_controls": controls}
+    composer = Composer()
+    _finish(job, composer, settings)
+    composer.frame(job, settings, B, busy=False)
+    return {"traits": traits, "banks": banks}, composer.still()
+
+
+def save(path: str | PathLike[str], job: Job, settings: Settings, opened: Json) -> Path:
+    """`opened` holds the tabs that the user has looked at, which go into the file too."""
+    target = Path(path).expanduser()
+    if target.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(
+            f'save writes a web page, so path must end in ".html"; got {str(path)!r}. '
+            "For the numbers use result.summary().to_csv(path)."
+        )
+    with np.errstate(all="ignore"):
+        contents, still = _contents(job, settings, opened)
+    packed = gzip.compress(json.dumps(contents, separators=(",", ":")).encode(), 6, mtime=0)
+    traits = contents["traits"]
+    page = _PAGE.format(
+        title=escape(contents["banks"][settings.n]["frames"][traits["term"]][-1]["title"]),
+        style=(STATIC / "style.css").read_text("utf-8"),
+        still=still,
+        frames=base64.b64encode(packed).decode(),
+        script=(STATIC / "standalone.js").read_text("utf-8"),
+    )
+    target.write_text(page, "utf-8")
+    return target

@@ -1,0 +1,87 @@
+"""Several terms at a glance: one interval for each."""
+
+import numpy as np
+
+from bootwidget.core.arrays import Floats, Ints
+from bootwidget.core.methods.distribution import Distribution
+from bootwidget.ui.digits import Digits
+from bootwidget.ui.figure import Axis, Figure, Mark, dots, lines
+
+PAGE = 60
+"""The most terms in one picture."""
+_MOST_STRIPS = 12
+_UNLIKE_SCALES = 15
+
+
+def page_of(place: int, total: int) -> Ints:
+    first = place - place % PAGE
+    return np.arange(first, min(first + PAGE, total))
+
+
+def no_effect(distribution: Distribution) -> float | None:
+    """The value to test against unless the user says otherwise, where there is an obvious one."""
+    plan = distribution.plan
+    if distribution.derived:
+        return None
+    if plan.contrast:
+        return plan.contrast.null
+    return 0.0 if plan.statistic.family == "coefficient" else None
+
+
+def _reach(distribution: Distribution, ends: Floats) -> Floats:
+    """(terms, any): the values that each term's axis should take in."""
+    d = distribution
+    middle = d.ordered.quantile(np.array([[0.005, 0.995]]))
+    return np.column_stack([d.estimate, middle, np.where(np.isfinite(ends), ends, np.nan)])
+
+
+def on_own_scales(distribution: Distribution) -> bool:
+    """Whether the terms differ so in size, as coefficients may, that one axis would hide some."""
+    spreads = distribution.se[distribution.se > 0]
+    unlike = len(distribution.plan.reading.terms) > 1 or distribution.derived
+    return bool(unlike and len(spreads) and spreads.max() > _UNLIKE_SCALES * spreads.min())
+
+
+def axes(distribution: Distribution, ends: Floats, null: float | None) -> list[Axis]:
+    """For the card's rows: one shared axis, or each its own with `null` in the middle."""
+    reach = _reach(distribution, ends)
+    if not on_own_scales(distribution):
+        shared = Axis.around(distribution.unit, [*reach.ravel(), np.nan if null is None else null])
+        return [shared] * len(reach)
+    centre = null or 0.0
+    widths = 1.1 * np.nan_to_num(np.abs(reach - centre)).max(axis=1)
+    return [Axis(centre - (w or 1), centre + (w or 1)) for w in widths.tolist()]
+
+
+def _figure(
+    distribution: Distribution, places: Ints, ends: Floats, spell: list[Digits], title: str
+) -> Figure:
+    null = no_effect(distribution)
+    estimates, ends = distribution.estimate[places], ends[places]
+    x = Axis.around(
+        distribution.unit, [*estimates, *ends.ravel(), np.nan if null is None else null]
+    )
+    rows = -np.arange(len(places), dtype=np.float64)
+    names = [distribution.names[place] for place in places]
+    y = Axis(rows[-1] - 0.6, 0.6, list(zip(rows.tolist(), names, strict=True)))
+    texts = tuple(
+        f"{name}: {spell[place](estimate)} ({spell[place].span(*pair)})"
+        for name, place, estimate, pair in zip(names, places, estimates, ends, strict=True)
+    )
+    marks: list[Mark] = [
+        lines(np.clip(ends, x.low, x.high), rows[:, None], width=2.5),
+        dots(estimates, rows, width=8, texts=texts),
+    ]
+    if null is not None:
+        marks.insert(0, lines([null, null], [y.low, y.high], "muted", width=1, dashed=True))
+    return Figure(title, x, y, marks, height=6 + 22 * len(places))
+
+
+def forest_figures(
+    distribution: Distribution, ends: Floats, spell: list[Digits], most: int
+) -> list[Figure]:
+    """The first `most` terms in one figure, or in one for each if their scales differ."""
+    places = np.arange(min(len(distribution.names), most))
+    apart = len(places) <= _MOST_STRIPS and on_own_scales(distribution)
+    groups = np.split(places, len(places) if apart else 1)
+    return [_figure(distribution, own, ends, spell, "Estimates and intervals") for own in groups]

@@ -1,0 +1,58 @@
+"""What a population adds to the histogram: the truth, and the curves to compare the bars with."""
+
+import threading
+from contextlib import suppress
+
+import numpy as np
+
+from bootwidget.core.methods.distribution import Distribution
+from bootwidget.inference.sampling import SamplingDistribution, density
+from bootwidget.ui.histogram import Bins, Curve
+from bootwidget.ui.job import Chore, Work
+from bootwidget.ui.settings import Settings
+
+_LEAST_SAMPLES = 300
+
+
+class TrueCurve:
+    """The sampling distribution for one analysis, sample size and term."""
+
+    def __init__(self, settings: Settings, term: str, truth: float) -> None:
+        self._request, self._term, self._truth = settings.request, term, truth
+        self._sampling: SamplingDistribution | None = None
+        self._done = False
+
+    def chore(self) -> Chore | None:
+        return None if self._done else Chore(("sampling", self), self._simulate)
+
+    def _simulate(self, stop: threading.Event) -> Work:
+        # Some small samples have no estimate at all. The curve is then left out.
+        with suppress(ValueError):
+            self._sampling = self._sampling or SamplingDistribution(
+                self._request, self._term, self._truth
+            )
+            yield from self._sampling.extend(stop)
+        self._done = True
+
+    def curves(self, one: Distribution, bins: Bins, *, t: bool) -> tuple[Curve, ...]:
+        sampling = self._sampling
+        if sampling is None or sampling.count < _LEAST_SAMPLES:
+            return ()
+        values = sampling.values(t=t) - (0 if t else sampling.repeats.offset(one.plan))
+        if len(values) < _LEAST_SAMPLES:
+            return ()
+        x = bins.centres if bins.discrete else np.linspace(bins.axis.low, bins.axis.high, 200)
+        y = (
+            bins.count(values)[0] / len(values) / bins.width
+            if bins.discrete
+            else density(values, x)
+        )
+        return (Curve(x, y, "True sampling distribution", "truth"),)
+
+
+def normal_curve(bins: Bins, centre: float, error: float) -> tuple[Curve, ...]:
+    if not error > 0:
+        return ()
+    x = np.linspace(bins.axis.low, bins.axis.high, 120)
+    y = np.exp(-0.5 * ((x - centre) / error) ** 2) / (error * np.sqrt(2 * np.pi))
+    return (Curve(x, y, "Normal approximation", "other", dashed=True),)

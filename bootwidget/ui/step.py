@@ -1,0 +1,85 @@
+"""One replicate of the run, laid out for the browser to animate: where each dot starts and ends."""
+
+import numpy as np
+
+from bootwidget.core.arrays import Floats, Ints
+from bootwidget.core.methods.distribution import Distribution
+from bootwidget.inference import resamples
+from bootwidget.inference.resamples import Variable
+from bootwidget.ui.data_views import row_numbers, spread_over
+from bootwidget.ui.digits import Digits
+from bootwidget.ui.figure import SIZE, Axis, Json
+
+_MOST_DOTS = 120
+_MOST_ROWS = 1_000_000
+_COLUMNS = 48
+_FLOORS, _HEADROOM, _PITCH = (0.42, 0.94), 0.3, 0.055
+"""Where the sample and the resample stand, and how they stack, in shares of the stage's height."""
+
+
+def _earlier_equals(keys: Ints) -> Ints:
+    return np.asarray(np.tril(keys[:, None] == keys, -1).sum(axis=1))
+
+
+def _stacked(
+    values: Floats, draws: Ints, axis: Axis, side: int, sides: int
+) -> tuple[Floats, Floats]:
+    """A dot plot of the sample above one of the resample."""
+    columns = _COLUMNS // sides
+    column = (axis.share(values) * columns).round().astype(np.intp)
+    keys = [column, column[draws]]
+    heights = [_earlier_equals(own) for own in keys]
+    pitch = min(_PITCH, _HEADROOM / max(1, *(own.max(initial=0) for own in heights)))
+    sample, resample = (
+        np.column_stack([(side + 0.04 + 0.92 * key / columns) / sides, floor - pitch * height])
+        for key, height, floor in zip(keys, heights, _FLOORS, strict=True)
+    )
+    return sample, resample
+
+
+def _scattered(pair: list[Floats], draws: Ints, axes: list[Axis]) -> tuple[Floats, Floats]:
+    """A scatter of the sample beside one of the resample."""
+    sample = np.column_stack(
+        [0.02 + 0.44 * axes[0].share(pair[0]), 0.98 - 0.8 * axes[1].share(pair[1])]
+    )
+    lifts = -0.7 * _PITCH * _earlier_equals(draws)
+    return sample, sample[draws] + np.column_stack([np.full(len(draws), 0.52), lifts])
+
+
+def step(one: Distribution, variables: list[Variable], number: int) -> Json:
+    """The dots of replicate `number`, counted from 1."""
+    variables = variables or [row_numbers(one)]
+    parts = resamples.parts(one)
+    stage: Json = {"number": number, "dots": [], "draws": [], "titles": []}
+    rows = sum(len(part.rows) for part in parts)
+    if rows > _MOST_ROWS:
+        return stage | {"caption": f"{rows:,} rows are too many to show."}
+    picked = {part.cell: resamples.drawn_rows(one.run, part.cell, number - 1) for part in parts}
+    shown = [spread_over(len(part.rows), _MOST_DOTS // len(parts)) for part in parts]
+    every = np.concatenate([part.rows[own] for part, own in zip(parts, shown, strict=True)])
+    axes = [Axis.around(v.unit, v.values[every]) for v in variables]
+    left_out = 0
+    for side, (part, own) in enumerate(zip(parts, shown, strict=True)):
+        if (drawn := picked[part.cell]) is None:
+            return stage | {"caption": f"This resample is made by {one.plan.scheme.label}."}
+        left_out += int(np.count_nonzero(~np.isin(part.members, drawn)))
+        members = part.members[own]
+        draws = np.searchsorted(members, drawn[np.isin(drawn, members)])
+        values = [v.values[part.rows[own]] for v in variables]
+        if len(values) == 2:
+            sample, resample = _scattered(values, draws, axes)
+        else:
+            sample, resample = _stacked(values[0], draws, axes[0], side, len(parts))
+            label = f"{part.label}: " if len(parts) > 1 else ""
+            spell = Digits(variables[0].unit, axes[0].high, (axes[0].high - axes[0].low) / 10)
+            extent = spell.span(values[0].min(), values[0].max())
+            x = SIZE * side // len(parts)
+            stage["titles"] += [[x, 0, f"{label}sample, {extent}"], [x, 5_100, "resample"]]
+        first = len(stage["dots"])
+        stage["dots"] += [[*at, side] for at in (SIZE * sample).round().astype(int).tolist()]
+        ends = (SIZE * resample).round().astype(int).tolist()
+        stage["draws"] += [[*at, first + dot] for at, dot in zip(ends, draws.tolist(), strict=True)]
+    if len(variables) == 2:
+        stage["titles"] = [[0, 0, "sample"], [SIZE // 2, 0, "resample"]]
+    caption = f"{left_out:,} of {rows:,} rows left out"
+    return stage | {"caption": caption + (f"; {len(every)} shown" if len(every) < rows else "")}

@@ -1,0 +1,5 @@
+/** The entry point for anywidget. */
+
+import { render } from "./view";
+
+export default { render };

@@ -1,0 +1,95 @@
+/** The sliders, the buttons and the progress bar. */
+
+import { assign, button, counted, div, html, nearest, percent, span, write } from "./dom";
+import type { Controls, Link, Picture } from "./frame";
+
+const ADDITIONS = [1, 10, 100, 1000];
+
+function slider(name: string, symbol: string, choose: (value: number) => void) {
+  const input = html("input", { type: "range", "aria-label": name, min: 0, step: 1 });
+  const value = span("reading");
+  const caption = div("slider-head", span("slider-name", name, html("i", {}, symbol)), value);
+  const element = div("slider", caption, input);
+  let stops: number[] = [];
+  input.oninput = () => choose(stops[input.valueAsNumber]);
+
+  function draw(shown: boolean, given: number[], present: number, text: string): void {
+    element.hidden = !shown;
+    stops = given;
+    const place = nearest(stops, present);
+    input.max = String(stops.length - 1);
+    input.value = String(place);
+    input.ariaValueText = text;
+    input.style.setProperty("--filled", `${(100 * place) / Math.max(1, stops.length - 1)}%`);
+    write(value, text);
+  }
+
+  return { element, value, draw };
+}
+
+export function controls(link: Link) {
+  let goal = 0;
+  let finished = false;
+  const level = slider("Confidence", "", (value) => link.set("level", value));
+  const resamples = slider("Resamples", "B", (value) => link.set("B", value));
+  const size = slider("Sample size", "n", (value) => link.set("n", value));
+  const automatic = button("auto", () => link.set("B", link.get("B") === "auto" ? goal : "auto"), {
+    class: "bw-toggle",
+    title: "Stop once the ends are steady",
+  });
+  resamples.value.before(automatic);
+
+  const play = button("", () =>
+    finished ? link.ask("replay") : link.set("playing", !link.get("playing")),
+  );
+  play.className = "bw-play";
+  const step = button("Step", () => {
+    link.set("tab", "distribution");
+    link.ask("step");
+  });
+  const additions = ADDITIONS.map((more) =>
+    button(`+${counted(more)}`, () => link.ask("add", more)),
+  );
+  const clear = button("Clear", () => link.ask("clear"));
+  const stepping = div("group", step, ...additions, clear);
+  const reseed = button("", () => link.ask("reseed"));
+  const pivot = button("t statistic", () => link.set("pivot", !link.get("pivot")));
+  const tally = span("tally");
+  const progress = assign(div("progress"), {
+    role: "progressbar",
+    "aria-label": "Progress",
+    "aria-valuemin": 0,
+  });
+  const sliders = div("sliders", level.element, resamples.element, size.element);
+  const buttons = div("buttons", play, stepping, reseed, pivot, tally);
+  const element = div("controls", progress, sliders, buttons);
+
+  function draw(offered: Controls, picture: Picture | undefined, waiting: boolean): void {
+    const has = (name: string) => offered.show.includes(name);
+    const [B, n, confidence] = [link.get("B"), link.get("n"), link.get("level")];
+    const count = picture?.count ?? 0;
+    goal = B === "auto" ? (picture?.goal ?? offered.B[0]) : B;
+    finished = count >= goal;
+    level.draw(has("level"), picture?.levels ?? [confidence], confidence, percent(confidence));
+    resamples.draw(has("B"), offered.B, goal, counted(goal));
+    size.draw(has("n"), offered.n, n, counted(n));
+    sliders.hidden = !["level", "B", "n"].some(has);
+    assign(automatic, { "aria-pressed": String(B === "auto"), hidden: Boolean(offered.offline) });
+
+    const action = finished ? "Replay" : link.get("playing") ? "Pause" : "Play";
+    write(assign(play, { "data-action": action, hidden: !has("play") }), action);
+    stepping.hidden = !has("step");
+    assign(reseed, { hidden: !has("seed"), title: `Seed ${link.get("seed")}` });
+    write(reseed, offered.population ? "New sample" : "New seed");
+    pivot.hidden = !has("pivot") || (picture?.t ?? null) === null;
+    pivot.ariaPressed = String(link.get("pivot"));
+
+    const most = picture?.goal ?? goal;
+    assign(progress, { "aria-valuenow": count, "aria-valuemax": most });
+    progress.style.setProperty("--filled", `${(100 * count) / most}%`);
+    const done = count < most ? `${counted(count)} of ${counted(most)}` : counted(count);
+    write(tally, waiting ? "Waiting for Python…" : `${done} resamples`);
+  }
+
+  return { element, draw };
+}

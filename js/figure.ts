@@ -1,0 +1,91 @@
+/** Draws any figure that Python describes. Shapes stretch with the cell; strokes and text do not. */
+
+import { along, assign, at, div, html, span, svg } from "./dom";
+import { type Axis, type Figure, type Mark, SIZE } from "./frame";
+
+export function layer(marks: Mark[]): SVGElement {
+  const paths = marks.flatMap((mark) =>
+    // Faint lines are drawn apart, so that they darken where they cross.
+    (mark.opacity < 0.5 && mark.stroke ? mark.path.split(/(?=M)/) : [mark.path]).map((d) =>
+      svg("path", {
+        d,
+        class: `bw-${mark.tone} ${mark.stroke ? "bw-stroked" : "bw-filled"}`,
+        "stroke-width": mark.stroke,
+        "stroke-dasharray": mark.dashed && "4 5",
+        opacity: mark.opacity,
+      }),
+    ),
+  );
+  return svg("svg", { viewBox: `0 0 ${SIZE} ${SIZE}`, preserveAspectRatio: "none" }, ...paths);
+}
+
+export function ticks(axis: Axis): HTMLElement {
+  const marks = axis.ticks.map(([place, text]) => {
+    const tick = at(span("tick", text), place);
+    // Long text near an end leans inward, to stay inside the card.
+    const lean = text.length > 4 && (place < 0.06 * SIZE ? "-15%" : place > 0.94 * SIZE && "-85%");
+    if (lean) tick.style.translate = lean;
+    return tick;
+  });
+  return div("ticks", ...marks);
+}
+
+function upright(axis: Axis): HTMLElement {
+  const longest = Math.max(0, ...axis.ticks.map(([, text]) => text.length));
+  const marks = axis.ticks.map(([place, text]) => {
+    const tick = span("tick", text);
+    tick.style.top = along(SIZE - place);
+    return tick;
+  });
+  return html("div", { class: "bw-upright", style: `width:${longest + 1}ch` }, ...marks);
+}
+
+/** Each label is centred on its place if it can be, and pushed aside by its neighbours if not. */
+function labels(figure: Figure): HTMLElement {
+  let before = "0%";
+  const parts = figure.labels
+    .toSorted((a, b) => a.x - b.x)
+    .flatMap(({ x, text, tone }) => {
+      const half = `${0.46 * text.length + 0.5}ch`;
+      const gap = html("i", { style: `flex-basis:max(0px,${along(x)} - ${half} - ${before})` });
+      before = `max(${along(x)} + ${half},${before} + 2*${half})`;
+      return [gap, html("span", { class: `bw-${tone}`, style: `width:calc(2*${half})` }, text)];
+    });
+  return div("labels", ...parts);
+}
+
+export function legend(figure: Figure): HTMLElement {
+  const keys = figure.marks
+    .filter((mark) => mark.name)
+    .map((mark) => {
+      const style = `border-top-style:${mark.dashed ? "dashed" : "solid"}`;
+      return span("key", html("i", { class: `bw-${mark.tone}`, style }), mark.name);
+    });
+  return div("legend", ...keys);
+}
+
+/** The marks, with labels above and ticks below. `inside` marks get a layer of their own. */
+export function plot(figure: Figure): HTMLElement {
+  const split = figure.marks.findIndex((mark) => mark.tone === "inside");
+  const { marks } = figure;
+  const layers =
+    split < 0
+      ? [layer(marks)]
+      : [
+          layer(marks.slice(0, split)),
+          assign(layer([marks[split]]), { class: "bw-shade" }),
+          layer(marks.slice(split + 1)),
+        ];
+  const drawing = div("plot", labels(figure), div("area", ...layers), ticks(figure.x));
+  return assign(drawing, { role: "img", "aria-label": figure.title });
+}
+
+/** A plot that stands alone, with its title, legend and both axes. */
+export function chart(figure: Figure): HTMLElement {
+  const body = plot(figure);
+  const rules = figure.y.ticks.map(([place]) => at(div("gridline"), 0, SIZE - place));
+  body.querySelector(".bw-area")?.prepend(...rules, upright(figure.y));
+  body.style.marginLeft = `${Math.max(0, ...figure.y.ticks.map(([, t]) => t.length)) + 1.5}ch`;
+  body.append(div("axis-title", figure.x.title));
+  return div("chart", div("chart-head", span("chart-title", figure.title), legend(figure)), body);
+}

@@ -1,0 +1,35 @@
+/** Asks for frames when none arrive: some hosts have no threads, and some do not hear them. */
+
+import type { Model, PullReply } from "./frame";
+
+const PATIENCE = 250;
+const PACE = 15;
+
+export function puller(model: Model) {
+  let timer: number | undefined;
+  let asked = false;
+  let wanted = false;
+
+  function after(delay: number): void {
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      // One at a time, so that a busy kernel does not come back to a queue.
+      if (asked) return;
+      [asked, wanted] = [true, false];
+      model.send({ do: "pull", with: [model.get("_frame")?.serial ?? 0] });
+    }, delay);
+  }
+
+  return {
+    /** Something changed, so a frame should follow. */
+    expect(): void {
+      wanted = true;
+      after(PATIENCE);
+    },
+    hear({ idle, fresh }: PullReply): void {
+      asked = false;
+      if (!idle || wanted) after(fresh ? PACE : PATIENCE);
+    },
+    stop: () => clearTimeout(timer),
+  };
+}

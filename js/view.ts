@@ -1,0 +1,158 @@
+/** The card: puts its parts together and redraws them when the model changes. */
+
+import { answer } from "./answer";
+import { controls } from "./controls";
+import { assign, calm, div, html, nearest } from "./dom";
+import { chart } from "./figure";
+import { forest } from "./forest";
+import type { Figure, Frame, Link, Model, Picture, PullReply, Scene } from "./frame";
+import { codeLine, menus } from "./menus";
+import { methods } from "./methods";
+import { notes } from "./notes";
+import { puller } from "./pull";
+import { views } from "./views";
+
+const WATCHED = "B n level method seed term null tab pivot playing _frame _controls".split(" ");
+const LONG_WAIT = 1500;
+
+/** Hides the still picture, and in Jupyter the empty output that it would leave. */
+function hideStill(name: string | undefined): HTMLElement {
+  const rule = `.${name},.jp-OutputArea-child:has(.${name}):not(:has(.bootwidget)){display:none}`;
+  return html("style", {}, name ? rule : "");
+}
+
+export function render({ model, el }: { model: Model; el: HTMLElement }): () => void {
+  const pull = puller(model);
+  const link: Link = {
+    get: (name) => model.get(name),
+    set(name, value) {
+      model.set(name, value);
+      model.save_changes();
+    },
+    ask(command, ...values) {
+      model.send({ do: command, with: values });
+      pull.expect();
+    },
+  };
+  const [top, terms, tabs, rows] = [answer(link), forest(link), views(link), methods(link)];
+  const [choices, knobs, remarks, code] = [menus(link), controls(link), notes(), codeLine()];
+  const fan = div("fan");
+  const main = div("main", terms.element, tabs.strip, tabs.area, rows.element);
+  const root = html(
+    "div",
+    // Jupyter would otherwise take the arrow keys, and MathJax a label's dollar signs.
+    { class: "bootwidget tex2jax_ignore mathjax_ignore", "data-lm-suppress-shortcuts": "true" },
+    hideStill(model.get("_controls").still),
+    div(
+      "card",
+      top.element,
+      div("body", main, fan),
+      knobs.element,
+      choices.element,
+      code.element,
+      remarks.element,
+    ),
+  );
+  let frame: Frame | undefined;
+  let picture: Picture | undefined;
+  let drawnFan: Figure | null = null;
+  let waitTimer: number | undefined;
+  let waiting = false;
+
+  const current = ({ n, seed }: Frame) => n === model.get("n") && seed === `${model.get("seed")}`;
+
+  function drawScene(shown: Picture, error: string | undefined): void {
+    const scene: Scene = {
+      picture: shown,
+      controls: model.get("_controls"),
+      level: nearest(shown.levels, model.get("level")),
+      row: shown.rows.find((row) => row.name === model.get("method")),
+      tab: model.get("tab"),
+    };
+    const failed = error !== undefined;
+    const names = shown.forest?.terms.map((term) => term.name.length) ?? [];
+    root.style.setProperty("--value", `${Math.max(shown.room, 17)}ch`);
+    root.style.setProperty("--name", `${Math.min(30, Math.max(20, ...names))}ch`);
+    top.draw(scene, failed);
+    terms.draw(scene);
+    tabs.draw(scene, error);
+    rows.draw(scene, failed);
+    remarks.draw(scene, failed);
+    if (drawnFan !== shown.fan) fan.replaceChildren(...(shown.fan ? [chart(shown.fan)] : []));
+    drawnFan = shown.fan;
+  }
+
+  function draw(): void {
+    const latest = model.get("_frame");
+    if (latest && (current(latest) || !frame)) frame = latest;
+    if (frame && frame.error === undefined) picture = frame;
+    const stale = !frame || !current(frame);
+    if (!stale) {
+      clearTimeout(waitTimer);
+      [waitTimer, waiting] = [undefined, false];
+    } else if (waitTimer === undefined) {
+      waitTimer = setTimeout(() => {
+        waiting = true;
+        draw();
+      }, LONG_WAIT);
+    }
+    const failed = frame?.error !== undefined;
+    root.dataset.state = stale ? "stale" : failed ? "error" : frame?.busy ? "busy" : "done";
+    assign(root, { "data-blank": !picture });
+    drawScene(picture ?? BLANK, frame?.error);
+    knobs.draw(
+      model.get("_controls"),
+      failed && picture ? { ...picture, count: 0 } : picture,
+      waiting,
+    );
+    choices.draw(model.get("_controls"));
+    code.draw(frame?.code);
+  }
+
+  function changed(): void {
+    pull.expect();
+    draw();
+  }
+
+  const listeners: [string, (reply: PullReply) => void][] = [
+    ...WATCHED.map((name): [string, () => void] => [`change:${name}`, changed]),
+    ["msg:custom", pull.hear],
+  ];
+  for (const [event, listener] of listeners) model.on(event, listener);
+  el.append(root);
+  draw();
+  link.ask("motion", !calm());
+
+  return () => {
+    for (const [event, listener] of listeners) model.off(event, listener);
+    pull.stop();
+    clearTimeout(waitTimer);
+    root.remove();
+  };
+}
+
+const NO_AXIS = { title: "", ticks: [] };
+
+/** What is drawn before the first frame. */
+const BLANK: Picture = {
+  serial: 0,
+  n: 0,
+  seed: "",
+  busy: true,
+  count: 0,
+  goal: 1,
+  title: "Bootstrap",
+  sample: "starting",
+  term: "",
+  estimate: "…",
+  at: 0,
+  spread: "",
+  room: 0,
+  null: { text: "", advice: "" },
+  levels: [0.95],
+  rows: [],
+  histogram: { title: "No resamples yet", x: NO_AXIS, y: NO_AXIS, marks: [], labels: [] },
+  lattice: null,
+  t: null,
+  fan: null,
+};
