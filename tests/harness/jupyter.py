@@ -15,10 +15,10 @@ from harness.server import serve
 PANEL = "window.jupyterapp.shell.currentWidget"
 KERNEL = f"{PANEL}.sessionContext.session.kernel"
 SETTINGS = {
-    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     # Cells stay in the page when they are scrolled out of view.
-    "notebook-extension/tracker": {"windowingMode": "none"},
-    "docmanager-extension/plugin": {"autosave": False},
+    "@jupyterlab/notebook-extension/tracker": {"windowingMode": "none"},
+    "@jupyterlab/docmanager-extension/plugin": {"autosave": False},
 }
 # The module that serves each host, its application class, and where it shows a notebook.
 HOSTS = {
@@ -54,7 +54,7 @@ class Jupyter:
 
 
 @contextmanager
-def jupyter(host="lab", environment=None):
+def jupyter(host="lab", environment=None, save_widgets=False):
     module, application, route = HOSTS[host]
     token = secrets.token_hex()
     arguments = [
@@ -69,8 +69,9 @@ def jupyter(host="lab", environment=None):
     ]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as directory:
         home = Path(directory)
-        for plugin, values in SETTINGS.items():
-            path = home / f"settings/@jupyterlab/{plugin}.jupyterlab-settings"
+        widgets = {"@jupyter-widgets/jupyterlab-manager/plugin": {"saveState": save_widgets}}
+        for plugin, values in (SETTINGS | widgets).items():
+            path = home / f"settings/{plugin}.jupyterlab-settings"
             path.parent.mkdir(parents=True)
             path.write_text(json.dumps(values))
         environment = {"JUPYTERLAB_SETTINGS_DIR": str(home / "settings"), **(environment or {})}

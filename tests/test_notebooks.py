@@ -1,0 +1,118 @@
+"""The course notebooks run, and what their prose says is true of what they compute."""
+
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from harness.headless import execute
+from harness.jupyter import write_notebook
+
+NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+
+# Run after each notebook's last cell, in the order of its prose and then its answers.
+CLAIMS = {
+    "1-quickstart": """
+        assert len(tips) == 244 and round(card.result.estimate, 2) == 3
+        assert tuple(card.result.interval()) == near((2.8, 3.2), 0.05)
+        days = bw.bootstrap(tips, columns="tip", by="day", seed=1).summary()
+        assert (days.high - days.low).idxmax() == "Fri" and days.n["Fri"] == 19
+        dinner = bw.bootstrap(tips, columns="tip", compare="time", baseline="Lunch", seed=1)
+        assert dinner.estimate == near(0.37, 0.005) and dinner.interval().low == near(0, 0.03)
+        assert rate.estimate == near(0.15, 0.005)
+        assert bw.bootstrap(tips.tip, n=60, seed=1).se / card.result.se == near(2, 0.4)
+        smokers = bw.bootstrap(tips, columns="tip", compare="smoker", seed=1)
+        assert smokers.estimate == near(0.02, 0.005) and min(map(abs, smokers.interval())) > 0.3
+        assert tips.total_bill.median() == near(17.8, 0.0051)
+    """,
+    "2-how-it-works": """
+        assert minutes.mean() == 26 and np.std(means) == near(5, 0.15)
+        assert errors == near([0.1] * 8, 0.035)
+        low, high = skewed.result.interval("studentized")
+        assert high - skewed.result.estimate > 1.3 * (skewed.result.estimate - low)
+    """,
+    "3-a-proportion": """
+        assert tuple(sweets.result.interval("wald")) == near((0.06, 0.34), 0.005)
+        assert tuple(sweets.result.interval("percentile")) == near((0.06, 0.34), 0.03)
+        for method in ["agresti_coull", "wilson"]:
+            assert tuple(sweets.result.interval(method)) == near((0.095, 0.375), 0.005)
+        assert none_blue.interval("percentile") == none_blue.interval("wald") == (0, 0)
+        assert none_blue.interval().method == "wilson"
+        assert none_blue.interval().high == near(0.11, 0.005)
+        assert coverages.loc[0.02, ["wald", "percentile"]].max() < 0.5
+        assert coverages[["agresti_coull", "wilson"]].min(axis=None) > 0.92
+        big = bw.bootstrap(np.arange(300) < 60, "proportion", seed=1)
+        ends = np.array([tuple(big.interval(method)) for method in methods])
+        assert np.ptp(ends, axis=0).max() < 0.01 and ends.mean(0) == near((0.16, 0.25), 0.005)
+        assert coverage_at(0.1, n=100)["wald"] == near(0.93, 0.012)
+    """,
+    "4-regression": """
+        slope = card.result["total_bill"]
+        assert slope.estimate == near(0.105, 0.0005)
+        assert tuple(slope.interval()) == near((0.08, 0.13), 0.005)
+        width = lambda interval: interval.high - interval.low
+        assert width(slope.interval("t")) / width(slope.interval()) == near(0.6, 0.05)
+        assert slopes.se["wild"] == near(slopes.se["iid"], 0.001)
+        assert width(slopes.loc["residual"]) == near(width(slope.interval("t")), 0.002)
+        assert study.truth == 2 and study.summary().coverage["t"] == near(0.88, 0.015)
+        assert study.summary().coverage["studentized"] == near(0.95, 0.02)
+        assert not (several.result.test().pvalue[["size", "smoker[T.Yes]"]] < 0.05).any()
+        low, high = bill_for_five.interval()
+        assert bill_for_five.estimate == near(39, 0.5) and low + high > 2 * bill_for_five.estimate
+        at = [fit.derive(lambda b, x=x: b["Intercept"] + x * b["total_bill"]) for x in (20, 50)]
+        assert [each.estimate for each in at] == near([3.02, 6.17], 0.005)
+        assert at[1].se > 3 * at[0].se
+        without = [tips.drop(row).cov(numeric_only=True).total_bill for row in tips.index]
+        moves = pd.Series([abs(c.tip / c.total_bill - slope.estimate) for c in without])
+        assert moves.idxmax() == tips.total_bill.idxmax() == 170
+        assert (tips.total_bill[170], tips.tip[170]) == (50.81, 10)
+        residual = bw.coverage(fan, "y ~ x", n=100, methods=["studentized"], scheme="residual",
+                               simulations=1_000, B=1_000, seed=1)
+        assert residual.summary().coverage["studentized"] < 0.9
+    """,
+    "5-ab-tests": """
+        assert 0 < card.result.interval().low < 0.15 < card.result.interval().high
+        assert by_visit > 1 / 3 and by_user == near(0.05, 0.025)
+        assert any_effect < 0.01 and shuffled < 0.01 and pays > 0.1
+        assert result.test(0.1).pvalue == near(2 * pays, 1e-6)
+        many = experiment(np.random.default_rng(2), users=64_000, lift=0.15)
+        large = bw.bootstrap(many, "ratio", **design, cluster="user", B=2_000, seed=1)
+        assert large.se / result.se == near(0.25, 0.04) and large.interval().low > 0.1
+    """,
+    "6-when-it-fails": """
+        assert study.coverage["percentile"] == near(0.87, 0.01)
+        assert study.miss_high["percentile"] > 9 * study.miss_low["percentile"]
+        assert study.coverage["percentile"] < study.coverage["bca"] < study.coverage["studentized"]
+        assert study.coverage["studentized"] == near(0.935, 0.01)
+        assert study.width.idxmax() == "studentized"
+        assert float(level) == near(0.97, 0.008)
+        assert fresh.summary().coverage.iloc[0] == near(0.9, 0.012)
+        assert one.interval("calibrated").high > one.interval("percentile").high
+        maximum = bw.coverage("uniform", "max", n=30, methods=["percentile"], simulations=200)
+        assert maximum.summary().coverage.iloc[0] == 0
+        assert covered["single rows"] == near(2 / 3, 0.05) and covered["blocks"] > 0.9
+        assert bw.coverage(skewed, n=500, methods=plain, seed=1).summary().coverage.min() > 0.92
+        fraction = bw.calibrate(
+            skewed, n=50, level=0.9, method="percentile", tune="fraction", seed=1
+        )
+        assert float(fraction) == near(0.6, 0.06)
+    """,
+}
+NEAR = "import pytest\nnear = lambda value, within: pytest.approx(value, abs=within)"
+
+each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+
+
+@each_notebook
+def test_runs_quietly_and_its_claims_hold(path, tmp_path):
+    cells = nbformat.read(path, 4).cells
+    executed = execute(write_notebook(tmp_path / path.name, [*cells, NEAR, CLAIMS[path.stem]]))
+    outputs = [output for cell in executed.cells[:-1] for output in cell.get("outputs", [])]
+    assert not [output.text for output in outputs if "Warning" in output.get("text", "")]
+
+
+@each_notebook
+def test_is_stored_without_outputs(path):
+    notebook = nbformat.read(path, 4)
+    assert "widgets" not in notebook.metadata
+    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in notebook.cells)
