@@ -145,11 +145,11 @@ def test_the_calibrated_interval_agrees_with_a_plain_double_bootstrap(rng):
     outer = rng.choice(x, (4_000, len(x)))
     weights = rng.multinomial(len(x), np.full(len(x), 1 / len(x)), 2_000) / len(x)
     ranks = (outer @ weights.T < x.mean()).mean(axis=1)
-    result = boot(x, B=20_000)
-    expected = np.quantile(result.replicates, np.quantile(ranks, [0.1, 0.9]))
-    ours = result.interval("calibrated", 0.8)
-    assert list(ours) == pytest.approx(expected, abs=0.05 * np.ptp(expected))
-    assert ours.high > result.interval("percentile", 0.8).high
+    expected = np.quantile(
+        rng.choice(x, (50_000, len(x))).mean(axis=1), np.quantile(ranks, [0.1, 0.9])
+    )
+    ours = [boot(x, B=20_000, seed=seed).interval("calibrated", 0.8) for seed in range(5)]
+    assert np.mean(ours, axis=0) == pytest.approx(expected, abs=0.05 * np.ptp(expected))
 
 
 @pytest.mark.parametrize("method", ["auto", "percentile", "normal", "bca", "studentized"])

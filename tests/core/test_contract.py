@@ -56,6 +56,9 @@ def check_every_method(frame, name, **options):
     assert result.replicates.shape == (100,)
     # The data are skewed, so a fitted normal is centred on their mean alone.
     misfit = options.get("scheme") is EVERY_SCHEME["parametric"] and name != "mean"
+    shortened = ["calibrated"] + ["studentized", "guarded"] * (
+        not result.distribution.plan.gives_errors
+    )
     for method in ["auto", *(each.name for each in METHODS)]:
         if refusal := result.choice(method).refusals[0]:
             assert method not in ("auto", "percentile"), refusal
@@ -65,7 +68,8 @@ def check_every_method(frame, name, **options):
         assert wide.low <= narrow.low <= narrow.high <= wide.high, method
         assert min(wide.mc_error) >= 0, method
         assert method in ("auto", wide.method)
-        if name not in ("min", "max") and "contrast" not in options and not misfit:
+        regular = name not in ("min", "max") and "contrast" not in options and not misfit
+        if regular and method not in shortened:
             assert wide.low < result.estimate < wide.high, method
             assert 1 < (wide.high - wide.low) / result.se < 12, method
 

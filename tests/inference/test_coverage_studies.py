@@ -102,8 +102,8 @@ def test_real_data_stand_in_for_their_population(trial):
 
 
 def test_a_sample_without_an_interval_does_not_count_as_covering(trial):
-    options = {"columns": "y", "compare": "dose", "n": 12, "methods": ["percentile"]}
-    row = coverage(bw.population(trial), simulations=150, B=100, **options).summary().iloc[0]
+    options = {"columns": "y", "compare": "dose", "n": 18, "methods": ["percentile"]}
+    row = coverage(bw.population(trial), simulations=400, B=20, **options).summary().iloc[0]
     assert row.undefined > 0
     assert row.coverage + row.miss_low + row.miss_high + row.undefined == pytest.approx(1)
 
