@@ -37,19 +37,27 @@ def goals(run: Run, request: Request) -> Iterator[int]:
     if request.B != "auto":
         yield request.B
         return
+    before = np.inf
     for B in _AUTOMATIC_B:
         if B * len(run.plan.terms) > MAX_REPLICATES:
             return
         yield B
-        if _steady(Distribution(run, B), request):
+        wobble = _wobble(Distribution(run, B), request)
+        # An end between two values of a discrete statistic may never settle.
+        if wobble <= STEADY_SHARE or (B >= 20_000 and wobble > 0.9 * before):
             return
+        before = wobble
 
 
-def _steady(distribution: Distribution, request: Request) -> bool:
-    choice = Choice(distribution, request.method)
+def _wobble(distribution: Distribution, request: Request) -> float:
+    """The largest Monte Carlo SE of an end, as a share of its interval's width."""
+    need = None if request.method == "auto" else METHODS[request.method].needs
+    # A nested bootstrap has a size of its own, so its noise does not fall with B.
+    nested = need == "ranks" or (need == "errors" and not distribution.plan.gives_errors)
+    choice = Choice(distribution, "percentile" if nested else request.method)
     if all(method.noise is None for method in choice.methods):
         choice = Choice(distribution, "percentile")  # a formula is steady at once; the SE is not
     low, high = choice.bound(tails(request.level)).T
-    noise = choice.noise(tails(request.level)).max(axis=1)
-    with np.errstate(invalid="ignore"):
-        return not (noise > STEADY_SHARE * (high - low)).any()
+    with np.errstate(all="ignore"):
+        shares = choice.noise(tails(request.level)).max(axis=1) / (high - low)
+    return float(np.nan_to_num(shares, posinf=0).max())

@@ -122,7 +122,10 @@ def _no_variation(case: _Case) -> Iterator[Note]:
         "Every resample gave the same value, as happens with heavy ties or an exact fit. "
         "The uncertainty may be too coarse for these data to show."
     )
-    yield from case.note("no_variation", still & ~constant, text)
+    at_limit = np.isin(case.distribution.estimate, case.distribution.bounds) & case.resampled
+    yield from case.note(
+        "no_variation", still & ~constant, text, serious=bool((still & at_limit).any())
+    )
 
 
 def _failed(case: _Case) -> Iterator[Note]:

@@ -43,6 +43,8 @@ def gather(data: object, statistic: Statistic, columns: object, roles: Mapping[s
         table, None if columns is None else table.find("columns", columns), taken
     )
     used = table.select(names)
+    if "cluster" in design:
+        used = replace(used, cluster=design["cluster"].names[-1])
     if len(names) == 1 and statistic.takes_lone_column(named=columns is not None):
         used = replace(used, form="column", foreign=None)
     return Sample(used.snapshot(), {role: chosen.snapshot() for role, chosen in design.items()})
@@ -117,7 +119,9 @@ def _stack(top: Table, bottom: Table) -> Table:
 
         foreign = nw.concat([t.foreign.select(t.names) for t in (top, bottom)], how="diagonal")
     second = np.repeat([False, True], [len(top), len(bottom)])
-    return Table(columns, top.form, labels[0].append(labels[1]), foreign, second=second)
+    return Table(
+        columns, top.form, labels[0].append(labels[1]), foreign, cluster=top.cluster, second=second
+    )
 
 
 def drop_gaps(sample: Sample, statistic: Statistic, missing: str) -> Sample:

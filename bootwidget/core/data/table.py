@@ -27,6 +27,8 @@ class Table:
     foreign: Any = None
     """The narwhals view of a Polars or Arrow table."""
     repeated: frozenset[Name] = frozenset()
+    cluster: Name = None
+    """The column that names each row's cluster."""
     second: Mask | None = None
     """The rows that came from `versus`."""
 

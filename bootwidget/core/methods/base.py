@@ -57,7 +57,7 @@ def failures(distribution: Distribution, *, resampled: bool = True) -> list[str 
             reasons[term] = (
                 f"The statistic was undefined in {share[term]:.0%} of the resamples, and past "
                 f"{MOST_FAILED:.0%} the rest are no guide. Look for a rare category, a denominator "
-                "that can be zero, or separated outcomes; merge rare cases or add data."
+                "that can be zero, separated outcomes, or a code such as 999999 in a predictor."
             )
     for term in np.flatnonzero(np.isnan(distribution.estimate)):
         reasons[term] = (

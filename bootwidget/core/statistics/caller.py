@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bootwidget.core.arrays import Columns, Floats, take
+from bootwidget.core.arrays import Columns, Floats, Ints, take
 from bootwidget.core.data.table import Table
 from bootwidget.core.data.units import Unit
 from bootwidget.core.data.values import plain
@@ -53,6 +53,7 @@ class Caller:
         self.takes_batches = False
         self._terms_first = False
         self._keeps_labels = table.index is not None
+        self._relabelled: dict[Any, Ints] = {}
         self.terms: tuple[str, ...] | None = None
         self.unit = Unit()
         self._width = 1
@@ -72,12 +73,21 @@ class Caller:
             return self._function(*sample, **options)
         if not self.takes_frames:
             return self._function(np.stack(sample, axis=-1), **options)
-        if isinstance(self._frame, pd.DataFrame):
-            rows = self._frame.take(sample[0])
-            if not self._keeps_labels:
-                rows.index = pd.RangeIndex(len(rows))
-            return self._function(rows, **options)
-        return self._function(self._frame[sample[0]].to_native(), **options)
+        return self._function(self._rows(sample[0]), **options)
+
+    def _rows(self, rows: Ints) -> Any:
+        fresh = {name: _fresh_labels(codes, rows) for name, codes in self._relabelled.items()}
+        if not isinstance(self._frame, pd.DataFrame):
+            frame = self._frame[rows]
+            if fresh:
+                frame = frame.with_columns(**fresh)
+            return frame.to_native()
+        frame = self._frame.take(rows)
+        if not self._keeps_labels:
+            frame.index = pd.RangeIndex(len(frame))
+        for name, labels in fresh.items():
+            frame[name] = labels
+        return frame
 
     def on_all_rows(self) -> Floats:
         value = self._call([column.copy() for column in self.columns])
@@ -88,19 +98,25 @@ class Caller:
     def probe(self) -> Floats:
         """Learn how the function is best called, and return its value on all rows."""
         estimate = self.on_all_rows()
+
+        def unaffected() -> bool:
+            return _agrees(lambda: self.evaluate([self.columns[0][None]]), estimate[:, None])
+
+        # Repeated labels upset pandas' alignment, and merge the copies of a cluster in a groupby.
+        # So the user's labels stay only if the function turns out to read them.
         if self.takes_frames and self._keeps_labels:
-            # Repeated labels upset pandas' alignment, so they stay only if the function reads them.
             self._keeps_labels = False
-            self._keeps_labels = not _agrees(
-                lambda: self.evaluate([self.columns[0][None]]), estimate[:, None]
-            )
+            self._keeps_labels = not unaffected()
+        if self.takes_frames and (name := self.table.cluster) in self.table.columns:
+            self._relabelled = {name: pd.factorize(self.table.columns[name], sort=True)[0]}
+            self._relabelled = self._relabelled if unaffected() else {}
         if self._has_axis:
             self._probe_batches()
         return estimate
 
     def _probe_batches(self) -> None:
         """An `axis` parameter is only a promise: x.sum(axis) / len(x) breaks it silently."""
-        rows = min(len(self.table), 1_000)
+        rows = len(self.table)
         count = next(k for k in (2, 3, 4) if k not in (self._width, rows))
         # Each comes from its own stretch of the sorted rows, so that mixing them shows.
         first = self.columns[0][:10_000]
@@ -142,6 +158,12 @@ class Caller:
                 )
             values[:, i] = found
         return values
+
+
+def _fresh_labels(codes: Ints, rows: Ints) -> Ints:
+    """A number for each copy of each cluster, unlike any label that the user would have."""
+    copy = pd.Series(rows).groupby(rows).cumcount().to_numpy()
+    return np.asarray(1_000_003 + 7 * (codes[rows] + copy * len(codes)))
 
 
 def _agrees(attempt: Callable[[], Floats], expected: Floats) -> bool:

@@ -92,7 +92,10 @@ class Regression(Statistic):
                     self._parse(table.names), frame, context={}, na_action="ignore", output="numpy"
                 )
         except (formulaic.errors.FormulaicError, SyntaxError) as error:
-            raise ValueError(f"Cannot evaluate the formula {self.formula!r}: {error}") from error
+            raise ValueError(
+                f"Cannot evaluate the formula {self.formula!r}: {error} Inside a function, put "
+                "`backticks` around a name with dots or spaces."
+            ) from error
         terms = tuple(predictors.model_spec.column_names)
         y = self._response(table, response)
         if len(terms) > MAX_COEFFICIENTS or len(terms) >= len(table):
