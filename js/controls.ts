@@ -27,7 +27,7 @@ function slider(name: string, symbol: string, choose: (value: number) => void) {
   return { element, value, draw };
 }
 
-export function controls(link: Link) {
+export function controls(link: Link, menus: HTMLElement) {
   let goal = 0;
   let finished = false;
   const level = slider("Confidence", "", (value) => link.set("level", value));
@@ -37,7 +37,8 @@ export function controls(link: Link) {
     class: "bw-toggle",
     title: "Stop once the ends are steady",
   });
-  resamples.value.before(automatic);
+  const tally = span("tally");
+  resamples.value.before(automatic, tally);
 
   const play = button("", () =>
     finished ? link.ask("replay") : link.set("playing", !link.get("playing")),
@@ -54,17 +55,16 @@ export function controls(link: Link) {
   const stepping = div("group", step, ...additions, clear);
   const reseed = button("", () => link.ask("reseed"));
   const pivot = button("t statistic", () => link.set("pivot", !link.get("pivot")));
-  const tally = span("tally");
   const progress = assign(div("progress"), {
     role: "progressbar",
     "aria-label": "Progress",
     "aria-valuemin": 0,
   });
   const sliders = div("sliders", level.element, resamples.element, size.element);
-  const buttons = div("buttons", play, stepping, reseed, pivot, tally);
+  const buttons = div("buttons", play, stepping, reseed, pivot, menus);
   const element = div("controls", progress, sliders, buttons);
 
-  function draw(offered: Controls, picture: Picture | undefined, waiting: boolean): void {
+  function draw(offered: Controls, picture: Picture | undefined): void {
     const has = (name: string) => offered.show.includes(name);
     const [B, n, confidence] = [link.get("B"), link.get("n"), link.get("level")];
     const count = picture?.count ?? 0;
@@ -87,8 +87,7 @@ export function controls(link: Link) {
     const most = picture?.goal ?? goal;
     assign(progress, { "aria-valuenow": count, "aria-valuemax": most });
     progress.style.setProperty("--filled", `${(100 * count) / most}%`);
-    const done = count < most ? `${counted(count)} of ${counted(most)}` : counted(count);
-    write(tally, waiting ? "Waiting for Python…" : `${done} resamples`);
+    write(tally, count < most ? `${counted(count)} of` : "");
   }
 
   return { element, draw };

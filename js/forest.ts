@@ -7,9 +7,14 @@ import { bar } from "./track";
 
 function termRow(link: Link, name: string) {
   const interval = bar();
-  const [point, rule, value] = [span("point"), span("rule"), span("value")];
+  const [point, rule, value, figure] = ["point", "rule", "value", "figure"].map((part) =>
+    span(part),
+  );
   const element = button("", () => link.set("term", name), { class: "bw-row", title: name });
-  element.append(span("name", span("term", name)), span("track", rule, interval.element, point));
+  element.append(
+    span("name", span("term", name), figure),
+    span("track", rule, interval.element, point),
+  );
   element.append(value);
 
   function draw(forest: Forest, place: number, { picture, level }: Scene): void {
@@ -22,6 +27,7 @@ function termRow(link: Link, name: string) {
     at(point, term.at ?? 0).hidden = term.at === null;
     const zero = forest.null ?? -1;
     at(rule, zero).hidden = zero < 0 || zero > SIZE;
+    write(figure, term.text);
     write(value, text);
   }
 

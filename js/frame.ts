@@ -53,6 +53,7 @@ export interface Forest {
   terms: { name: string; at: number | null; text: string }[];
   axis: Axis | null;
   null: number | null;
+  room: number;
   tables: Record<string, Spans[] | undefined>;
   page: string;
   before: string | null;
@@ -79,7 +80,7 @@ export interface Step {
   number: number;
   dots: [x: number, y: number, group: number][];
   draws: [x: number, y: number, dot: number][];
-  titles: [x: number, y: number, text: string][];
+  boxes: [x: number, y: number, width: number, height: number, title: string][];
   caption: string;
   value: string;
   at: number;

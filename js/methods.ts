@@ -5,7 +5,7 @@ import { assign, at, div, html, span, uniqueName, whenChanged, write } from "./d
 import { type Link, type Row, type Scene, SIZE } from "./frame";
 import { bar, stretch } from "./track";
 
-const tenths = (share: number) => (100 * share).toFixed(1);
+const tenths = (share: number) => `${(100 * share).toFixed(1)}%`;
 
 function methodRow(link: Link, group: string, { name, label }: Row) {
   const value = assign(span("value"), { id: uniqueName() });
@@ -22,8 +22,10 @@ function methodRow(link: Link, group: string, { name, label }: Row) {
   const halos = [span("halo"), span("halo")];
   const misses = [span("misses"), span("misses")];
   const aims = [span("aim"), span("aim")];
+  const rates = [span("rate"), span("rate")];
+  const coverageParts = [...misses, ...aims, ...rates];
   const rule = span("rule");
-  const track = span("track", rule, ...halos, interval.element, ...misses, ...aims, remark);
+  const track = span("track", rule, ...halos, interval.element, ...coverageParts, remark);
   const element = html(
     "label",
     { class: "bw-row" },
@@ -47,16 +49,21 @@ function methodRow(link: Link, group: string, { name, label }: Row) {
 
   function drawCoverage(scene: Scene): string {
     const shares = sharesOf(scene, name);
-    write(value, shares ? `${tenths(shares[0])}% (${shares.slice(1).map(tenths).join(", ")})` : "");
+    write(value, shares ? tenths(shares[0]) : "");
     if (!shares) return "Not simulated";
     const aim = (1 - scene.picture.levels[scene.level]) / 2;
-    const scale = SIZE / 2 / Math.min(0.5, 2 * aim + 0.1);
-    stretch(misses[0], SIZE / 2 - scale * shares[1], SIZE / 2);
-    stretch(misses[1], SIZE / 2, SIZE / 2 + scale * shares[2]);
-    at(aims[0], SIZE / 2 - scale * aim);
-    at(aims[1], SIZE / 2 + scale * aim);
+    const full = Math.min(0.5, 2 * aim + 0.1);
+    const reach = (share: number) => 0.36 * SIZE * Math.min(1, share / full);
+    for (const [side, sign] of [-1, 1].entries()) {
+      const [end, mark] = [shares[1 + side], aim].map((share) => SIZE / 2 + sign * reach(share));
+      stretch(misses[side], Math.min(end, SIZE / 2), Math.max(end, SIZE / 2));
+      at(aims[side], mark);
+      at(rates[side], side ? Math.max(end, mark) : Math.min(end, mark));
+      rates[side].style.translate = side ? "0 -50%" : "-100% -50%";
+      write(rates[side], tenths(shares[1 + side]));
+    }
     at(rule, SIZE / 2);
-    for (const part of [rule, ...misses, ...aims]) part.hidden = false;
+    for (const part of [rule, ...coverageParts]) part.hidden = false;
     return "";
   }
 
@@ -65,7 +72,7 @@ function methodRow(link: Link, group: string, { name, label }: Row) {
     radio.disabled = Boolean(row.reason) && !radio.checked && !failed;
     element.title = row.reason ?? row.hint;
     write(used, row.used === label || failed ? "" : row.used);
-    for (const part of [rule, interval.element, ...halos, ...misses, ...aims]) part.hidden = true;
+    for (const part of [rule, interval.element, ...halos, ...coverageParts]) part.hidden = true;
     const covering = scene.tab === "coverage" && scene.picture.panel?.coverage;
     if (failed) write(value, "");
     const text = failed ? "" : covering ? drawCoverage(scene) : drawInterval(row, scene);

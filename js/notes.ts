@@ -3,6 +3,8 @@
 import { button, div, html, whenChanged } from "./dom";
 import type { Note, Scene } from "./frame";
 
+const ALWAYS_FITS = 56;
+
 export function notes() {
   const list = div("note-list");
   const more = button("", () => {
@@ -24,7 +26,7 @@ export function notes() {
       );
       list.replaceChildren(...lines);
       more.textContent = all.length > 1 ? `${all.length} notes` : "More";
-      more.hidden = !all.length;
+      more.hidden = all.length < 2 && (all[0]?.[0].length ?? 0) <= ALWAYS_FITS;
     });
   }
 

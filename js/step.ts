@@ -42,10 +42,13 @@ export function stage() {
       own.animate({ ...path, opacity: [0, 1, 1, 1, 1] }, timing(start, FLIGHT));
       return own;
     });
-    const titles = step.titles.map(([x, y, text]) => at(span("stage-title", text), x, y));
+    const boxes = step.boxes.map(([x, y, width, height, title]) => {
+      const box = at(span("box", title), x, y);
+      Object.assign(box.style, { width: along(width), height: along(height) });
+      return box;
+    });
     const caption = span("stage-caption", `Resample ${counted(step.number)}: ${step.caption}`);
     const chip = at(span("chip", step.value), step.at);
-    chip.style.translate = `-${along(step.at)}`;
     chip.animate({ opacity: [0, 1] }, timing(drawing, 200));
     const ball = at(span("dot bw-ink bw-ball"), step.at);
     running = ball.animate(
@@ -59,7 +62,7 @@ export function stage() {
     running.onfinish = landed;
     element.replaceChildren(
       caption,
-      div("dots", ...titles, ...sample, ...resample),
+      div("dots", ...boxes, ...sample, ...resample),
       div("fall", chip, ball),
     );
   }

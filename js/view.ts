@@ -13,7 +13,6 @@ import { puller } from "./pull";
 import { views } from "./views";
 
 const WATCHED = "B n level method seed term null tab pivot playing _frame _controls".split(" ");
-const LONG_WAIT = 1500;
 
 /** Hides the still picture, and in Jupyter the empty output that it would leave. */
 function hideStill(name: string | undefined): HTMLElement {
@@ -35,7 +34,8 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
     },
   };
   const [top, terms, tabs, rows] = [answer(link), forest(link), views(link), methods(link)];
-  const [choices, knobs, remarks, code] = [menus(link), controls(link), notes(), codeLine()];
+  const [choices, remarks, code] = [menus(link), notes(), codeLine()];
+  const knobs = controls(link, choices.element);
   const fan = div("fan");
   const main = div("main", terms.element, tabs.strip, tabs.area, rows.element);
   const root = html(
@@ -46,9 +46,8 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
     div(
       "card",
       top.element,
-      div("body", main, fan),
+      div("body", main, fan, div("waiting", "Waiting for Python…")),
       knobs.element,
-      choices.element,
       code.element,
       remarks.element,
     ),
@@ -56,8 +55,6 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
   let frame: Frame | undefined;
   let picture: Picture | undefined;
   let drawnFan: Figure | null = null;
-  let waitTimer: number | undefined;
-  let waiting = false;
 
   const current = ({ n, seed }: Frame) => n === model.get("n") && seed === `${model.get("seed")}`;
 
@@ -70,9 +67,10 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
       tab: model.get("tab"),
     };
     const failed = error !== undefined;
-    const names = shown.forest?.terms.map((term) => term.name.length) ?? [];
-    root.style.setProperty("--value", `${Math.max(shown.room, 17)}ch`);
-    root.style.setProperty("--name", `${Math.min(30, Math.max(20, ...names))}ch`);
+    const names = shown.forest?.terms.map(({ name, text }) => 0.9 * name.length + text.length + 1);
+    const room = Math.max(shown.room, shown.forest?.room ?? 0, 9);
+    root.style.setProperty("--value", `${0.92 * room}ch`);
+    root.style.setProperty("--name", `${Math.min(32, Math.max(17, ...(names ?? [])))}ch`);
     top.draw(scene, failed);
     terms.draw(scene);
     tabs.draw(scene, error);
@@ -87,24 +85,11 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
     if (latest && (current(latest) || !frame)) frame = latest;
     if (frame && frame.error === undefined) picture = frame;
     const stale = !frame || !current(frame);
-    if (!stale) {
-      clearTimeout(waitTimer);
-      [waitTimer, waiting] = [undefined, false];
-    } else if (waitTimer === undefined) {
-      waitTimer = setTimeout(() => {
-        waiting = true;
-        draw();
-      }, LONG_WAIT);
-    }
     const failed = frame?.error !== undefined;
     root.dataset.state = stale ? "stale" : failed ? "error" : frame?.busy ? "busy" : "done";
     assign(root, { "data-blank": !picture });
     drawScene(picture ?? BLANK, frame?.error);
-    knobs.draw(
-      model.get("_controls"),
-      failed && picture ? { ...picture, count: 0 } : picture,
-      waiting,
-    );
+    knobs.draw(model.get("_controls"), failed && picture ? { ...picture, count: 0 } : picture);
     choices.draw(model.get("_controls"));
     code.draw(frame?.code);
   }
@@ -126,7 +111,6 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
   return () => {
     for (const [event, listener] of listeners) model.off(event, listener);
     pull.stop();
-    clearTimeout(waitTimer);
     root.remove();
   };
 }

@@ -7,7 +7,8 @@ import { type Link, type Panel, type Picture, type Scene, SIZE } from "./frame";
 import { stage } from "./step";
 
 const TABS = ["distribution", "coverage", "convergence", "diagnostics", "data"];
-const COVERAGE_KEY = "Rows: share covered (truth below, above); ticks mark the aim.";
+const COVERAGE_KEY =
+  "Below: misses with the truth under and over the interval, and the share covered.";
 
 /** The part of the axis to colour. Bars that are single values are coloured whole. */
 function shaded({ picture, row, level }: Scene): [number, number] {

@@ -1,20 +1,23 @@
 """The true sampling distribution of an estimate and of its t statistic, by simulation."""
 
 import threading
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from bootwidget.core.arrays import Floats
+from bootwidget.core.arrays import Floats, stretches
 from bootwidget.core.engine.crew import Cancelled
 from bootwidget.core.engine.plan import Plan
+from bootwidget.core.engine.planning import make_plan
 from bootwidget.core.methods.distribution import Distribution
 from bootwidget.core.request import Request
+from bootwidget.core.seeds import Purpose, stream
 from bootwidget.inference.simulation import Repeats
 
 _ROWS_AT_ONCE = 100_000
-_ROWS_IN_ALL = 20_000_000
+_ROWS_IN_ALL = 10_000_000
+_CUT_AT_ONCE = 50
 
 
 def has_t(one: Distribution) -> bool:
@@ -39,28 +42,53 @@ class SamplingDistribution:
     """One term in many fresh samples from the request's population, whatever its seed."""
 
     def __init__(self, request: Request, term: str, truth: float) -> None:
-        repeats = Repeats.of(request.replace(seed=0), term)
-        rows, stacked = repeats.plan.rows, repeats.at_once > 1
-        if stacked:
-            repeats = replace(repeats, at_once=max(2, _ROWS_AT_ONCE // rows))
-        self.repeats, self._truth = repeats, truth
-        slow = request.statistic.reads in ("formula", "anything")
-        self.goal = min(40_000 if stacked else 1_000 if slow else 4_000, _ROWS_IN_ALL // rows)
+        self.repeats = repeats = Repeats.of(request.replace(seed=0), term)
+        self._truth = truth
+        rows, statistic = repeats.plan.rows, request.statistic
+        # Planning costs more than fitting, so one long sample is cut up where that is the same.
+        plain = all(role is None for role in request.roles.values()) and all(
+            each.independent_rows and not each.table for each in request.populations
+        )
+        self._cuts = (
+            plain and statistic.reads != "anything" and "(" not in getattr(statistic, "formula", "")
+        )
+        self._at_once = max(2, min(_CUT_AT_ONCE, _ROWS_AT_ONCE // rows))
+        most = 1_500 if statistic.reads == "formula" or not self._cuts else 5_000
+        if repeats.at_once > 1:
+            self.repeats = replace(repeats, at_once=max(2, _ROWS_AT_ONCE // rows))
+            self._cuts, most = False, 40_000
+        self._goal = min(most, _ROWS_IN_ALL // rows)
         self._batches: list[Floats] = []
+        self.count = 0
 
-    @property
-    def count(self) -> int:
-        return len(self._batches) * self.repeats.at_once
+    def _plans(self, number: int) -> Iterator[Plan]:
+        if not self._cuts:
+            yield self.repeats.batch(number)[0]
+            return
+        request, n = self.repeats.request, self.repeats.plan.cells[0].rows
+        rng = stream(request.seed, Purpose.SIMULATION, number)
+        long = make_plan(request, request.draw(rng, self._at_once * n))
+        for rows in stretches(self._at_once * n, n):
+            cells = [cell.holding([x[..., rows] for x in cell.columns]) for cell in long.cells]
+            yield replace(long, cells=cells)
+
+    def _measured(self, plan: Plan) -> Floats:
+        """(estimate or t, samples)"""
+        terms = [term == self.repeats.term for term in plan.terms]
+        estimates = plan.estimate[terms] + self.repeats.offset(plan)
+        own = self.repeats.plan
+        measured = own.gives_errors and own.cells[0].sampler.measures_estimate
+        return np.array(
+            [estimates, (estimates - self._truth) / (_errors(plan)[terms] if measured else np.nan)]
+        )
 
     def extend(self, stop: threading.Event) -> Generator[int, None, None]:
-        while self.count < self.goal:
+        while self.count < self._goal:
             if stop.is_set():
                 raise Cancelled
-            plan, terms, _ = self.repeats.batch(len(self._batches))
-            estimates = plan.estimate[terms] + self.repeats.offset(plan)
-            measured = plan.gives_errors and plan.cells[0].sampler.measures_estimate
-            t = (estimates - self._truth) / (_errors(plan)[terms] if measured else np.nan)
-            self._batches.append(np.array([estimates, t]))
+            batch = np.hstack(list(map(self._measured, self._plans(len(self._batches)))))
+            self._batches.append(batch)
+            self.count += max(1, batch.shape[1])
             yield self.count
 
     def values(self, *, t: bool) -> Floats:

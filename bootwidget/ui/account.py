@@ -65,6 +65,6 @@ class Account:
             if len(d.names) > 1:
                 return forest_figures(d, self.ends, self._spell, most)
             values, estimate, (low, high) = d.replicates[0], float(d.estimate[0]), self.ends[0]
-            axis = Axis.over(d.unit, *natural_range(values, [estimate, low, high]))
+            axis = Axis.over(d.unit, *natural_range(values, sure=[estimate, low, high]))
             rule = Label(estimate, self._spell[0](estimate), "ink")
             return [histogram(Bins.of(axis, values[:PILOT]), values, [rule], interval=(low, high))]

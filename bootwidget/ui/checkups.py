@@ -6,7 +6,6 @@ from scipy.special import ndtr, ndtri
 from bootwidget.core.data.units import Unit
 from bootwidget.core.methods.choice import Choice, tails
 from bootwidget.core.methods.distribution import Distribution
-from bootwidget.inference.wording import counted
 from bootwidget.ui.digits import percent
 from bootwidget.ui.figure import Axis, Figure, Json, Mark, dots, lines
 from bootwidget.ui.job import Job
@@ -46,15 +45,15 @@ def convergence(job: Job, one: Distribution, choice: Choice, level: float, goal:
     reach = [*(ends + noise)[:, late].ravel(), *(ends - noise)[:, late].ravel(), one.estimate[0]]
     share = noise[:, -1].max() / 2 / np.ptp(ends[:, -1])
     caption = "Where the lines flatten, more resamples change little."
-    if share > 0:
-        caption += (
-            f" After {one.B:,}, another seed would move an end by about {100 * share:.2g}% of the "
-            "width; the bands span twice that error."
-        )
+    if 0 < share < np.inf:
+        caption += f" Another seed would move an end by about {percent(share, 2)} of the width."
     return panel(
         caption,
         Figure(
-            f"Ends, {percent(level)} {method.label}", across, Axis.around(one.unit, reach), marks
+            f"Ends, {percent(level)} {method.label}",
+            across,
+            Axis.around(one.unit, reach, most=7),
+            marks,
         ),
         Figure(
             "Standard error",
@@ -68,10 +67,8 @@ def convergence(job: Job, one: Distribution, choice: Choice, level: float, goal:
 def _normal_quantiles(one: Distribution) -> Figure:
     valid = int(one.B - one.failed[0])
     farthest = -float(ndtri(0.5 / max(valid, 2)))
-    z = np.linspace(-farthest, farthest, 120)
-    if valid < len(z):
-        z = ndtri((np.arange(valid) + 0.5) / valid)
-    ranks = np.clip(ndtr(z) * valid, 0, valid - 1).astype(np.intp)
+    ranks = np.unique((ndtr(np.linspace(-farthest, farthest, 120)) * valid).astype(np.intp))
+    z = ndtri((ranks + 0.5) / valid)
     values = one.ordered.values[0, ranks]
     line = one.estimate[0] + one.bias[0] + one.se[0] * np.array([-farthest, farthest])
     return Figure(
@@ -99,8 +96,8 @@ def _influence(one: Distribution) -> tuple[Figure, str]:
         which = int(np.searchsorted(starts, largest, "right")) - 1
         culprit = one.plan.unit_label(parts[which].cell, largest - int(starts[which]))
         share = 1 / np.square(values / size[largest]).sum()
-        caption = f"{culprit} has the most influence, with {100 * share:.2g}% of the variance."
-    across = Axis.around(Unit(), [0, len(values) - 1], counted(len(values), noun.split()[0]), 4)
+        caption = f"{culprit} has the most influence, with {percent(share, 2)} of the variance."
+    across = Axis.around(Unit(), [0, len(values) - 1], f"{noun.capitalize()}, in order", 4)
     marks = [
         lines(shown[:, None], np.column_stack([0 * shown, values[shown]]), opacity=0.35, width=1),
         dots(shown, values[shown], width=4),

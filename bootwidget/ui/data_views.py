@@ -75,13 +75,19 @@ class Fan:
         self._axes, self._grid = (x, y), np.linspace(x.low, x.high, 25)
         self._title = pair[1].name or "Fits"
         self._dots = [
-            dots(pair[0].values[rows], pair[1].values[rows], tone, 4, opacity=0.55)
+            dots(
+                pair[0].values[rows],
+                pair[1].values[rows],
+                tone,
+                4 if len(rows) > 50 else 6,
+                opacity=0.6,
+            )
             for rows, tone in zip(shown, TONES if len(parts) > 1 else ("muted",), strict=False)
         ]
         self._fits = [(p, resamples.fits(one.run, p, pair, self._grid, count)) for p in parts]
 
     def figure(self, count: int) -> Figure:
-        marks = list(self._dots)
+        marks = []
         for (part, fits), tone in zip(self._fits, TONES, strict=False):
             alone = len(self._fits) == 1
             if len(fan := fits[1 : 1 + count]):
@@ -89,7 +95,7 @@ class Fan:
                 marks.append(lines(self._grid, fan, tone, width=1, opacity=0.35, name=name))
             name = "" if alone else part.label
             marks.append(lines(self._grid, fits[0], "ink" if alone else tone, name=name))
-        return Figure(self._title, *self._axes, marks)
+        return Figure(self._title, *self._axes, [*self._dots, *marks])
 
 
 def row_numbers(one: Distribution) -> Variable:

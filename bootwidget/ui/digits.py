@@ -1,7 +1,6 @@
 """Numbers, durations and dates as text, with as many digits as their precision supports."""
 
 import math
-from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -27,12 +26,14 @@ _CLOCK_STEPS = (1, 2, 5, 15, 30, 60, 120, 300, 900, 1_800, 3_600, 7_200, 10_800,
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def percent(share: float) -> str:
-    return f"{100 * share:.10g}%"
+def percent(share: float, figures: int = 10) -> str:
+    return f"{float(f'{100 * share:.{figures}g}'):.10g}%"
 
 
 def p_text(p: float) -> str:
-    return "" if math.isnan(p) else "p < 0.0001" if p < 0.00009995 else f"p = {p:#.2g}"
+    if math.isnan(p):
+        return ""
+    return f"p = {p:#.2g}" if p >= 0.001 else f"p = {p:.4f}" if p >= 0.000095 else "p < 0.0001"
 
 
 def round_step(least: float) -> float:
@@ -99,9 +100,6 @@ class Digits:
         if self.unit.kind == "date" and len(first) > 10 and first[:10] == second[:10]:
             second = second[11:]
         return f"{first} to {second}{self.suffix}"
-
-    def spans(self, lows: Iterable[float], highs: Iterable[float]) -> list[str]:
-        return list(map(self.span, lows, highs))
 
     @property
     def difference(self) -> "Digits":

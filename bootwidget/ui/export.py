@@ -4,8 +4,10 @@ import base64
 import gzip
 import json
 import threading
+from collections.abc import Collection
 from dataclasses import replace
 from html import escape
+from itertools import product
 from os import PathLike
 from pathlib import Path
 
@@ -21,7 +23,7 @@ from bootwidget.ui.show import TABS
 
 STATIC = Path(__file__).parent / "static"
 
-_MOST_FRAMES = 130
+_MOST_FRAMES = 120
 """Sample sizes times terms times stops of B, which keeps the file under 3 MB."""
 _LESSON_SIZES = (5, 10, 20, 50, 100, 200, 500, 1_000)
 _NEEDS_KERNEL = ("step", "seed", "menus", "null", "pivot", "code")
@@ -47,41 +49,41 @@ def _finish(job: Job, composer: Composer, settings: Settings) -> None:
             pass
 
 
-def _bank(job: Job, settings: Settings, terms: list[str], counts: list[int], tabs: Json) -> Json:
-    """The frames of one sample size. `tabs` maps each tab to its content, if that is at hand."""
-    composers = {term: Composer() for term in terms}
+def _bank(
+    job: Job, settings: Settings, terms: list[str], counts: list[int], tabs: list[str]
+) -> Json:
+    """The frames of one sample size."""
+    composer = Composer()
+    by_term = {term: replace(settings, term=term) for term in terms}
     frames: Json = {term: [] for term in terms}
     panels: Json = {term: {} for term in terms}
-    forests = []
-    main = terms[term_place(tuple(terms), settings.term)]
-    for term, composer in composers.items():
-        own = replace(settings, term=term)
-        if term != main:
-            own = replace(own, show=own.show.without("forest"))
+    forests: dict[int, Json] = {}
+    for own in by_term.values():
         _finish(job, composer, own)
-        for count in counts:
+    for count in counts:
+        for term, own in by_term.items():
             frame = composer.frame(job, replace(own, B=count), count, busy=False, thorough=True)
             frame["rows"] = [row for row in frame["rows"] if "done" not in row]
-            forests += [frame.pop("forest")] if "forest" in frame else []
+            if "forest" in frame:
+                forests[count] = frame.pop("forest") | {"before": None, "after": None}
             frames[term].append(frame)
-        for tab, ready in tabs.items():
-            if ready and term == main:
-                panels[term][tab] = ready
-            elif tab != "coverage" or term == main:
-                opened = replace(own, tab=tab)
-                _finish(job, composer, opened)
-                panels[term][tab] = composer.frame(job, opened, counts[-1], busy=False)["panel"]
-    forests = [each | {"before": None, "after": None} for each in forests]
-    return {"frames": frames, "panels": panels, "forests": forests}
+    for term, tab in product(terms, tabs):
+        if tab != "coverage" or term == settings.term:
+            opened = replace(by_term[term], tab=tab)
+            _finish(job, composer, opened)
+            panels[term][tab] = composer.frame(job, opened, counts[-1], busy=False)["panel"]
+    return {"frames": frames, "panels": panels, "forests": list(forests.values())}
 
 
-def _contents(job: Job, settings: Settings, opened: Json) -> tuple[Json, str]:
+def _contents(job: Job, settings: Settings, opened: Collection[str]) -> tuple[Json, str]:
     tab, B = settings.tab, job.complete(settings).B
-    settings = replace(settings, B=B, held=None, stepping=False, tab="distribution")
     show, names = settings.show, job.distribution(B).names
     place = term_place(names, settings.term)
+    settings = replace(
+        settings, B=B, held=None, stepping=False, tab="distribution", term=names[place]
+    )
     terms = [names[i] for i in (forest.page_of(place, len(names)) if "forest" in show else [place])]
-    tabs = {t: opened.get(t) for t in TABS if t in show and (show.chosen or t in opened)}
+    tabs = [t for t in TABS if t in opened or (show.chosen and t in show)]
     sizes = [settings.n]
     if settings.analysis.populations and "n" in show and len(terms) <= 4:
         sizes = sorted({*_LESSON_SIZES, settings.n})
@@ -91,7 +93,7 @@ def _contents(job: Job, settings: Settings, opened: Json) -> tuple[Json, str]:
     banks = {settings.n: _bank(job, settings, terms, counts, tabs)}
     for n in set(sizes) - {settings.n}:
         own = replace(settings, n=n)
-        cheap = dict.fromkeys(tabs.keys() - {"coverage"})
+        cheap = [t for t in tabs if t != "coverage"]
         try:
             other = Job(own)
         except ValueError:  # too few rows for this analysis
@@ -109,7 +111,9 @@ def _contents(job: Job, settings: Settings, opened: Json) -> tuple[Json, str]:
     return {"traits": traits, "banks": banks}, composer.still()
 
 
-def save(path: str | PathLike[str], job: Job, settings: Settings, opened: Json) -> Path:
+def save(
+    path: str | PathLike[str], job: Job, settings: Settings, opened: Collection[str] = ()
+) -> Path:
     """`opened` holds the tabs that the user has looked at, which go into the file too."""
     target = Path(path).expanduser()
     if target.suffix.lower() not in (".html", ".htm"):

@@ -16,21 +16,28 @@ _MOST_LATTICE_BARS = 90
 _LEAST_HEIGHT = 8
 
 
-def natural_range(values: Floats, wanted: ArrayLike, nearby: ArrayLike = ()) -> tuple[float, float]:
-    """The bulk of `values`, as much of `wanted` as will not squash it, and `nearby` if it is."""
-    kept, extras = values[np.isfinite(values)], np.ravel(wanted)
-    extras = extras[np.isfinite(extras)]
+def natural_range(
+    values: Floats, wanted: ArrayLike = (), nearby: ArrayLike = (), sure: ArrayLike = ()
+) -> tuple[float, float]:
+    """The bulk of `values`, and as much else as will not squash it.
+
+    It stretches a little for `wanted` and far for `sure`, and takes in `nearby` only if it is near.
+    """
+    kept, wanted, nearby, sure = (
+        own[np.isfinite(own)] for own in map(np.ravel, (values, wanted, nearby, sure))
+    )
     if not len(kept) or np.ptp(kept) <= 1e-15 * abs(kept[0]):
-        alone = Axis.around(Unit(), np.concatenate([kept[:1], extras]))
+        alone = Axis.around(Unit(), [*kept[:1], *wanted, *sure])
         return alone.low, alone.high
     far_low, low, high, far_high = np.quantile(kept, [0.001, 0.025, 0.975, 0.999])
     width = high - low or np.ptp(kept)
-    close = np.ravel(nearby)
-    close = close[(close > low - 1.5 * width) & (close < high + 1.5 * width)]
-    points = np.clip([far_low, far_high, *extras], low - width, high + width)
-    low, high = min([*points, *close]), max([*points, *close])
-    margin = 0.04 * (high - low) or 0.5 * width
-    return float(low - margin), float(high + margin)
+    points = [
+        *np.clip([far_low, far_high, *wanted], low - width, high + width),
+        *nearby[(nearby > low - 1.2 * width) & (nearby < high + 1.2 * width)],
+        *np.clip(sure, low - 2.5 * width, high + 2.5 * width),
+    ]
+    margin = 0.04 * np.ptp(points) or 0.5 * width
+    return float(min(points) - margin), float(max(points) + margin)
 
 
 def _lattice(values: Floats, span: float) -> tuple[float, float] | None:

@@ -14,6 +14,7 @@ from bootwidget.core.methods.choice import Choice
 from bootwidget.core.methods.distribution import Distribution
 from bootwidget.inference.analysis import goals, start
 from bootwidget.inference.progress import with_progress
+from bootwidget.ui.memory import Memory
 from bootwidget.ui.settings import Settings
 
 _QUICK_JACKKNIFE_ROWS = 300_000
@@ -35,6 +36,7 @@ class Job:
         self.run = run or start(settings.request, every_method=True)
         self.run.watch = with_progress
         self.plan = self.run.plan
+        self.recall = Memory()
         self._like = settings.like
         self._whole: Distribution | None = None
         self._shortcut = all(map(has_shortcut, self.plan.cells))

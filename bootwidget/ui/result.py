@@ -64,7 +64,7 @@ class Result(Inference):
             method=self.method,
             seed=self.seed,
         )
-        return export.save(path, Job(settings, run), settings, {})
+        return export.save(path, Job(settings, run), settings)
 
     def __repr__(self) -> str:
         account = Account(self.choice(), self.request)

@@ -5,11 +5,14 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from html import escape
+from os import PathLike
+from pathlib import Path
 
 import numpy as np
 
 from bootwidget.core.engine.crew import Cancelled
 from bootwidget.core.engine.run import Run
+from bootwidget.ui import export
 from bootwidget.ui.figure import Json
 from bootwidget.ui.frames import Composer, error_frame
 from bootwidget.ui.job import Chore, Job, Work
@@ -118,12 +121,11 @@ class Session:
             self._drop_work()
             return Result(self._job_for(settings).complete(settings), settings.request)
 
-    def computed(self) -> tuple[Job, Composer]:
-        """The present run, complete, and what has been drawn of it."""
+    def save(self, path: str | PathLike[str]) -> Path:
+        settings = self.settings
         with self._turn_lock:
-            self.result()
-            assert self._job is not None
-            return self._job, self._composer
+            self._drop_work()
+            return export.save(path, self._job_for(settings), settings, self._composer.opened)
 
     def _drop_work(self) -> None:
         if self._working:

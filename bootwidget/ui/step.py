@@ -13,7 +13,7 @@ from bootwidget.ui.figure import SIZE, Axis, Json
 _MOST_DOTS = 120
 _MOST_ROWS = 1_000_000
 _COLUMNS = 48
-_FLOORS, _HEADROOM, _PITCH = (0.42, 0.94), 0.3, 0.055
+_FLOORS, _HEADROOM, _PITCH = (0.43, 0.95), 0.3, 0.05
 """Where the sample and the resample stand, and how they stack, in shares of the stage's height."""
 
 
@@ -40,17 +40,21 @@ def _stacked(
 def _scattered(pair: list[Floats], draws: Ints, axes: list[Axis]) -> tuple[Floats, Floats]:
     """A scatter of the sample beside one of the resample."""
     sample = np.column_stack(
-        [0.02 + 0.44 * axes[0].share(pair[0]), 0.98 - 0.8 * axes[1].share(pair[1])]
+        [0.02 + 0.45 * axes[0].share(pair[0]), 0.97 - 0.8 * axes[1].share(pair[1])]
     )
     lifts = -0.7 * _PITCH * _earlier_equals(draws)
-    return sample, sample[draws] + np.column_stack([np.full(len(draws), 0.52), lifts])
+    return sample, sample[draws] + np.column_stack([np.full(len(draws), 0.51), lifts])
+
+
+def _box(x: float, y: float, width: float, height: float, title: str) -> list[object]:
+    return [*(round(SIZE * share) for share in (x, y, width, height)), title]
 
 
 def step(one: Distribution, variables: list[Variable], number: int) -> Json:
     """The dots of replicate `number`, counted from 1."""
     variables = variables or [row_numbers(one)]
     parts = resamples.parts(one)
-    stage: Json = {"number": number, "dots": [], "draws": [], "titles": []}
+    stage: Json = {"number": number, "dots": [], "draws": [], "boxes": []}
     rows = sum(len(part.rows) for part in parts)
     if rows > _MOST_ROWS:
         return stage | {"caption": f"{rows:,} rows are too many to show."}
@@ -73,13 +77,15 @@ def step(one: Distribution, variables: list[Variable], number: int) -> Json:
             label = f"{part.label}: " if len(parts) > 1 else ""
             spell = Digits(variables[0].unit, axes[0].high, (axes[0].high - axes[0].low) / 10)
             extent = spell.span(values[0].min(), values[0].max())
-            x = SIZE * side // len(parts)
-            stage["titles"] += [[x, 0, f"{label}sample, {extent}"], [x, 5_100, "resample"]]
+            width = 1 / len(parts) - 0.01 * (len(parts) - 1)
+            x = side * (1 - width)
+            stage["boxes"].append(_box(x, 0, width, 0.48, f"{label}sample, {extent}"))
+            stage["boxes"].append(_box(x, 0.52, width, 0.48, "resample"))
         first = len(stage["dots"])
         stage["dots"] += [[*at, side] for at in (SIZE * sample).round().astype(int).tolist()]
         ends = (SIZE * resample).round().astype(int).tolist()
         stage["draws"] += [[*at, first + dot] for at, dot in zip(ends, draws.tolist(), strict=True)]
     if len(variables) == 2:
-        stage["titles"] = [[0, 0, "sample"], [SIZE // 2, 0, "resample"]]
+        stage["boxes"] = [_box(0, 0, 0.49, 1, "sample"), _box(0.51, 0, 0.49, 1, "resample")]
     caption = f"{left_out:,} of {rows:,} rows left out"
     return stage | {"caption": caption + (f"; {len(every)} shown" if len(every) < rows else "")}

@@ -283,8 +283,7 @@ class Card(anywidget.AnyWidget):
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write the card as one HTML file that works with no kernel and no network."""
-        job, composer = self._live.computed()
-        return export.save(path, job, self._live.settings, composer.opened(job))
+        return self._live.save(path)
 
     def close(self) -> None:
         """Stop the work and remove every view."""
