@@ -5,11 +5,11 @@ once this process has asked for that many in all, and a small job never waits fo
 `BOOTWIDGET_NUMBA=1` uses it at once and `BOOTWIDGET_NUMBA=0` never.
 """
 
-import importlib.util
 import os
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 
 TILE = 4096
@@ -17,22 +17,25 @@ TILE = 4096
 _DRAWS_WORTH_AN_IMPORT = 500_000_000
 _DRAWS_WORTH_A_LOAD = 150_000_000
 
-_kernels: dict[int, Callable[..., None]] = {}
+_kernels: dict[int, Callable[..., None] | None] = {}
 _loading = threading.Lock()
 _draws_asked = 0
 
 
 @cache
-def _installed() -> bool:
-    return importlib.util.find_spec("numba") is not None
+def _compiler() -> Callable[[int, int], Callable[..., None]] | None:
+    try:
+        from bootwidget.core.engine.kernel import compile_gather
+    except ImportError:  # no Numba, or one that does not support this NumPy
+        return None
+    return compile_gather
 
 
 def _load(width: int) -> None:
     with _loading:
         if width not in _kernels:
-            from bootwidget.core.engine.kernel import compile_gather
-
-            _kernels[width] = compile_gather(width, TILE)
+            compiler = _compiler()
+            _kernels[width] = compiler(width, TILE) if compiler else None
 
 
 def expect(draws: int, width: int, *, wait: bool) -> None:
@@ -43,10 +46,11 @@ def expect(draws: int, width: int, *, wait: bool) -> None:
     worth = _DRAWS_WORTH_A_LOAD if "numba" in sys.modules else _DRAWS_WORTH_AN_IMPORT
     if width in _kernels or setting == "0" or (setting != "1" and _draws_asked < worth):
         return
-    if wait and _installed():
+    if wait:
         _load(width)
-    elif _installed() and not _loading.locked():
-        threading.Thread(target=_load, args=(width,), name="bootwidget-compile").start()
+    elif not _loading.locked():
+        with suppress(RuntimeError):  # Pyodide has no threads
+            threading.Thread(target=_load, args=(width,), name="bootwidget-compile").start()
 
 
 def gather_for(width: int) -> Callable[..., None] | None:
