@@ -15,7 +15,6 @@ from bootwidget.core.statistics.order import OrderModel, Quantile
 from bootwidget.inference.wording import counted, listed
 
 _FEW_ROWS, _FEW_CLUSTERS, _FEW_BLOCKS = 10, 20, 15
-_DOMINANT_SHARE = 0.6
 _HEAVY_KURTOSIS = 10
 _PROBED_ROWS = 20_000
 
@@ -180,7 +179,8 @@ def _influential_row(case: _Case) -> Iterator[Note]:
     d = case.distribution
     if not case.knows_influence:
         return
-    suspects = (d.shape.concentration > _DOMINANT_SHARE**2) & (d.units >= 15) & case.served
+    dominant = case.plan.statistic.dominant_share
+    suspects = (d.shape.concentration > dominant**2) & (d.units >= 15) & case.served
     if not suspects.any():
         return
     term = int(np.argmax(np.where(suspects, d.shape.concentration, 0)))
@@ -190,7 +190,7 @@ def _influential_row(case: _Case) -> Iterator[Note]:
     size = max(np.abs(values).max() for _, values in parts)
     share = 1 / sum(np.square(values / size).sum() for _, values in parts)
     part, values = max(parts, key=lambda pair: np.abs(pair[1]).max())
-    if share > _DOMINANT_SHARE and part.by_unit:
+    if share > dominant and part.by_unit:
         culprit = case.plan.unit_label(part.cell, int(np.abs(values).argmax()))
         text = (
             f"{culprit} alone accounts for {share:.0%} of the variance. Check that it is right; if "

@@ -44,6 +44,8 @@ class Statistic:
     scale: Scale = LINEAR
     stacks: bool = False
     """Whether `fit` takes many samples at once, as columns of the shape (samples, rows)."""
+    dominant_share: float = 0.6
+    """The share of the variance from one row that is rare in normal data, and worth a note."""
     truth: Callable[[Any], float] | None = field(default=None, compare=False)
     """The value in a frozen SciPy distribution."""
     spelling: str = ""

@@ -270,6 +270,7 @@ STATISTICS.add(
         name="skewness",
         label="skewness",
         fit=Skewness,
+        dominant_share=0.8,
         stacks=True,
         truth=lambda distribution: distribution.stats(moments="s"),
     ),
