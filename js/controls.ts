@@ -70,7 +70,7 @@ export function controls(link: Link, menus: HTMLElement) {
     const count = picture?.count ?? 0;
     goal = B === "auto" ? (picture?.goal ?? offered.B[0]) : B;
     finished = count >= goal;
-    level.draw(has("level"), picture?.levels ?? [confidence], confidence, percent(confidence));
+    level.draw(has("level"), (picture ?? offered).levels, confidence, percent(confidence));
     resamples.draw(has("B"), offered.B, goal, counted(goal));
     size.draw(has("n"), offered.n, n, counted(n));
     sliders.hidden = !["level", "B", "n"].some(has);

@@ -5,16 +5,17 @@ import { ticks } from "./figure";
 import { type Forest, type Link, type Scene, SIZE } from "./frame";
 import { bar } from "./track";
 
+const KEPT_END = 8;
+
 function termRow(link: Link, name: string) {
   const interval = bar();
   const [point, rule, value, figure] = ["point", "rule", "value", "figure"].map((part) =>
     span(part),
   );
   const element = button("", () => link.set("term", name), { class: "bw-row", title: name });
-  element.append(
-    span("name", span("term", name), figure),
-    span("track", rule, interval.element, point),
-  );
+  // The end of a long name is often what tells it from its neighbours.
+  const label = span("label", span("term", name.slice(0, -KEPT_END)), name.slice(-KEPT_END));
+  element.append(span("name", label, figure), span("track", rule, interval.element, point));
   element.append(value);
 
   function draw(forest: Forest, place: number, { picture, level }: Scene): void {

@@ -109,6 +109,8 @@ export interface Picture extends Stamp {
   null: { text: string; advice: string };
   levels: number[];
   rows: Row[];
+  /** The axis of the rows. */
+  axis: Axis;
   histogram: Figure;
   /** The first bar's position and the step, if each bar is a single value. */
   lattice: [number, number] | null;
@@ -125,6 +127,7 @@ export type Frame = Picture | (Stamp & { error: string });
 export interface Controls {
   show: string[];
   rows: boolean;
+  levels: number[];
   B: number[];
   n: number[];
   menus: { name: string; label: string; options: string[]; chosen: number }[];

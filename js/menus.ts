@@ -17,7 +17,7 @@ export function menus(link: Link) {
       controls.menus.map((menu) => menu.name),
       () => {
         selects = controls.menus.map(({ name, label }) => {
-          const select = html("select", { "aria-label": label, title: label });
+          const select = html("select", { "aria-label": label });
           select.onchange = () => link.ask("menu", name, select.selectedIndex);
           return select;
         });

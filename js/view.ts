@@ -40,8 +40,8 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
   const main = div("main", terms.element, tabs.strip, tabs.area, rows.element);
   const root = html(
     "div",
-    // Jupyter would otherwise take the arrow keys, and MathJax a label's dollar signs.
-    { class: "bootwidget tex2jax_ignore mathjax_ignore", "data-lm-suppress-shortcuts": "true" },
+    // MathJax would otherwise read a label's dollar signs as mathematics.
+    { class: "bootwidget tex2jax_ignore mathjax_ignore" },
     hideStill(model.get("_controls").still),
     div(
       "card",
@@ -51,6 +51,10 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
       code.element,
       remarks.element,
     ),
+  );
+  // Jupyter takes the keys for its own shortcuts unless the focused element itself objects.
+  root.addEventListener("focusin", ({ target }) =>
+    assign(target as Element, { "data-lm-suppress-shortcuts": "true" }),
   );
   let frame: Frame | undefined;
   let picture: Picture | undefined;
@@ -87,7 +91,7 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
     const stale = !frame || !current(frame);
     const failed = frame?.error !== undefined;
     root.dataset.state = stale ? "stale" : failed ? "error" : frame?.busy ? "busy" : "done";
-    assign(root, { "data-blank": !picture });
+    assign(root, { "data-blank": !frame });
     drawScene(picture ?? BLANK, frame?.error);
     knobs.draw(model.get("_controls"), failed && picture ? { ...picture, count: 0 } : picture);
     choices.draw(model.get("_controls"));
@@ -106,7 +110,7 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
   for (const [event, listener] of listeners) model.on(event, listener);
   el.append(root);
   draw();
-  link.ask("motion", !calm());
+  link.ask("watch", !calm());
 
   return () => {
     for (const [event, listener] of listeners) model.off(event, listener);
@@ -136,6 +140,7 @@ const BLANK: Picture = {
   levels: [0.95],
   rows: [],
   histogram: { title: "No resamples yet", x: NO_AXIS, y: NO_AXIS, marks: [], labels: [] },
+  axis: NO_AXIS,
   lattice: null,
   t: null,
   fan: null,

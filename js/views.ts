@@ -2,7 +2,7 @@
 
 import { stack } from "./coverage";
 import { along, assign, button, div, html, uniqueName, whenChanged, write } from "./dom";
-import { chart, legend, plot } from "./figure";
+import { chart, legend, plot, ticks } from "./figure";
 import { type Link, type Panel, type Picture, type Scene, SIZE } from "./frame";
 import { stage } from "./step";
 
@@ -60,10 +60,12 @@ function tabStrip(link: Link, area: HTMLElement) {
 
 export function views(link: Link) {
   const stepper = stage();
-  const [bars, keys, others] = [div("bars"), div("keys"), div("panel")];
+  const [bars, keys, others, scale] = ["bars", "keys", "panel", "rows-scale"].map((part) =>
+    div(part),
+  );
   const histogram = div("histogram", bars, stepper.element);
   const alert = html("div", { class: "bw-error", role: "alert" });
-  const area = assign(div("view", histogram, others, alert), { id: uniqueName() });
+  const area = assign(div("view", histogram, others, alert, scale), { id: uniqueName() });
   const strip = tabStrip(link, area);
   const restep = whenChanged();
   let drawn: Picture | undefined;
@@ -102,8 +104,11 @@ export function views(link: Link) {
     histogram.hidden = Boolean(error) || scene.tab !== "distribution";
     keys.hidden = histogram.hidden;
     others.hidden = Boolean(error) || scene.tab === "distribution";
+    // Where the histogram is not there to lend the rows its axis, they get their own.
+    const lent = scene.tab === "coverage" || (scene.tab === "distribution" && !latest.t);
+    scale.hidden = lent || Boolean(error) || !scene.controls.rows;
+    if (!scale.hidden) scale.replaceChildren(ticks(latest.axis));
     restep([step?.number, seed, n, term], () => {
-      falling = false;
       if (step && drawn && drawn.count !== step.number - 1) drawn = undefined;
       falling = Boolean(step);
       stepper.play(step, () => {
@@ -111,7 +116,7 @@ export function views(link: Link) {
         drawBars();
       });
     });
-    histogram.classList.toggle("bw-stepping", Boolean(step));
+    histogram.classList.toggle("bw-stepping", Boolean(step?.dots.length));
     drawBars();
     const [low, high] = shaded(scene);
     histogram.style.setProperty("--shade", `inset(0 ${along(SIZE - high)} 0 ${along(low)})`);

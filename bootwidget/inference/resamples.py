@@ -61,7 +61,8 @@ class Part:
 def parts(one: Distribution) -> list[Part]:
     """The term's sample, or its first two arms."""
     plan, found = one.plan, []
-    for number in one.cells.tolist():
+    numbers = one.cells if one.derived else plan.cells_of_terms[:, one.terms[0]]
+    for number in numbers.tolist():
         cell = plan.cells[number]
         members = np.arange(cell.rows)
         rows, arms = cell.source_rows(members), plan.design.compare

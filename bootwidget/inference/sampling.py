@@ -41,9 +41,10 @@ def t_replicates(one: Distribution) -> Floats:
 class SamplingDistribution:
     """One term in many fresh samples from the request's population, whatever its seed."""
 
-    def __init__(self, request: Request, term: str, truth: float) -> None:
+    def __init__(self, request: Request, term: str, truth: float, *, t: bool) -> None:
+        """With `t`, of (estimate - truth) / the sample's own SE."""
         self.repeats = repeats = Repeats.of(request.replace(seed=0), term)
-        self._truth = truth
+        self._truth, self._t = truth, t
         rows, statistic = repeats.plan.rows, request.statistic
         # Planning costs more than fitting, so one long sample is cut up where that is the same.
         plain = all(role is None for role in request.roles.values()) and all(
@@ -73,14 +74,9 @@ class SamplingDistribution:
             yield replace(long, cells=cells)
 
     def _measured(self, plan: Plan) -> Floats:
-        """(estimate or t, samples)"""
         terms = [term == self.repeats.term for term in plan.terms]
         estimates = plan.estimate[terms] + self.repeats.offset(plan)
-        own = self.repeats.plan
-        measured = own.gives_errors and own.cells[0].sampler.measures_estimate
-        return np.array(
-            [estimates, (estimates - self._truth) / (_errors(plan)[terms] if measured else np.nan)]
-        )
+        return (estimates - self._truth) / _errors(plan)[terms] if self._t else estimates
 
     def extend(self, stop: threading.Event) -> Generator[int, None, None]:
         while self.count < self._goal:
@@ -88,11 +84,12 @@ class SamplingDistribution:
                 raise Cancelled
             batch = np.hstack(list(map(self._measured, self._plans(len(self._batches)))))
             self._batches.append(batch)
-            self.count += max(1, batch.shape[1])
+            self.count += max(1, len(batch))
             yield self.count
 
-    def values(self, *, t: bool) -> Floats:
-        every = np.concatenate([batch[int(t)] for batch in self._batches])
+    @property
+    def values(self) -> Floats:
+        every = np.concatenate(self._batches)
         return np.asarray(every[np.isfinite(every)])
 
 

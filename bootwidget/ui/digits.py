@@ -136,6 +136,9 @@ def ticks(unit: Unit, low: float, high: float, most: int = 7) -> list[tuple[floa
     spell = Digits(unit, size, step, figures=1)
     counts = np.arange(math.ceil((low + shift) / step), math.floor((high + shift) / step) + 1)
     marked = [(float(value), spell(value)) for value in counts * step - shift]
+    if unit.kind == "date" and step < _DAY:  # the day is named only where it changes
+        days = ["", *(text[:10] for _, text in marked)]
+        marked = [(v, t[11:] if t[:10] == days[i] else t[5:]) for i, (v, t) in enumerate(marked)]
     if most > 2 and len(marked) > 2 and sum(len(text) + 3 for _, text in marked) > 54:
         return ticks(unit, low, high, most - 1)
     return marked

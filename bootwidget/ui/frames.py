@@ -147,6 +147,7 @@ class Composer:
             "goal": job.goal(settings),
             "levels": scene.levels.tolist(),
             "rows": method_rows(scene, view.look(), thorough=thorough),
+            "axis": view.look().bins.axis.wire(),
             "histogram": view.figure().wire(),
             "lattice": view.look(t=view.t).bins.wire(),
             "t": view.t if offers_t else None,

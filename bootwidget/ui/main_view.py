@@ -57,8 +57,8 @@ class MainView:
         settings, name = self._scene.settings, self._scene.name
         if np.isnan(self._truth):
             return None
-        make = partial(TrueCurve, settings, name, self._truth)
-        return self._lasting(("curve", name), (settings.analysis, settings.n), make)
+        make = partial(TrueCurve, settings, name, self._truth, t=self.t)
+        return self._lasting(("curve", name, self.t), (settings.analysis, settings.n), make)
 
     def look(self, *, t: bool = False) -> Look:
         scene = self._scene
@@ -100,7 +100,7 @@ class MainView:
             Label(truth, f"truth {look.spell(truth)}", "truth"),
             Label(np.nan if scene.null is None else scene.null, "null"),
         ]
-        curves = source.curves(scene.one, look.bins, t=t) if source else ()
+        curves = source.curves(scene.one, look.bins) if source else ()
         if t:
             rules = [Label(0, "t statistic", "ink")]
             curves += normal_curve(look.bins, 0, 1)

@@ -6,6 +6,7 @@ The browser sends only the place of an entry in a list made here.
 import json
 import re
 from collections.abc import Hashable, Sequence
+from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,7 +47,8 @@ def _suiting(kinds: Sequence[Kind]) -> list[Statistic]:
 def _text(option: object) -> str:
     if isinstance(option, Statistic | Population):
         label = str(getattr(option, "formula", option.label))
-        return label if "~" in label else label[0].upper() + label[1:]
+        own_words = isinstance(option, Statistic) and isinstance(option.reads, str)
+        return label if own_words else label[0].upper() + label[1:]
     return "None" if option is None else str(option)
 
 
@@ -56,6 +58,8 @@ def _spelled(value: object) -> str:
         return f"[{', '.join(map(_spelled, value))}]"
     if isinstance(value, str):
         return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, date | timedelta):
+        return f'"{value}"'
     return "..." if pd.api.types.is_list_like(value) else repr(value)
 
 
@@ -124,7 +128,7 @@ class Menus:
             return request.replace(populations=(self._picks["population"],))
         return request
 
-    def code(self, settings: Settings) -> str:
+    def code(self, settings: Settings, usable_rows: int | None) -> str:
         """The call that opens the card as it now is."""
         request = settings.request
         sources = [repr(each) for each in request.populations] or [self._name]
@@ -133,19 +137,13 @@ class Menus:
         given = {name: getattr(request, name, None) for name in DEFAULTS} | request.roles
         given |= {"contrast": request.contrast.name, "workers": None, "executor": None}
         given |= {"scheme": "iid" if request.scheme.name == "iid" else request.scheme}
-        if request.data and request.n == self._usable_rows(request):
+        if request.n == usable_rows:
             given["n"] = None
         given |= {"term": settings.term, "null": settings.null}
         changed = {k: v for k, v in given.items() if v is not None and not _is_default(k, v)}
         arguments = [sources[0], repr(request.statistic), *(f"versus={s}" for s in sources[1:])]
         arguments += [f"{name}={_spelled(value)}" for name, value in changed.items()]
         return f"bw.explore({', '.join(arguments)})"
-
-    def _usable_rows(self, request: Request) -> int:
-        assert request.data is not None
-        tables = (request.statistic.needs_whole(request.data.table), *request.data.roles.values())
-        holes = [gaps(values) for table in tables for values in table.columns.values()]
-        return len(request.data.table) - int(np.any(holes, axis=0).sum())
 
 
 def _is_default(name: str, value: object) -> bool:

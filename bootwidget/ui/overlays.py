@@ -17,10 +17,10 @@ _LEAST_SAMPLES = 300
 class TrueCurve:
     """The sampling distribution for one analysis, sample size and term."""
 
-    def __init__(self, settings: Settings, term: str, truth: float) -> None:
+    def __init__(self, settings: Settings, term: str, truth: float, *, t: bool) -> None:
         self._request, self._term, self._truth = settings.request, term, truth
         self._sampling: SamplingDistribution | None = None
-        self._done = False
+        self._t, self._done = t, False
 
     def chore(self) -> Chore | None:
         return None if self._done else Chore(("sampling", self), self._simulate)
@@ -29,16 +29,16 @@ class TrueCurve:
         # Some small samples have no estimate at all. The curve is then left out.
         with suppress(ValueError):
             self._sampling = self._sampling or SamplingDistribution(
-                self._request, self._term, self._truth
+                self._request, self._term, self._truth, t=self._t
             )
             yield from self._sampling.extend(stop)
         self._done = True
 
-    def curves(self, one: Distribution, bins: Bins, *, t: bool) -> tuple[Curve, ...]:
+    def curves(self, one: Distribution, bins: Bins) -> tuple[Curve, ...]:
         sampling = self._sampling
         if sampling is None or sampling.count < _LEAST_SAMPLES:
             return ()
-        values = sampling.values(t=t) - (0 if t else sampling.repeats.offset(one.plan))
+        values = sampling.values - (0 if self._t else sampling.repeats.offset(one.plan))
         if len(values) < _LEAST_SAMPLES:
             return ()
         x = bins.centres if bins.discrete else np.linspace(bins.axis.low, bins.axis.high, 200)

@@ -24,6 +24,7 @@ _REST_PER_FRAME = 2
 """After a frame, this many times its cost goes to the run and to other cards."""
 _RAMP_SECONDS = 0.9
 _STILL_SECONDS = 0.3
+_VIEW_SECONDS = 2.0
 
 
 class _Ramp:
@@ -34,9 +35,9 @@ class _Ramp:
         self._start = start
         self._began: float | None = None
 
-    def allows(self, now: float) -> int:
-        self._began = self._began or now
-        share = min(1.0, 0.15 + (now - self._began) / _RAMP_SECONDS) ** 2
+    def allows(self, now: float, *, waiting: bool) -> int:
+        self._began = None if waiting else self._began or now
+        share = min(1.0, 0.15 + (now - (self._began or now)) / _RAMP_SECONDS) ** 2
         return min(self.end, self._start + max(2, round(share * (self.end - self._start))))
 
 
@@ -51,7 +52,8 @@ class Session:
         publish_still: Callable[[str], None],
     ) -> None:
         self.settings = settings
-        self.animated = True
+        self._animated = True
+        self._opening = 0.0
         self.shown = 0
         self.idle = False
         self._publish, self._publish_still = publish, publish_still
@@ -76,6 +78,14 @@ class Session:
                 self._stop = threading.Event()
             self.settings, self.idle = settings, self._closed
             self._changed.set()
+
+    def await_view(self) -> None:
+        """Hold the first ramp back a moment, or it would be over before the card is on the page."""
+        self._opening = time.monotonic() + _VIEW_SECONDS
+
+    def watched(self, *, animated: bool) -> None:
+        self._animated, self._opening = animated, 0.0
+        self._changed.set()
 
     def start(self) -> None:
         """Work in the background. Where there are no threads, `pull` does the work."""
@@ -159,6 +169,10 @@ class Session:
                 self._framed = None
             if pause is None:
                 self._drop_work()
+                if (
+                    self._closed
+                ):  # IPython's Out may hold the card for ever, but need not hold its run
+                    self._job, self._composer = None, Composer()
                 with self._state_lock:
                     self.idle = self._closed or self.settings is settings
             return pause or 0.0
@@ -177,7 +191,9 @@ class Session:
             if hurry or job.run.draws.count < 2:
                 return 0.0
         now = time.monotonic()
-        due = self._due if self._framed is settings else self._framed_at + _FRAME_SECONDS / 2
+        due = self._framed_at + _FRAME_SECONDS / 2
+        if self._framed is settings:
+            due = max(self._due, self._opening)
         if now < due and not hurry:
             return 0.0 if chore else due - now
         target = job.target(settings)
@@ -207,9 +223,9 @@ class Session:
     def _paced(self, settings: Settings, target: int, now: float, hurry: bool) -> int:
         if self._replays != settings.replays:
             self._replays, self.shown, self._ramp = settings.replays, 0, _Ramp(0, 0)
-        if hurry or not self.animated or settings.held is not None or target <= self.shown:
+        if hurry or not self._animated or settings.held is not None or target <= self.shown:
             self._ramp = _Ramp(0, 0)
             return target
         if self._ramp.end != target:
             self._ramp = _Ramp(self.shown, target)
-        return self._ramp.allows(now)
+        return self._ramp.allows(now, waiting=now < self._opening)

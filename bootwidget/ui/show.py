@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bootwidget.core.checks import check_choice
 from bootwidget.core.engine.plan import Plan
 from bootwidget.core.methods import METHODS
+from bootwidget.ui import stops
 from bootwidget.ui.figure import Json
 
 TABS = ("coverage", "convergence", "diagnostics", "data")
@@ -48,4 +49,4 @@ class Show:
     def wire(self, **offered: object) -> Json:
         """What the browser needs to lay out the controls."""
         rows = any(name in ("auto", "methods") or name in METHODS for name in self.names)
-        return {"show": self.names, "rows": rows, **offered}
+        return {"show": self.names, "rows": rows, "levels": stops.levels().tolist(), **offered}

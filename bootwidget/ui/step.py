@@ -57,7 +57,7 @@ def step(one: Distribution, variables: list[Variable], number: int) -> Json:
     stage: Json = {"number": number, "dots": [], "draws": [], "boxes": []}
     rows = sum(len(part.rows) for part in parts)
     if rows > _MOST_ROWS:
-        return stage | {"caption": f"{rows:,} rows are too many to show."}
+        return stage | {"caption": f"{rows:,} rows are too many to show"}
     picked = {part.cell: resamples.drawn_rows(one.run, part.cell, number - 1) for part in parts}
     shown = [spread_over(len(part.rows), _MOST_DOTS // len(parts)) for part in parts]
     every = np.concatenate([part.rows[own] for part, own in zip(parts, shown, strict=True)])
@@ -65,7 +65,7 @@ def step(one: Distribution, variables: list[Variable], number: int) -> Json:
     left_out = 0
     for side, (part, own) in enumerate(zip(parts, shown, strict=True)):
         if (drawn := picked[part.cell]) is None:
-            return stage | {"caption": f"This resample is made by {one.plan.scheme.label}."}
+            return stage | {"caption": f"made by {one.plan.scheme.label}"}
         left_out += int(np.count_nonzero(~np.isin(part.members, drawn)))
         members = part.members[own]
         draws = np.searchsorted(members, drawn[np.isin(drawn, members)])

@@ -31,7 +31,7 @@ def _path(mark: Json) -> str:
 
 
 def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_TICK else text[: _LONGEST_TICK - 1] + "…"
+    return text if len(text) <= _LONGEST_TICK else f"{text[: _LONGEST_TICK - 11]}…{text[-10:]}"
 
 
 def _draw(figure: Figure, left: float, top: float) -> tuple[str, float]:

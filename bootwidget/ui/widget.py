@@ -73,7 +73,7 @@ class Card(anywidget.AnyWidget):
 
     _COMMANDS: ClassVar[dict[str, tuple[type, ...]]] = {
         "pull": (int,),
-        "motion": (bool,),
+        "watch": (bool,),
         "add": (int,),
         "step": (),
         "clear": (),
@@ -109,6 +109,8 @@ class Card(anywidget.AnyWidget):
         super().__init__(playing=playing, **values)
         self._session = Session(settings, run, self._publish, self._still.update)
         self.on_msg(self._receive)
+        if host.request():
+            self._session.await_view()
         self._proceed()
 
     def _survey(self, request: Request, run: Run | None = None) -> Run | None:
@@ -202,7 +204,11 @@ class Card(anywidget.AnyWidget):
         with self._send_lock:
             if frame is not None:
                 serial = self._latest["serial"] + 1 if self._latest else 1
-                code = self._menus.code(self._live.settings) if "code" in self._show else ""
+                code = (
+                    self._menus.code(self._live.settings, self._rows)
+                    if "code" in self._show
+                    else ""
+                )
                 self._latest = frame | {"serial": serial, "code": code}
             self.send_state("_frame")
 
@@ -234,8 +240,8 @@ class Card(anywidget.AnyWidget):
             self._publish()
         self.send({"idle": idle, "fresh": fresh})
 
-    def _do_motion(self, wanted: bool) -> None:
-        self._live.animated = wanted
+    def _do_watch(self, animated: bool) -> None:
+        self._live.watched(animated=animated)
 
     def _do_add(self, more: int, *, stepping: bool = False) -> None:
         held = self._live.settings.held
@@ -296,6 +302,7 @@ class Card(anywidget.AnyWidget):
         data, metadata = self._repr_mimebundle_() or ({}, {})
         host.show(data, metadata=metadata)
         self._still.display()
+        host.displace(self)
 
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={getattr(self, name)!r}" for name in _SETTINGS[:5])
