@@ -105,9 +105,15 @@ def test_a_batched_function_may_rely_on_the_number_of_rows(rng):
     assert result.estimate == 2_500
 
 
-def test_a_cluster_drawn_twice_is_two_clusters(frame):
-    result = boot(frame, lambda d: d.user.nunique(), cluster="user")
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.from_pandas, pa.Table.from_pandas])
+def test_a_cluster_drawn_twice_is_two_clusters(kind, frame):
+    result = boot(kind(frame), lambda d: len(np.unique(d["user"].to_numpy())), cluster="user")
     assert set(result.replicates) == {24}
+
+
+def test_a_function_may_read_the_clusters_own_labels(frame):
+    result = boot(frame, lambda d: d.user.max(), cluster="user")
+    assert result.replicates.max() == result.estimate == 23
 
 
 def test_a_function_may_read_the_row_labels(frame):

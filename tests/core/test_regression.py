@@ -94,13 +94,16 @@ def test_a_predictor_far_from_zero_loses_no_precision(frame):
     np.testing.assert_allclose(ours.replicates, plain.replicates, rtol=1e-6)
 
 
-@pytest.mark.parametrize(
-    ("statistic", "outlier"),
-    [("y ~ x", 9_999), ("y ~ x", 999_999), (bw.logistic("won ~ x"), 9_999)],
-)
-def test_resamples_without_an_outlier_are_still_fitted(statistic, outlier, frame):
-    frame.loc[0, ["x", "won"]] = float(outlier), True
+@pytest.mark.parametrize("statistic", ["y ~ x", bw.logistic("won ~ x")], ids=["ols", "logistic"])
+def test_resamples_without_an_outlier_are_still_fitted(statistic, frame):
+    frame.loc[0, ["x", "won"]] = 9_999.0, True
     assert boot(frame, statistic).failed.sum() == 0
+
+
+def test_an_outlier_too_extreme_to_fit_without_is_named_as_the_cause(frame):
+    frame.loc[0, "x"] = 999_999.0
+    with pytest.raises(ValueError, match="999999 in a predictor"):
+        boot(frame, "y ~ x")["x"].interval()
 
 
 def test_no_separated_resample_becomes_a_wild_number(rng):
