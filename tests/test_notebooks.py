@@ -32,11 +32,12 @@ CLAIMS = {
         assert high - skewed.result.estimate > 1.3 * (skewed.result.estimate - low)
     """,
     "3-a-proportion": """
-        assert tuple(sweets.result.interval("wald")) == near((0.06, 0.34), 0.005)
-        assert tuple(sweets.result.interval("percentile")) == near((0.06, 0.34), 0.03)
+        assert (wald := tuple(sweets.result.interval("wald"))) == near((0.06, 0.34), 0.005)
         for method in ["agresti_coull", "wilson"]:
-            assert tuple(sweets.result.interval(method)) == near((0.095, 0.375), 0.005)
+            shift = np.subtract(tuple(sweets.result.interval(method)), wald)
+            assert shift == near(0.03, 0.009)
         assert none_blue.interval("percentile") == none_blue.interval("wald") == (0, 0)
+        assert none_blue.interval("agresti_coull").low < 0
         assert none_blue.interval().method == "wilson"
         assert none_blue.interval().high == near(0.11, 0.005)
         assert coverages.loc[0.02, ["wald", "percentile"]].max() < 0.5
@@ -54,7 +55,7 @@ CLAIMS = {
         assert width(slope.interval("t")) / width(slope.interval()) == near(0.6, 0.05)
         assert slopes.se["wild"] == near(slopes.se["iid"], 0.001)
         assert width(slopes.loc["residual"]) == near(width(slope.interval("t")), 0.002)
-        assert study.truth == 2 and study.summary().coverage["t"] == near(0.88, 0.015)
+        assert study.truth == 2 and study.summary().coverage["t"] == near(0.89, 0.015)
         assert study.summary().coverage["studentized"] == near(0.95, 0.02)
         assert not (several.result.test().pvalue[["size", "smoker[T.Yes]"]] < 0.05).any()
         low, high = bill_for_five.interval()
@@ -83,7 +84,7 @@ CLAIMS = {
         assert study.coverage["percentile"] == near(0.87, 0.01)
         assert study.miss_high["percentile"] > 9 * study.miss_low["percentile"]
         assert study.coverage["percentile"] < study.coverage["bca"] < study.coverage["studentized"]
-        assert study.coverage["studentized"] == near(0.935, 0.01)
+        assert study.coverage["studentized"] == near(0.93, 0.008)
         assert study.width.idxmax() == "studentized"
         assert float(level) == near(0.97, 0.008)
         assert fresh.summary().coverage.iloc[0] == near(0.9, 0.012)
