@@ -12,7 +12,7 @@ export function answer(link: Link) {
   const spread = span("spread");
   const p = span("p");
   const field = html("input", { type: "text", "aria-label": "Null value", maxlength: 64 });
-  field.onchange = () => link.set("null", field.value.trim() || null);
+  field.oninput = () => link.set("null", field.value.trim() || null);
   const fixed = span("fixed");
   const test = html("label", { class: "bw-test" }, "Null", field, fixed, p);
   const status = assign(div("answer", estimate, " ", span("range", interval, " ", method)), {

@@ -4,6 +4,7 @@ import { assign, button, counted, div, html, nearest, percent, span, write } fro
 import type { Controls, Link, Picture } from "./frame";
 
 const ADDITIONS = [1, 10, 100, 1000];
+const GONE = "Python is not connected. Run the cell for the other controls.";
 
 function slider(name: string, symbol: string, choose: (value: number) => void) {
   const input = html("input", { type: "range", "aria-label": name, min: 0, step: 1 });
@@ -60,9 +61,10 @@ export function controls(link: Link, menus: HTMLElement) {
     "aria-label": "Progress",
     "aria-valuemin": 0,
   });
+  for (const own of [resamples, size]) own.element.classList.add("bw-live");
   const sliders = div("sliders", level.element, resamples.element, size.element);
-  const buttons = div("buttons", play, stepping, reseed, pivot, menus);
-  const element = div("controls", progress, sliders, buttons);
+  const buttons = div("buttons bw-live", play, stepping, reseed, pivot, menus);
+  const element = div("controls", progress, sliders, buttons, div("gone", GONE));
 
   function draw(offered: Controls, picture: Picture | undefined): void {
     const has = (name: string) => offered.show.includes(name);

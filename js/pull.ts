@@ -16,7 +16,11 @@ export function puller(model: Model) {
       // One at a time, so that a busy kernel does not come back to a queue.
       if (asked) return;
       [asked, wanted] = [true, false];
-      model.send({ do: "pull", with: [model.get("_frame")?.serial ?? 0] });
+      try {
+        model.send({ do: "pull", with: [model.get("_frame")?.serial ?? 0] });
+      } catch {
+        // The kernel has gone, which the host reports. No answer will come, so no more is asked.
+      }
     }, delay);
   }
 

@@ -108,7 +108,7 @@ export function views(link: Link) {
     const lent = scene.tab === "coverage" || (scene.tab === "distribution" && !latest.t);
     scale.hidden = lent || Boolean(error) || !scene.controls.rows;
     if (!scale.hidden) scale.replaceChildren(ticks(latest.axis));
-    restep([step?.number, seed, n, term], () => {
+    restep([step?.number, step?.at, seed, n, term], () => {
       if (step && drawn && drawn.count !== step.number - 1) drawn = undefined;
       falling = Boolean(step);
       stepper.play(step, () => {

@@ -24,6 +24,7 @@ from bootwidget.ui.scene import NULL_EXAMPLES, Scene
 from bootwidget.ui.settings import Settings
 from bootwidget.ui.step import step
 
+_QUICK_FIT_ROWS = 20_000
 _PACKAGE = str(Path(__file__).parents[1])
 
 
@@ -68,8 +69,9 @@ def _fan(scene: Scene) -> Json | None:
     paired = job.plan.statistic.reads in (2, "formula") and "fits" in scene.settings.show
     if not paired or not resamples.has_fits(job.plan, scene.variables):
         return None
-    # The fits wait for the second frame, so that the first is never held up.
-    count = min(resamples.MOST_SHOWN, job.run.draws.count) * (job.drawn or scene.finished)
+    # The fits must not hold up the first frame, nor on many rows the run.
+    due = scene.finished or (job.drawn and job.plan.rows <= _QUICK_FIT_ROWS)
+    count = min(resamples.MOST_SHOWN, job.run.draws.count) * due
     make = partial(Fan, scene.one, scene.variables, count)
     return scene.recall("fan", (scene.one.cells.tobytes(), count), make).figure(scene.count).wire()
 

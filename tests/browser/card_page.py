@@ -1,0 +1,59 @@
+"""One card on a page, driven through its roles and names."""
+
+import re
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from harness.cards import agrees, span_agrees
+
+
+class CardPage:
+    def __init__(self, root):
+        self.root = root
+        self.status = root.get_by_role("status")
+        self.progress = root.get_by_role("progressbar")
+
+    def role(self, role, name):
+        return self.root.get_by_role(role, name=name, exact=True)
+
+    def click(self, name):
+        self.role("button", name).click()
+
+    def slide(self, name, text):
+        """Move a slider by keyboard until it reads `text`."""
+        slider = self.role("slider", name)
+
+        def value(reading):
+            return float(re.sub("[,%]", "", reading))
+
+        for _ in range(80):
+            gap = value(text) - value(slider.get_attribute("aria-valuetext"))
+            if not gap:
+                return
+            slider.press("ArrowRight" if gap > 0 else "ArrowLeft")
+        raise AssertionError(f"{name} has no stop at {text}")
+
+    def done(self, count=None):
+        if count is not None:
+            expect(self.progress).to_have_attribute("aria-valuenow", str(count))
+        expect(self.root).to_have_attribute("data-state", "done")
+
+    def row(self, label):
+        return self.root.locator(".bw-row").filter(
+            has=self.root.page.get_by_role("radio", name=label, exact=True)
+        )
+
+    def shows(self, estimate, ends):
+        texts = [
+            self.status.locator(part).inner_text() for part in (".bw-estimate", ".bw-interval")
+        ]
+        return agrees(texts[0], estimate) and span_agrees(texts[1], ends)
+
+    def serious_findings(self):
+        found = Axe().run(self.root.page, context=".bootwidget").response["violations"]
+        return [
+            (finding["id"], [node["html"] for node in finding["nodes"]][:3])
+            for finding in found
+            if finding["impact"] in ("serious", "critical")
+        ]
