@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from bootwidget.core.arrays import WORKSPACE, Columns, Floats, Ints, stretches, tally
+from bootwidget.core.arrays import WORKSPACE, Columns, Floats, Ints, Mask, stretches, tally
 from bootwidget.core.lazy import lazy
 
 
@@ -49,6 +49,7 @@ class Model(ABC):
         """The numeric columns in which dependence between neighbouring rows would show."""
         return [column[rows] for column in self.columns if column.dtype.kind in "biuf"]
 
+    @lazy
     def classical_error(self) -> tuple[Floats, float]:
         """The textbook standard errors and their degrees of freedom, for the t interval."""
         raise NotImplementedError
@@ -73,6 +74,10 @@ class SumsModel(Model):
     @abstractmethod
     def gradient(self, sums: Floats, count: Floats) -> Floats:
         """Of `from_sums` with respect to `sums`: (features, terms, resamples)."""
+
+    def centred_on(self, rows: Mask) -> "SumsModel":
+        """The same model, with features that are most precise for these rows."""
+        return self
 
     @lazy
     def shape(self) -> tuple[int, int]:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Generator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -26,6 +26,14 @@ SIMULATED_B = 2_000
 """Resamples of each simulated sample, unless the user says otherwise."""
 
 
+def _first_usable_plan(request: Request) -> Plan:
+    """One unlucky sample from a population, with an arm too small, must not end the study."""
+    for attempt in range(20 if request.populations else 0):
+        with suppress(TooFewRowsError):
+            return make_plan(request.replace(seed=request.seed + attempt))
+    return make_plan(request)
+
+
 @dataclass(frozen=True, eq=False)
 class Repeats:
     """Fresh samples for one term: from the population, or resamples of the real data."""
@@ -39,7 +47,7 @@ class Repeats:
     @classmethod
     def of(cls, request: Request, term: object = None, *, stack: bool = True) -> "Repeats":
         """`term` defaults to the first one that is not an intercept."""
-        plan = make_plan(request)
+        plan = _first_usable_plan(request)
         if term is None:
             term = next((t for t in plan.terms if not t.endswith("Intercept")), plan.terms[0])
         if str(term) not in plan.terms:

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from bootwidget.core.arrays import Columns, Floats, Ints, take
+from bootwidget.core.arrays import Columns, Floats, Ints
 from bootwidget.core.contrasts import Contrast
 from bootwidget.core.engine.sums import count_slope
 from bootwidget.core.lazy import lazy
@@ -56,10 +55,10 @@ class SharedSums(SharedArms, SumsModel):
     cheap = False
 
     def __init__(
-        self, own: list[SumsModel], contrast: Contrast, arms: list[int], columns: Columns
+        self, inner: SumsModel, contrast: Contrast, arms: list[int], columns: Columns
     ) -> None:
-        super().__init__(own[0], contrast, arms, columns)
-        self._own = own
+        super().__init__(inner, contrast, arms, columns)
+        self._own = [inner.centred_on(member) for member in self.members]
 
     at_weights = SumsModel.at_weights
 
@@ -71,7 +70,7 @@ class SharedSums(SharedArms, SumsModel):
         return np.concatenate(parts)
 
     def _by_arm(self, sums: Floats) -> list[tuple[SumsModel, Floats, Floats]]:
-        parts = np.split(sums, np.cumsum([model.shape[0] + 1 for model in self._own])[:-1])
+        parts = np.split(sums, len(self._own))
         return [(model, x[:-1], x[-1, 0]) for model, x in zip(self._own, parts, strict=True)]
 
     def from_sums(self, sums: Floats, count: Floats) -> Floats:
@@ -97,15 +96,9 @@ def _fit(
     fit: Callable[[Columns], Model], contrast: Contrast, arms: list[int], columns: Columns
 ) -> Model:
     inner = fit(columns[:-1])
-    if not isinstance(inner, SumsModel):
-        return SharedArms(inner, contrast, arms, columns)
-    # Each arm is centred on its own values, which stand in for the rows of the others.
-    own: list[Any] = []
-    for arm in arms:
-        member = columns[-1] == arm
-        stand_ins = np.resize(np.flatnonzero(member), len(member))
-        own.append(fit(take(columns[:-1], np.where(member, np.arange(len(member)), stand_ins))))
-    return SharedSums(own, contrast, arms, columns)
+    if isinstance(inner, SumsModel):
+        return SharedSums(inner, contrast, arms, columns)
+    return SharedArms(inner, contrast, arms, columns)
 
 
 def across_arms(statistic: Statistic, contrast: Contrast, arms: list[int]) -> Statistic:

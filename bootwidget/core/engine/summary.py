@@ -1,6 +1,7 @@
 """Summaries along the last axis of replicates, some of which may have failed (NaN)."""
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from bootwidget.core.arrays import Floats, Ints, magnitude
 
@@ -51,6 +52,10 @@ class Ordered:
         """The Monte Carlo SE of `quantile(p)`. `variance` is that of p itself, times the count."""
         shift = np.sqrt((p * (1 - p) if variance is None else variance) / self.count)
         reach = np.maximum(2 * np.sqrt(p * (1 - p) / self.count), 2 / self.count)
-        low, high = np.maximum(p - reach, 0), np.minimum(p + reach, 1)
-        slope = (self.quantile(high) - self.quantile(low)) / (high - low)
-        return np.asarray(slope * np.maximum(shift, 1 / self.count))
+        # Against normal scores the quantiles are nearly straight, even far out in a tail.
+        edge = 0.5 / np.maximum(self.count, 2)
+        low, z, high = (ndtri(np.clip(p + step, edge, 1 - edge)) for step in (-reach, 0, reach))
+        slope = (self.quantile(ndtr(high)) - self.quantile(ndtr(low))) / (high - low)
+        density = np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
+        least = edge * np.pi / np.sqrt(6)  # the most extreme replicate follows Gumbel's law
+        return np.asarray(slope * np.maximum(shift, least) / density)

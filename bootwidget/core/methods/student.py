@@ -11,9 +11,7 @@ from bootwidget.core.methods.formulas import dependence_refusal, formula_refusal
 
 def _errors(arm: Arm) -> tuple[Floats, Floats]:
     """Each term's classical SE and its degrees of freedom, as columns."""
-    table = arm.each(
-        lambda cell: np.column_stack(np.broadcast_arrays(*cell.model.classical_error()))
-    )
+    table = arm.each(lambda cell: np.column_stack(np.broadcast_arrays(*cell.model.classical_error)))
     return table[:, :1], np.maximum(table[:, 1:], 1)
 
 

@@ -47,6 +47,7 @@ class LeastSquares(Model):
     def series(self, rows: slice) -> Columns:
         return list(self.basis.coordinates(rows) * self.residuals[rows])
 
+    @lazy
     def classical_error(self) -> tuple[Floats, float]:
         freedom = self.rows - self.basis.rank
         deviation = self.residual_scale * np.sqrt(self.residuals @ self.residuals / freedom)

@@ -95,6 +95,7 @@ class Logistic(Model):
     def series(self, rows: slice) -> Columns:
         return list(self._signed[:, rows] * self._misses(self._start[None])[:, rows])
 
+    @lazy
     def classical_error(self) -> tuple[Floats, float]:
         return self._basis.errors(self._inverses[0]), np.inf
 

@@ -10,10 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from bootwidget.core.arrays import Array, Columns, Floats, magnitude, typical
+from bootwidget.core.arrays import Array, Columns, Floats, Mask, magnitude, typical
 from bootwidget.core.data.table import Table
 from bootwidget.core.data.units import Unit
 from bootwidget.core.data.values import Kind, describe, is_binary, numbers
+from bootwidget.core.lazy import lazy
 from bootwidget.core.models import SumsModel
 from bootwidget.core.scales import FISHER_Z, LOG, LOGIT
 from bootwidget.core.statistics.base import STATISTICS, Reading, Statistic
@@ -36,6 +37,11 @@ class Moments(SumsModel):
 
     def centre(self, column: Floats) -> Floats:
         return typical(column)
+
+    def centred_on(self, rows: Mask) -> "Moments":
+        model = type(self)(self.columns)
+        model.centres = [self.centre(column[:, rows]) for column in self._samples]
+        return model
 
     @abstractmethod
     def powers(self, *columns: Floats) -> Sequence[Floats]:
@@ -83,6 +89,7 @@ class Mean(Moments):
     def formula(self, means: Sequence[Array], n: Floats) -> Array:
         return self.centres[0] + self.scales[0] * means[0]
 
+    @lazy
     def classical_error(self) -> tuple[Floats, float]:
         return Deviation(self.columns).estimate / np.sqrt(self.rows), self.rows - 1
 
