@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
-from arch.bootstrap import IIDBootstrap, StationaryBootstrap
+from arch.bootstrap import IIDBootstrap, StationaryBootstrap, optimal_block_length
 from foostrap import foostrap
 from scipy import signal, stats
 
@@ -200,6 +200,45 @@ def others(n: int, rng: np.random.Generator) -> list[Job]:
     ]
 
 
+def extras(n: int, rng: np.random.Generator) -> list[Job]:
+    if n >= 500_000:
+        return []
+    x = rng.lognormal(size=n)
+    halves, B = np.split(x, [n // 2]), _resamples(n, 5e7)
+    comparison = bw.bootstrap(halves[0], versus=halves[1], B=100)
+    wavy = signal.lfilter([1], [1, -0.5], rng.normal(size=n))
+
+    def difference(a: Any, b: Any, axis: int) -> Any:
+        return a.mean(axis) - b.mean(axis)
+
+    def permuted(B: int) -> Any:
+        return stats.permutation_test(halves, difference, n_resamples=B, batch=1 + 200_000 // n)
+
+    def by_arch(B: int) -> Any:
+        length = optimal_block_length(wavy).stationary.iloc[0]
+        return StationaryBootstrap(length, wavy).conf_int(np.mean, B, method="percentile")
+
+    def looped(B: int) -> Any:
+        options: Any = {"n_resamples": B, "vectorized": False, "batch": 1 + 60_000 // n}
+        return stats.bootstrap((x,), lambda v: v.mean(), method="percentile", **options)
+
+    stratified = _ours({"x": x, "half": np.arange(n) < n // 2}, strata="half")
+    in_strata = _scipy(tuple(halves), lambda a, b, axis: (a.sum(axis) + b.sum(axis)) / n)
+    return [
+        Job(
+            "own function, one resample a call", _ours(x, lambda v: v.mean()), {"SciPy": looped}, B
+        ),
+        Job("mean, two strata", stratified, in_strata, B),
+        Job("mean, automatic blocks", _ours(wavy, scheme=bw.blocks()), {"arch": by_arch}, B),
+        Job(
+            "permutation test",
+            lambda B, method="": comparison.permutation_test(B=B),
+            {"SciPy": permuted},
+            B,
+        ),
+    ]
+
+
 def small(n: int, rng: np.random.Generator) -> list[Job]:
     x = rng.lognormal(size=n)
     functions: dict[str, Call] = {"mean": np.mean, "sd": np.std, "median": np.median}
@@ -207,5 +246,5 @@ def small(n: int, rng: np.random.Generator) -> list[Job]:
 
 
 def jobs_at(n: int) -> list[Job]:
-    families = (small,) if n < 200 else (moments, quantiles, regressions, series, others)
+    families = (small,) if n < 200 else (moments, quantiles, regressions, series, others, extras)
     return [job for family in families for job in family(n, np.random.default_rng(n))]

@@ -16,7 +16,7 @@ from bootwidget.core.populations import Population
 from bootwidget.core.registry import suggest
 from bootwidget.core.schemes import Scheme, as_scheme
 from bootwidget.core.seeds import Purpose, stream
-from bootwidget.core.statistics import Statistic, as_statistic
+from bootwidget.core.statistics import STATISTICS, Statistic, as_statistic
 
 DEFAULT_POPULATION_SAMPLE = 50
 
@@ -98,6 +98,11 @@ class Request:
         for name in options.keys() - DEFAULTS.keys():
             advice = _NOT_ARGUMENTS.get(name) or suggest(_OTHER_TOOLS.get(name, name), DEFAULTS)
             raise TypeError(f"Unknown argument {name!r}. {advice}")
+        unknown = isinstance(statistic, str) and statistic not in STATISTICS
+        if unknown and statistic in list(getattr(data, "columns", ())):
+            raise ValueError(
+                f'{statistic!r} is a column, not a statistic. Write "mean", columns={statistic!r}.'
+            )
         given = DEFAULTS | options
         roles = {role: given.pop(role) for role in ROLES}
         versus = given.pop("versus")

@@ -11,7 +11,9 @@ import pandas as pd
 
 from bootwidget.core.arrays import Floats, Ints, Mask, stretches, take
 from bootwidget.core.checks import Alternative
+from bootwidget.core.engine.cell import Cell
 from bootwidget.core.engine.crew import Crew
+from bootwidget.core.engine.layout import Layout
 from bootwidget.core.engine.plan import Plan
 from bootwidget.core.engine.summary import ROUNDING, moments
 from bootwidget.core.methods.distribution import Distribution
@@ -26,7 +28,13 @@ class Pool:
     def __init__(self, plan: Plan, rows: Ints, in_arm: Mask) -> None:
         assert plan.contrast is not None
         self._contrast = plan.contrast
-        self.model = plan.statistic.fit(take(plan.reading.columns, rows))
+        self._cell = Cell(
+            plan.statistic,
+            take(plan.reading.columns, rows),
+            Layout(np.array([len(rows)])),
+            plan.scheme,
+        )
+        self.model = self._cell.model
         design = plan.design
         within = design.cluster if design.shared_clusters else design.strata
         stratum = within.codes[rows] if within else np.zeros(len(rows), dtype=np.intp)
@@ -59,10 +67,9 @@ class Pool:
         return labels
 
     def random(self, rng: np.random.Generator, count: int) -> Mask:
-        keys = rng.random((count, len(self.labels)))
         if not self._stratum.any():
-            last = np.count_nonzero(self.labels) - 1
-            return np.asarray(keys <= np.partition(keys, last, axis=1)[:, [last]])
+            return _random_subsets(rng, count, len(self.labels), int(self.labels.sum()))
+        keys = rng.random((count, len(self.labels)))
         labels = np.empty(keys.shape, dtype=bool)
         np.put_along_axis(labels, np.argsort(keys + self._stratum, axis=1), self._sorted_labels, 1)
         return labels
@@ -73,10 +80,21 @@ class Pool:
 
     def _values(self, members: Mask) -> Floats:
         if not self.model.opaque:
-            return self.model.at_weights(members.astype(np.float64))
+            return self._cell.at_weights(members.astype(np.float64)).values
         if self._unit_of_row is None:
             return self.model.at_rows(members.nonzero()[1].reshape(len(members), -1))
         return np.hstack([self.model.at_rows(np.flatnonzero(one)[None]) for one in members])
+
+
+def _random_subsets(rng: np.random.Generator, count: int, size: int, chosen: int) -> Mask:
+    """Those with the smallest keys. Short keys are quick, and a tie at the cut is drawn again."""
+    dtype = np.uint16 if size <= 4_096 else np.uint32
+    words = -(-count * size * np.dtype(dtype).itemsize // 8)
+    keys = rng.bit_generator.random_raw(words).view(dtype)[: count * size].reshape(count, size)
+    subsets: Mask = keys <= np.partition(keys, chosen - 1, axis=1)[:, [chosen - 1]]
+    if (tied := subsets.sum(axis=1, dtype=np.uint32) != chosen).any():
+        subsets[tied] = _random_subsets(rng, int(tied.sum()), size, chosen)
+    return subsets
 
 
 class Task(NamedTuple):

@@ -124,6 +124,14 @@ class Inference:
         return self._by_term(self.distribution.failed)
 
     @property
+    def block_length(self) -> Any:
+        """The mean length of a block under `bw.blocks()`, and otherwise 1."""
+        plan = self.distribution.plan
+        lengths = np.array([cell.sampler.length for cell in plan.cells], dtype=np.float64)
+        by_term = lengths[plan.cells_of_terms[0, self.distribution.terms]]
+        return self._by_term(np.resize(by_term, len(self.terms)))
+
+    @property
     def notes(self) -> tuple[Note, ...]:
         """What to know before relying on the interval, the serious ones first."""
         return notes_on(self.choice(), self.level)

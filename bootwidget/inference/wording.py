@@ -43,6 +43,9 @@ def sample_text(plan: Plan, request: Request) -> str:
         text += f", within strata of {plan.design.strata.name}"
     if not plan.scheme.draws_units:
         text += f", by {plan.scheme.label}"
+    if plan.scheme.serial:
+        least, most = (f"{end(c.sampler.length for c in plan.cells):.3g}" for end in (min, max))
+        text += f" of {least}" if least == most else f" of {least} to {most}"
     if plan.fraction < 1:
         text += f", drawing {100 * plan.fraction:.3g}% at a time"
     return text

@@ -331,7 +331,7 @@ def test_zero_denominators_are_counted_and_too_many_give_no_interval(statistic):
     assert np.isfinite(list(few.interval())).all()
     many = boot({"x": A, "y": [0, 0, 0, 0, 2]}, statistic, B=4_000)
     assert many.failed / 4_000 == pytest.approx(0.8**5, abs=0.03)
-    with pytest.raises(ValueError, match=r"undefined in 3\d%.*past 20%"):
+    with pytest.raises(ValueError, match="undefined in over 20%"):
         many.interval()
 
 

@@ -174,7 +174,7 @@ def test_comparisons_of_times_have_the_right_unit():
         (np.zeros((3, 3, 3)), {}, "3 dimensions"),
         (np.array(VALUES) * 1j, {}, "real numbers"),
         (set(VALUES), {}, "got the set"),
-        ("tip", {}, "got the str"),
+        ("tip", {}, "is the text"),
         (pl.LazyFrame({"x": VALUES}), {}, "collect"),
         (pd.Series(VALUES).groupby(VALUES), {}, "by="),
         (pd.DataFrame([[1, 2], [3, 4]], columns=["x", "x"]), {"columns": "x"}, "Rename"),

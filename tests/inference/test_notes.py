@@ -42,7 +42,7 @@ CASES = [
     ),
     ("few_distinct", "few distinct", lambda: boot(ROW % 6, "median", method="percentile")),
     ("failed", "undefined in", lambda: boot({"x": NORMAL, "y": ROW < 3}, "ratio")),
-    ("no_interval", "past 20%", lambda: boot({"x": NORMAL, "y": ROW < 1}, "ratio")),
+    ("no_interval", "over 20%", lambda: boot({"x": NORMAL, "y": ROW < 1}, "ratio")),
     ("serial_dependence", "bw.blocks()", lambda: boot(SERIES)),
     ("serial_dependence", "bw.blocks()", lambda: boot(SERIES, "median")),
     ("serial_dependence", "bw.blocks()", lambda: boot({"y": SERIES}, lambda d: d.y.mean())),

@@ -188,9 +188,14 @@ def _from_foreign(data: Any) -> Table:
         raise TypeError("data is a lazy frame. Pass data.collect(), or data.compute() for Dask.")
     if isinstance(data, pd.api.typing.DataFrameGroupBy | pd.api.typing.SeriesGroupBy):
         raise TypeError('data is a groupby. Pass the DataFrame itself, with by="column".')
+    if isinstance(data, str):
+        raise TypeError(
+            f"data is the text {data!r:.60}. For a file pass pd.read_csv(path); for a named "
+            "population pass bw.population(name)."
+        )
     if hasattr(data, "__array__") and not np.isscalar(data):
         return _from_array(np.asarray(data))
-    if isinstance(data, Iterable) and not isinstance(data, str | bytes | AbstractSet):
+    if isinstance(data, Iterable) and not isinstance(data, bytes | AbstractSet):
         return _from_sequence(list(data))
     raise TypeError(
         f"data must be a list, array, Series, DataFrame, dict of columns or bw.population(...); "

@@ -26,7 +26,9 @@ def _preferences(distribution: Distribution) -> Iterator[tuple[str, Mask | bool]
         yield "wilson", ordinary | all_alike(distribution)
     if (q := probability(distribution)) is not None:
         yield "order", (ordinary | beyond_reach(distribution)) & ((q != 0.5) | (units >= TINY))
-    yield "t", ordinary & (units < TINY)
+    # A regression with few rows to spare fits many resamples exactly, or wildly.
+    coefficients = len(plan.reading.terms) * (plan.statistic.family == "coefficient")
+    yield "t", ordinary & (units < max(TINY, 3 * coefficients))
     yield "fisher", ordinary & (units < TINY)
     yield "normal_t", units < TINY
     yield "guarded", plan.studentizes

@@ -52,12 +52,11 @@ class Method:
 def failures(distribution: Distribution, *, resampled: bool = True) -> list[str | None]:
     reasons: list[str | None] = [None] * len(distribution.names)
     if resampled:
-        share = distribution.failed / distribution.B
-        for term in np.flatnonzero(share > MOST_FAILED):
+        for term in np.flatnonzero(distribution.failed > MOST_FAILED * distribution.B):
             reasons[term] = (
-                f"The statistic was undefined in {share[term]:.0%} of the resamples, and past "
-                f"{MOST_FAILED:.0%} the rest are no guide. Look for a rare category, a denominator "
-                "that can be zero, separated outcomes, or a code such as 999999 in a predictor."
+                f"The statistic was undefined in over {MOST_FAILED:.0%} of the resamples, so the "
+                "rest are no guide. Look for a rare category, a denominator that can be zero, "
+                "separated outcomes, or a code such as 999999 in a predictor."
             )
     for term in np.flatnonzero(np.isnan(distribution.estimate)):
         reasons[term] = (

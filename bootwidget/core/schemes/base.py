@@ -26,6 +26,8 @@ class Sampler(ABC):
     """Whether `draw` can give each resample's standard error, which studentizing needs."""
     measures_estimate = True
     """Whether `error` applies. If not, the bootstrap SE takes its place."""
+    length: float = 1.0
+    """The mean number of neighbouring rows that are drawn together."""
     error_cost = 0.0
     """What each resample's standard error adds to `cost`."""
 

@@ -1,5 +1,6 @@
 """The statistics. Each module registers its own."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -20,9 +21,11 @@ def as_statistic(given: object) -> Statistic:
         return given
     if isinstance(given, str):
         return least_squares(given) if "~" in given else STATISTICS[given]
+    if inspect.isfunction(given) and given.__module__.startswith(f"{__name__}."):
+        raise TypeError(f"bw.{given.__name__} makes a statistic: call it, with its argument.")
     if callable(given):
         return function(given)
     raise TypeError(
         'statistic must be a name such as "median", a formula such as "y ~ x", or a function; '
-        f"got a {type(given).__name__}. To compare with a second sample, pass it as versus=."
+        f"got {given!r:.40}. To compare with a second sample, pass it as versus=."
     )

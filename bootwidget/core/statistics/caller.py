@@ -162,7 +162,10 @@ class Caller:
 
 def _fresh_labels(codes: Ints, rows: Ints) -> Ints:
     """A number for each copy of each cluster, unlike any label that the user would have."""
-    copy = pd.Series(rows).groupby(rows).cumcount().to_numpy()
+    order = np.argsort(rows, kind="stable")
+    counts = np.bincount(rows)
+    copy = np.empty_like(order)
+    copy[order] = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
     return np.asarray(1_000_003 + 7 * (codes[rows] + copy * len(codes)))
 
 
