@@ -5,8 +5,9 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
+from bootwidget.core.data.table import read_table
 from bootwidget.core.methods.distribution import Distribution
-from bootwidget.core.populations import POPULATIONS
+from bootwidget.core.populations import POPULATIONS, Population
 from bootwidget.core.request import Options, Request
 from bootwidget.core.statistics import StatisticLike, as_statistic
 from bootwidget.inference.analysis import goals, start
@@ -85,7 +86,8 @@ def explore(
         show: All that is to appear beside the answer and the histogram. Controls: "level", "B",
             "n", "play", "step", "seed", "menus", "null", "pivot", "code". Parts: "notes", "forest",
             "fits", "overlays". Tabs: "coverage", "convergence", "diagnostics", "data". And
-            "methods" for the usual rows, or the names of methods.
+            "methods" for the usual rows, or the names of methods, of which the first is the
+            default `method`.
         term: The term whose histogram is shown, if there are several.
         null: A value to test, which is marked on the histogram.
         tab: The tab that is open at first.
@@ -99,8 +101,11 @@ def explore(
     if data is None:
         data = POPULATIONS["exponential"]
     name = name or _name_in(sys._getframe(1).f_locals, data)
+    if not isinstance(data, Population):
+        data = read_table(data)
     table = TableMenus.wanted(data, chosen := as_statistic(statistic), dict(options))
     shown = Show.read(show, code=table is not None)
+    options.setdefault("method", shown.first_method)
     if table is None:
         menus = Menus(Request.make(data, chosen, **options), name, offered="menus" in shown)
     else:

@@ -3,6 +3,8 @@
 import { assign, div, html, percent, span, write } from "./dom";
 import type { Link, Scene } from "./frame";
 
+const LONG = 14;
+
 export function answer(link: Link) {
   const title = span("title");
   const sample = span("sample");
@@ -28,6 +30,7 @@ export function answer(link: Link) {
   function draw({ picture, controls, level, row }: Scene, failed: boolean): void {
     write(title, picture.title);
     write(sample, failed ? "" : `· ${picture.sample}`);
+    status.classList.toggle("bw-long", picture.estimate.length > LONG);
     status.ariaBusy = String(picture.busy && !failed);
     write(estimate, failed ? "–" : picture.estimate);
     const text = row?.spans?.text[level] ?? (row?.reason ? "No interval" : "…");

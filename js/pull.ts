@@ -1,11 +1,11 @@
 /** Asks for frames when none arrive: some hosts have no threads, and some do not hear them. */
 
-import type { Model, PullReply } from "./frame";
+import type { PullReply } from "./frame";
 
 const PATIENCE = 250;
 const PACE = 15;
 
-export function puller(model: Model) {
+export function puller(pull: () => void) {
   let timer: number | undefined;
   let asked = false;
   let wanted = false;
@@ -16,11 +16,7 @@ export function puller(model: Model) {
       // One at a time, so that a busy kernel does not come back to a queue.
       if (asked) return;
       [asked, wanted] = [true, false];
-      try {
-        model.send({ do: "pull", with: [model.get("_frame")?.serial ?? 0] });
-      } catch {
-        // The kernel has gone, which the host reports. No answer will come, so no more is asked.
-      }
+      pull();
     }, delay);
   }
 

@@ -21,7 +21,18 @@ function hideStill(name: string | undefined): HTMLElement {
 }
 
 export function render({ model, el }: { model: Model; el: HTMLElement }): () => void {
-  const pull = puller(model);
+  let gone = false;
+  const pull = puller(() => send("pull", [model.get("_frame")?.serial ?? 0]));
+
+  function send(command: string, values: unknown[]): void {
+    try {
+      model.send({ do: command, with: values });
+    } catch {
+      gone = true; // JupyterLab gives no other sign that the kernel was restarted
+      draw();
+    }
+  }
+
   const link: Link = {
     get: (name) => model.get(name),
     set(name, value) {
@@ -29,7 +40,7 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
       model.save_changes();
     },
     ask(command, ...values) {
-      model.send({ do: command, with: values });
+      send(command, values);
       pull.expect();
     },
   };
@@ -88,10 +99,10 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
     const latest = model.get("_frame");
     if (latest && (current(latest) || !frame)) frame = latest;
     if (frame && frame.error === undefined) picture = frame;
-    const stale = !frame || !current(frame);
+    const stale = !frame || !(current(frame) || gone);
     const failed = frame?.error !== undefined;
     root.dataset.state = stale ? "stale" : failed ? "error" : frame?.busy ? "busy" : "done";
-    assign(root, { "data-blank": !frame });
+    assign(root, { "data-blank": !frame, "data-gone": gone });
     drawScene(picture ?? BLANK, frame?.error);
     knobs.draw(model.get("_controls"), failed && picture ? { ...picture, count: 0 } : picture);
     choices.draw(model.get("_controls"));

@@ -60,9 +60,7 @@ function tabStrip(link: Link, area: HTMLElement) {
 
 export function views(link: Link) {
   const stepper = stage();
-  const [bars, keys, others, scale] = ["bars", "keys", "panel", "rows-scale"].map((part) =>
-    div(part),
-  );
+  const [bars, others, scale] = [div("bars"), div("panel"), div("rows-scale")];
   const histogram = div("histogram", bars, stepper.element);
   const alert = html("div", { class: "bw-error", role: "alert" });
   const area = assign(div("view", histogram, others, alert, scale), { id: uniqueName() });
@@ -77,8 +75,7 @@ export function views(link: Link) {
   function drawBars(): void {
     if (drawn === latest || (falling && drawn)) return;
     drawn = latest;
-    bars.replaceChildren(plot(latest.histogram));
-    keys.replaceChildren(legend(latest.histogram));
+    bars.replaceChildren(legend(latest.histogram), plot(latest.histogram));
   }
 
   function drawPanel(scene: Scene): void {
@@ -102,7 +99,11 @@ export function views(link: Link) {
     write(alert, error ?? "");
     alert.hidden = !error;
     histogram.hidden = Boolean(error) || scene.tab !== "distribution";
-    keys.hidden = histogram.hidden;
+    const { population, show } = scene.controls;
+    bars.classList.toggle(
+      "bw-keyed",
+      Boolean(latest.t || (population && show.includes("overlays"))),
+    );
     others.hidden = Boolean(error) || scene.tab === "distribution";
     // Where the histogram is not there to lend the rows its axis, they get their own.
     const lent = scene.tab === "coverage" || (scene.tab === "distribution" && !latest.t);
@@ -123,5 +124,5 @@ export function views(link: Link) {
     if (!others.hidden) drawPanel(scene);
   }
 
-  return { strip: div("strip", strip.element, keys), area, draw };
+  return { strip: strip.element, area, draw };
 }

@@ -66,8 +66,11 @@ def parts(one: Distribution) -> list[Part]:
         cell = plan.cells[number]
         members = np.arange(cell.rows)
         rows, arms = cell.source_rows(members), plan.design.compare
-        if arms and plan.design.shared_clusters and len(arms.levels) == 2:
-            for code in range(2):
+        if arms and plan.design.shared_clusters and not one.derived:
+            baseline = plan.design.baseline
+            others = np.setdiff1d(arms.codes[rows], baseline)
+            place = plan.place_of_output[plan.sides[0, one.terms[0]]]
+            for code in (int(others[place // len(plan.reading.terms)]), baseline):
                 own = arms.codes[rows] == code
                 found.append(Part(arms.label(code), number, members[own], rows[own]))
         else:

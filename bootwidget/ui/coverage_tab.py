@@ -22,11 +22,11 @@ _LAST_CODE, _NO_INTERVAL = 254, 255
 """An end is one byte: its place along the axis."""
 
 
-def _codes(tally: Tally, axis: Axis) -> tuple[int, Floats]:
+def _codes(tally: Tally, axis: Axis, samples: int) -> tuple[int, Floats]:
     """The truth's code, and (methods, levels, samples, 2) codes that miss just when the ends do."""
     truth = int(np.clip(round(float(axis.share(tally.truth)) * _LAST_CODE), 1, _LAST_CODE - 1))
     low, high = (
-        (ends[:, :STACKED] - tally.truth) / (axis.high - axis.low) * _LAST_CODE
+        (ends[:, :samples] - tally.truth) / (axis.high - axis.low) * _LAST_CODE
         for ends in (tally.low, tally.high)
     )
     codes = np.clip(truth + np.stack([np.ceil(low), np.floor(high)], axis=-1), 0, _LAST_CODE)
@@ -67,7 +67,9 @@ class CoverageTab:
         usual = int(np.abs(tally.levels - 0.95).argmin())
         spell = Digits(self._unit, tally.truth, 0)
         figure = stack_figure(tally, self._unit, 0, usual, spell, bare=True)
-        truth, codes = _codes(tally, figure.x)
+        # The stack fills over the first half of the simulation, so that it is seen to grow.
+        stacked = min(STACKED, 2 * STACKED * tally.count // self._goal)
+        truth, codes = _codes(tally, figure.x, stacked)
         shares = np.stack([tally.coverage, tally.miss_low, tally.miss_high], axis=-1)
         counted = f"{tally.count:,}" + (f" of {self._goal:,}" if tally.count < self._goal else "")
         source = "fresh samples from the population."

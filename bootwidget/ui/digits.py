@@ -12,6 +12,7 @@ from bootwidget.core.data.units import Unit
 from bootwidget.core.methods.distribution import Distribution
 
 MISSING = "–"
+_FAR = 100
 _DAY = 86_400.0
 _TIME_UNITS = (
     (_DAY, "days"),
@@ -51,7 +52,7 @@ class Digits:
         size = abs(size + unit.origin) if math.isfinite(size) else 0.0
         self._exact = not 0 < error < math.inf
         self.error = error = (size or 1) * 1e-4 if self._exact else max(error, size * 1e-19)
-        size = max(size, error)
+        self._size = size = max(size, error)
         self._factor, self.suffix, self._power = 1.0, "", ""
         if unit.kind == "duration":
             fitting = (each for each in _TIME_UNITS if size >= 2 * each[0])
@@ -83,12 +84,15 @@ class Digits:
         )
         if self._places < 0:
             scaled = round(scaled, self._places)
-        if abs(scaled) > 1e21:
-            return f"{value:.2g}"
+        if abs(value) > _FAR * self._size and not self._exact:  # its last digits are only noise
+            rough = float(f"{scaled:.2g}")
+            plain = abs(rough) < 1e9 and not self._power
+            shown = value if self._power else rough
+            return f"{rough:,.10g}" if plain else f"{shown:.1e}".replace("e+", "e")
         text = f"{scaled:z,.{max(self._places, 0)}f}"
         if self._exact and "." in text:
             text = text.rstrip("0").rstrip(".")
-        return text + self._power if scaled else text
+        return text + self._power if text.strip("0.") else text
 
     def __call__(self, value: float) -> str:
         return self._bare(float(value)) + (self.suffix if math.isfinite(value) else "")

@@ -12,12 +12,12 @@ from bootwidget.ui.digits import ticks
 
 Json = dict[str, Any]
 Tone = Literal["accent", "inside", "tail", "ink", "muted", "truth", "other", "miss"]
-"""The card colours `inside` only within the interval of the moment."""
+"""Bars are `inside` the interval or in a `tail`. The card clips the first to its interval."""
 
 COLOURS: dict[Tone, str] = {
     "accent": "#3b76d8",
-    "inside": "#3b76d8",
-    "tail": "#b4bdca",
+    "inside": "#79a3ea",
+    "tail": "#c2c9d4",
     "ink": "#6b7585",
     "muted": "#8b95a5",
     "truth": "#12946f",

@@ -53,7 +53,7 @@ def _panel(scene: Scene) -> Json:
         return _coverage_tab(scene).panel()
     if settings.tab == "data":
         make = partial(data_tab, one, scene.variables, settings.request)
-        return scene.recall("data", one.cells.tobytes(), make)
+        return scene.recall("data", scene.name, make)
     choice = scene.choice(settings.method)
     if scene.count - one.failed[0] < checkups.LEAST_RESAMPLES or choice is None:
         return checkups.panel(f"This view needs {checkups.LEAST_RESAMPLES} resamples or more.")
@@ -73,7 +73,7 @@ def _fan(scene: Scene) -> Json | None:
     due = scene.finished or (job.drawn and job.plan.rows <= _QUICK_FIT_ROWS)
     count = min(resamples.MOST_SHOWN, job.run.draws.count) * due
     make = partial(Fan, scene.one, scene.variables, count)
-    return scene.recall("fan", (scene.one.cells.tobytes(), count), make).figure(scene.count).wire()
+    return scene.recall(("fan", scene.name), count, make).figure(scene.count).wire()
 
 
 def _step(scene: Scene, view: MainView) -> Json:

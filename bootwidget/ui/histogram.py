@@ -45,6 +45,8 @@ def _lattice(values: Floats, span: float) -> tuple[float, float] | None:
     kept = np.sort(values[np.isfinite(values)])
     gaps = np.diff(kept)
     gaps = gaps[gaps > 1e-7 * span]
+    if len(kept) and not len(gaps):
+        return float(kept[0]), span / 24
     if not len(gaps) or len(gaps) > 0.6 * len(kept) or gaps.min() < span / 2_000:
         return None
     for step in gaps.min() / np.arange(1, 4):
@@ -128,7 +130,7 @@ def histogram(
         inside = (x >= interval[0] - slack) & (x <= interval[1] + slack)
         marks = [
             Mark("bars", x[~inside], y[~inside], "tail", width),
-            Mark("bars", x[inside], y[inside], "accent", width),
+            Mark("bars", x[inside], y[inside], "inside", width),
         ]
     marks += [
         lines(c.x, area * c.density, c.tone, width=2, dashed=c.dashed, name=c.name) for c in curves

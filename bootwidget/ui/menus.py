@@ -178,12 +178,11 @@ class TableMenus(Menus):
         self._picks |= {"column": column, "second": None, **roles}
 
     @staticmethod
-    def wanted(data: object, statistic: Statistic, options: Json) -> Table | None:
-        """The data as a table, if the arguments leave open which of its columns to read."""
+    def wanted(table: Table | Population, statistic: Statistic, options: Json) -> Table | None:
+        """The table, if the arguments leave open which of its columns to read."""
         named = options.get("columns") is not None or options.get("versus") is not None
-        if named or statistic.reads != 1 or isinstance(data, Population):
+        if named or statistic.reads != 1 or isinstance(table, Population):
             return None
-        table = read_table(data)
         design = [options[role] for role in ROLES if options.get(role) is not None]
         by_name = all(isinstance(given, str | int) for given in design)
         unclear = table.form == "frame" and len(table) and len(table.columns) - len(design) > 1

@@ -2,8 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -59,7 +59,7 @@ class Session:
         self._publish, self._publish_still = publish, publish_still
         self._job = Job(settings, run) if run else None
         self._composer = Composer()
-        self._turn_lock = threading.RLock()
+        self._turn_lock, self._queue_lock = threading.Lock(), threading.Lock()
         self._state_lock = threading.Lock()
         self._stop, self._changed = threading.Event(), threading.Event()
         self._thread: threading.Thread | None = None
@@ -127,15 +127,25 @@ class Session:
 
     def result(self) -> Result:
         settings = self.settings
-        with self._turn_lock:
+        with self._own_turn():
             self._drop_work()
             return Result(self._job_for(settings).complete(settings), settings.request)
 
     def save(self, path: str | PathLike[str]) -> Path:
         settings = self.settings
-        with self._turn_lock:
+        with self._own_turn():
             self._drop_work()
             return export.save(path, self._job_for(settings), settings, self._composer.opened)
+
+    @contextmanager
+    def _own_turn(self) -> Iterator[None]:
+        """Locks are not fair. Waiting with the queue in hand stops the worker from cutting in."""
+        with self._queue_lock:
+            self._turn_lock.acquire()
+        try:
+            yield
+        finally:
+            self._turn_lock.release()
 
     def _drop_work(self) -> None:
         if self._working:
@@ -153,7 +163,7 @@ class Session:
 
     def _turn(self, *, hurry: bool = False) -> float:
         """Do a little, and return the seconds until there is more to do."""
-        with self._turn_lock, np.errstate(all="ignore"):
+        with self._own_turn(), np.errstate(all="ignore"):
             with self._state_lock:
                 settings, stop = self.settings, self._stop
             pause = None

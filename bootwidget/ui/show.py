@@ -46,6 +46,12 @@ class Show:
             names = ["auto", *usual, *names]
         return list(dict.fromkeys([*names, present]))
 
+    @property
+    def first_method(self) -> str:
+        """The method to start with, so that a lesson on one method does not show another."""
+        named = [name for name in self.names if name in METHODS]
+        return named[0] if named and not {"auto", "methods"} & set(self.names) else "auto"
+
     def wire(self, **offered: object) -> Json:
         """What the browser needs to lay out the controls."""
         rows = any(name in ("auto", "methods") or name in METHODS for name in self.names)

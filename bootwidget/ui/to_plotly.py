@@ -1,5 +1,6 @@
 """Figures as one Plotly Figure."""
 
+import textwrap
 from collections.abc import Sequence
 from html import escape
 from typing import Any
@@ -41,7 +42,7 @@ def _axis(axis: Axis) -> dict[str, Any]:
     if not axis.plain:
         layout["tickvals"] = [value for value, _ in axis.ticks]
         layout["ticktext"] = [_literal(text) for _, text in axis.ticks]
-    return layout | {"showgrid": False, "zeroline": False}
+    return layout | {"ticklabelstandoff": 4, "showgrid": False, "zeroline": False}
 
 
 def to_plotly(
@@ -49,6 +50,8 @@ def to_plotly(
 ) -> go.Figure:
     """One above the other. With `titled`, each one's title stands under it."""
     heights = [figure.height for figure in figures]
+    details = textwrap.wrap(subtitle, 90)
+    top = _TOP + 16 * (len(details) - 1)
     gap = _GAP * (1 + 1.5 * titled)
     inner = sum(heights) + gap * (len(figures) - 1)
     plot = make_subplots(len(figures), 1, row_heights=heights, vertical_spacing=gap / inner)
@@ -70,9 +73,9 @@ def to_plotly(
                 col=1,
             )
     return plot.update_layout(
-        title={"text": _literal(title), "subtitle": {"text": _literal(subtitle)}},
+        title={"text": _literal(title), "subtitle": {"text": "<br>".join(map(_literal, details))}},
         template="plotly_white",
         barmode="overlay",
-        height=int(inner) + _TOP + _BOTTOM,
-        margin={"t": _TOP, "b": _BOTTOM, "l": 40, "r": 30},
+        height=int(inner) + top + _BOTTOM,
+        margin={"t": top, "b": _BOTTOM, "l": 40, "r": 30},
     )

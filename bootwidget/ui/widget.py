@@ -123,7 +123,8 @@ class Card(anywidget.AnyWidget):
         sample = run.plan.sample if run else request.data
         self._rows = None if request.populations or sample is None else len(sample.table)
         self._terms = self._like.names if self._like else run.plan.terms if run else ()
-        self._most_B = checks.MAX_REPLICATES // max(1, len(run.plan.terms) if run else 1)
+        self._term_count = len(run.plan.terms) if run else 1
+        self._most_B = min(checks.MAX_RESAMPLES, checks.MAX_REPLICATES // self._term_count)
         most_n = self._rows or max(_MOST_SLIDER_N, request.n or 0)
         self._offered = self._show.wire(
             still=self._still.name,
@@ -151,7 +152,7 @@ class Card(anywidget.AnyWidget):
             return checks.check_whole("n", self._rows if value is None else value, 2, most)
         value = getattr(self._menus.request.replace(**{name: value}), name)
         if name == "B" and value != "auto":
-            checks.check_replicates(value, checks.MAX_REPLICATES // self._most_B)
+            checks.check_replicates(value, self._term_count)
         return value
 
     @traitlets.validate(*_SETTINGS, "playing")
@@ -246,7 +247,7 @@ class Card(anywidget.AnyWidget):
     def _do_add(self, more: int, *, stepping: bool = False) -> None:
         held = self._live.settings.held
         count = (self._live.shown if held is None else held) + more
-        if more > 0 and count <= min(self._most_B, checks.MAX_RESAMPLES):
+        if more > 0 and count <= self._most_B:
             goal = self.B if self.B != "auto" else (self._latest or {}).get("goal", 2)
             self._change({"playing": False, "B": max(goal, count)}, held=count, stepping=stepping)
 

@@ -144,6 +144,7 @@ def test_ten_cards_finish_and_their_state_is_small(nb):
 
 def test_after_a_restart_only_the_controls_that_work_remain(nb, card):
     nb.restart()
+    card.click("New seed")
     expect(card.root.get_by_role("slider")).to_have_count(1)
     card.role("radio", "Basic").check()
     expect(card.status).to_contain_text("95% Basic")

@@ -243,3 +243,14 @@ def test_a_result_opens_as_its_own_terms():
         np.testing.assert_allclose(card.result.replicates, narrowed.replicates)
         card.seed = 2
         assert card.result.terms == narrowed.terms
+
+
+def test_the_result_does_not_wait_for_the_coverage_tab():
+    card = bw.explore(X, lambda x: x.mean(), B=100, tab="coverage")
+    wait_until(lambda: "coverage" in (synced(card, "_frame") or {}).get("panel", {}))
+    assert card.result.B == 100
+    assert synced(card, "_frame")["busy"]
+
+
+def test_data_that_can_be_read_only_once():
+    assert bw.explore(iter([1, 2, 3, 4, 10]), B=100).result.estimate == 4

@@ -254,6 +254,7 @@ def test_a_choice_that_makes_no_analysis_is_an_error_in_the_card():
 
 
 def test_show_picks_the_methods():
-    card = bw.explore([1, 0, 0] * 9, show=["wald", "percentile"], method="wald", B=100)
+    card = bw.explore([1, 0, 0] * 9, show=["wald", "percentile"], B=100)
+    assert card.method == "wald"
     assert [own["name"] for own in settled(card)["rows"]] == ["wald", "percentile"]
     assert synced(card, "_controls")["menus"] == []

@@ -43,6 +43,11 @@ def test_digits_match_the_precision(unit, value, error, text):
     assert Digits(unit, value, error)(value) == text
 
 
+def test_a_wild_end_gets_two_digits():
+    assert Digits(Unit(), 1.25, 0.67).span(0.251, 2693.654) == "0.25 to 2,700"
+    assert Digits(Unit(), 1.25e241, 6.7e240).span(0, 2.693e244) == "0.00 to 2.7e244"
+
+
 @pytest.mark.parametrize("unit", [Unit(), Unit("duration"), NEW_YEAR, Unit(origin=2**62)])
 @pytest.mark.parametrize(("low", "high"), [(0.013, 0.97), (-41, 305), (5e4, 9e5), (1e7, 4e8)])
 def test_ticks_are_few_distinct_and_in_range(unit, low, high):
