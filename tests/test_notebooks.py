@@ -1,5 +1,6 @@
 """The course notebooks run, and what their prose says is true of what they compute."""
 
+import os
 from pathlib import Path
 
 import nbformat
@@ -112,6 +113,7 @@ def test_runs_quietly_and_its_claims_hold(path, tmp_path):
     assert not [output.text for output in outputs if "Warning" in output.get("text", "")]
 
 
+@pytest.mark.skipif(not os.environ.get("CI"), reason="Your own copy may hold outputs.")
 @each_notebook
 def test_is_stored_without_outputs(path):
     notebook = nbformat.read(path, 4)

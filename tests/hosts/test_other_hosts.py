@@ -1,8 +1,10 @@
 """The live card outside JupyterLab, and on the older kernel."""
 
+import secrets
 import subprocess
 import sys
 
+import pytest
 from playwright.sync_api import expect
 from uv import find_uv_bin
 
@@ -63,10 +65,14 @@ def test_voila(tab, tmp_path):
         expect(tab.page.locator(".bootwidget-still")).to_be_hidden()
 
 
-def test_marimo(tab, tmp_path):
+@pytest.mark.parametrize("mode", ["run", "edit"])
+def test_marimo(mode, tab, tmp_path):
+    (tmp_path / ".marimo.toml").write_text("[runtime]\nauto_instantiate = true\n")
     (tmp_path / "lesson_app.py").write_text(MARIMO.format(cell=CELL.replace("\n", "\n    ")))
-    arguments = ["run", "lesson_app.py", "--headless", "--host=127.0.0.1", "--port={port}"]
+    token = secrets.token_hex()
+    arguments = [mode, "lesson_app.py", "--headless", "--host=127.0.0.1", "--port={port}"]
+    arguments += ["--token", f"--token-password={token}"]
     with serve("marimo", arguments, tmp_path, {"MARIMO_SKIP_UPDATE_CHECK": "1"}) as url:
-        drive(tab.visit(url).cards)
+        drive(tab.visit(f"{url}?access_token={token}").cards)
         tab.page.get_by_role("button", name="Run again").click()
         drive(tab.cards)
