@@ -1,10 +1,12 @@
 """How a cell's rows form the units that are drawn."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from bootwidget.core.arrays import Array, Floats, Ints, spans
+from bootwidget.core.engine.tiles import uniform
 from bootwidget.core.lazy import lazy
 
 
@@ -40,30 +42,34 @@ class Layout:
         return np.cumsum(self.clusters) - self.clusters
 
     @lazy
-    def _stratum_draws(self) -> Ints:
+    def stratum_draws(self) -> Ints:
         least = 1 if self.stratified else 2
         return np.maximum(least, np.round(self.fraction * self.strata)).astype(np.intp)
 
     @lazy
     def draws(self) -> int:
         """Units in a resample."""
-        return int(self._stratum_draws.sum())
+        return int(self.stratum_draws.sum())
 
     @lazy
     def _starts_by_size(self) -> dict[int, Ints]:
-        sizes = np.repeat(self.strata, self._stratum_draws)
-        starts = np.repeat(self.stratum_starts, self._stratum_draws)
+        sizes = np.repeat(self.strata, self.stratum_draws)
+        starts = np.repeat(self.stratum_starts, self.stratum_draws)
         return {int(size): starts[sizes == size] for size in np.unique(self.strata)}
 
     def pick(self, rng: np.random.Generator, count: int) -> Ints:
         """(count, draws) units, with replacement and within strata."""
         if not self.stratified:
-            return rng.integers(self.units, size=(count, self.draws), dtype=np.intp)
+            return uniform(rng, self.units, (count, self.draws))
         parts = [
-            starts + rng.integers(size, size=(count, len(starts)))
+            starts + uniform(rng, size, (count, len(starts)))
             for size, starts in self._starts_by_size.items()
         ]
         return np.concatenate(parts, axis=1)
+
+    def stratum_stretches(self) -> list[slice]:
+        ends = np.cumsum(self.strata).tolist()
+        return [slice(*pair) for pair in pairwise([0, *ends])]
 
     def rows_of(self, units: Ints) -> Ints:
         if self.clusters is None:

@@ -112,17 +112,20 @@ class UnitSums:
         size = np.maximum(np.abs(gradient).max(axis=0), 1e-300)
         return gradient / size, size
 
-    def errors_from_products(self, sums: Floats, draws: int) -> Floats:
+    def errors_from_products(self, sums: Floats, by_stratum: list[Floats]) -> Floats:
         """The delta-method SE of each resample, from the sums of a table with products."""
-        gradient, size = self.gradient(sums, draws)
+        gradient, size = self.gradient(sums, self.layout.draws)
         squares = cross = np.zeros(1)
         for (i, j), product in zip(self._pairs, sums[self.features :], strict=True):
             if i == j:
                 squares = squares + gradient[i] * gradient[j] * product
             else:
                 cross = cross + gradient[i] * gradient[j] * product
-        total = (gradient * sums[: self.features]).sum(axis=0)
-        return size * _root(squares + 2 * cross - total * total / draws, squares)
+        between = sum(
+            (gradient * part[: self.features]).sum(axis=0) ** 2 / draws
+            for part, draws in zip(by_stratum, self.layout.stratum_draws, strict=True)
+        )
+        return size * _root(squares + 2 * cross - between, squares)
 
     def influence(self, gradient: Floats, totals: Floats) -> Floats:
         """(terms, resamples, units): how far one more of each unit would move each value."""
@@ -133,7 +136,7 @@ class UnitSums:
     ) -> Floats:
         """The same SE from the weights themselves, in pieces of (resamples, units, weights).
 
-        With strata the weights must come in one piece.
+        A piece either holds all the units or lies within one stratum.
         """
         gradient, size = self.gradient(sums, draws)
         squares = np.zeros(size.shape)
@@ -146,8 +149,13 @@ class UnitSums:
             influence = self.influence(gradient[..., resamples], features)
             weighted = influence * weights
             squares[:, resamples] += np.vecdot(weighted, influence)
-            totals[:, resamples] += self.layout.to_strata(weighted)
-            counts[resamples] += self.layout.to_strata(weights)
+            if weights.shape[1] == self.layout.units:
+                totals[:, resamples] += self.layout.to_strata(weighted)
+                counts[resamples] += self.layout.to_strata(weights)
+            else:
+                stratum = np.searchsorted(self.layout.stratum_starts, units.start, "right") - 1
+                totals[:, resamples, stratum] += weighted.sum(axis=-1)
+                counts[resamples, stratum] += weights.sum(axis=-1)
         variance = squares - (totals * totals / counts).sum(axis=-1)
         return size * _root(variance, squares + _ROUNDING * self._typical_square)
 

@@ -6,7 +6,6 @@ rows. The few bit patterns that would favour some rows are rejected, and those d
 again from a second stream. So every row is exactly equally likely.
 """
 
-import copy
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -18,15 +17,17 @@ from bootwidget.core.lazy import lazy
 
 _DRAWS_AT_ONCE = 1 << 17
 _TABLE_VALUES_AT_ONCE = 1 << 19
+_WORTH_PAIRING = 20_000
 _WIDEST_TAKEN = 2
 """NumPy adds wider rows sooner by counting them and multiplying."""
 
 
 class TiledDraw:
-    """`count` resamples of `draws` from `units`, to be read as sums or as weights."""
+    """`count` resamples of `draws` from a stretch of units, to be read once: as sums or weights."""
 
-    def __init__(self, rng: np.random.Generator, units: int, draws: int, count: int) -> None:
-        self._units = units
+    def __init__(self, rng: np.random.Generator, among: slice, draws: int, count: int) -> None:
+        self._first = among.start
+        self._units = units = among.stop - among.start
         self._count = count
         self._rng = rng
         if units <= TILE:
@@ -39,17 +40,11 @@ class TiledDraw:
     def _spare(self) -> np.random.Generator:
         return self._rng.spawn(1)[0]
 
-    def copy(self) -> "TiledDraw":
-        """Reading a draw uses it up; a copy taken before gives the same resamples again."""
-        return copy.deepcopy(self)
-
     def _chunks(self, tiles_at_once: int) -> Iterator[tuple[slice, Ints]]:
         """Runs of tiles: their units, and their shares as (tiles, resamples)."""
         for tiles in stretches(len(self._shares), tiles_at_once):
-            yield (
-                slice(tiles.start * TILE, min(tiles.stop * TILE, self._units)),
-                self._shares[tiles],
-            )
+            start, stop = tiles.start * TILE, min(tiles.stop * TILE, self._units)
+            yield slice(self._first + start, self._first + stop), self._shares[tiles]
 
     def sums(self, table_of: Callable[[slice], Floats], width: int) -> Floats:
         """(resamples, width): the sum of the table's rows over each resample."""
@@ -94,6 +89,28 @@ class TiledDraw:
             sums += _add_runs(last_tile.take(self._redrawn(count), axis=0), owed)
 
 
+def _digits(rng: np.random.Generator, size: int, words: int) -> tuple[Ints, Ints]:
+    """(2, pairs) rows from that many words, and which pairs must be rejected."""
+    bits = rng.bit_generator.random_raw(words).view(np.uint32)
+    rows = np.empty((2, len(bits)), dtype=np.int64)
+    np.multiply(bits, size, out=rows[0], dtype=np.int64)
+    np.multiply(bits * np.uint32(size), size, out=rows[1], dtype=np.int64)
+    rows >>= 32
+    unfair = 2**32 % size**2
+    rejected = np.flatnonzero(bits * np.uint32(size * size) < unfair if unfair else ())
+    return rows.astype(np.intp, copy=False), rejected
+
+
+def uniform(rng: np.random.Generator, size: int, shape: tuple[int, int]) -> Ints:
+    """As `rng.integers(size, size=shape)`, but from half the bits where they suffice."""
+    if size > TILE or shape[0] * shape[1] < _WORTH_PAIRING:
+        return rng.integers(size, size=shape, dtype=np.intp)
+    count = shape[0] * shape[1]
+    rows, rejected = _digits(rng, size, -(-count // 4))
+    rows[:, rejected] = rng.integers(size, size=(2, len(rejected)))
+    return rows.ravel()[:count].reshape(shape)
+
+
 class _Picks:
     """The NumPy form: the rows that some resamples drew from one tile, as pairs.
 
@@ -107,20 +124,15 @@ class _Picks:
         self._size = size
         self._lengths = (counts + 3) >> 2 << 1
         ends = np.cumsum(self._lengths)
-        bits = rng.bit_generator.random_raw(int(ends[-1]) // 2).view(np.uint32)
-        self._rows = rows = np.empty((2, len(bits)), dtype=np.int64)
-        np.multiply(bits, size, out=rows[0], dtype=np.int64)
-        np.multiply(bits * np.uint32(size), size, out=rows[1], dtype=np.int64)
-        rows >>= 32
+        self._rows, rejected = _digits(rng, size, int(ends[-1]) // 2)
+        rows = self._rows
         surplus = -counts & 3
         for back, (digit, pair) in enumerate([(1, 1), (0, 1), (1, 2)]):
             rows[digit, ends[surplus > back] - pair] = size
-        if unfair := 2**32 % size**2:
-            rejected = np.flatnonzero(bits * np.uint32(size * size) < unfair)
-            if len(rejected):
-                pairs = rows.T[rejected]
-                pairs[pairs < size] = redrawn(int(np.count_nonzero(pairs < size)))
-                rows.T[rejected] = pairs
+        if len(rejected):
+            pairs = rows.T[rejected]
+            pairs[pairs < size] = redrawn(int(np.count_nonzero(pairs < size)))
+            rows.T[rejected] = pairs
 
     def add_up(self, table: Floats) -> Floats:
         table = np.concatenate([table, np.zeros_like(table[:1])])

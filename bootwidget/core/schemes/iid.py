@@ -1,6 +1,8 @@
 """The ordinary bootstrap, and its shortcuts. Each draws from exactly the same distribution."""
 
-from functools import partial
+import copy
+from collections.abc import Iterator
+from functools import partial, reduce
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,8 @@ from bootwidget.core.statistics.order import OrderModel
 _ROWS_PER_BINOMIAL = 64
 """Drawing one value's count costs about as much as drawing this many rows."""
 _PROBED_ROWS = 4096
+_FEW_STRATA = 50
+"""Up to this many, or while they are large, each stratum is tiled on its own."""
 
 
 class PickedUnits(Sampler):
@@ -57,26 +61,38 @@ class TiledSums(Sampler):
         self.error_cost = 0 if sums.multiplies else _influence_cost(sums)
         # Enough resamples share each tile to pay for fetching it from memory.
         self.block = max(
-            block_size(units + 2 * sums.features**1.5, 1 << 20), 50 if units < 3e6 else 10
+            block_size(units / len(cell.layout.strata) + 2 * sums.features**1.5, 1 << 20),
+            50 if units < 3e6 else 10,
         )
 
-    def _draw(self, rng: np.random.Generator, count: int) -> TiledDraw:
-        return TiledDraw(rng, self.cell.layout.units, self.cell.layout.draws, count)
+    def _strata(self, rng: np.random.Generator, count: int) -> Iterator[TiledDraw]:
+        layout = self.cell.layout
+        for units, draws in zip(layout.stratum_stretches(), layout.stratum_draws, strict=True):
+            yield TiledDraw(rng, units, int(draws), count)
+
+    def _weights(
+        self, rng: np.random.Generator, count: int
+    ) -> Iterator[tuple[slice, slice, Floats]]:
+        for stratum in self._strata(rng, count):
+            yield from stratum.weights()
 
     def draw(self, rng: np.random.Generator, count: int, errors: bool) -> Block:
-        draw, draws = self._draw(rng, count), self.cell.layout.draws
-        products = errors and self._sums.multiplies
-        again = draw.copy() if errors and not products else None
-        table = partial(self._sums.table, products=products)
-        sums = self._sums.unpack(draw.sums(table, padded(self._sums.width(products))), products)
-        values = self._sums.value(sums, draws)
+        sums, draws = self._sums, self.cell.layout.draws
+        products = errors and sums.multiplies
+        again = copy.deepcopy(rng) if errors and not products else None
+        table, width = partial(sums.table, products=products), padded(sums.width(products))
+        parts = [sums.unpack(s.sums(table, width), products) for s in self._strata(rng, count)]
+        total = reduce(np.add, parts)
+        values = sums.value(total, draws)
         if again:
-            return Block(values, self._sums.errors_from_weights(sums, draws, again.weights()))
-        return Block(values, self._sums.errors_from_products(sums, draws) if errors else None)
+            return Block(
+                values, sums.errors_from_weights(total, draws, self._weights(again, count))
+            )
+        return Block(values, sums.errors_from_products(total, parts) if errors else None)
 
     def picks(self, rng: np.random.Generator, count: int, which: int) -> Ints:
         weights = np.zeros(self.cell.layout.units, dtype=np.intp)
-        for resamples, units, piece in self._draw(rng, count).weights():
+        for resamples, units, piece in self._weights(rng, count):
             if resamples.start <= which < resamples.stop:
                 weights[units] = piece[which - resamples.start]
         return _shuffled(rng, which, np.repeat(np.arange(len(weights)), weights))
@@ -199,7 +215,7 @@ def _fastest(cell: Cell) -> Sampler:
             return DistinctRows(cell, kinds)
         if isinstance(model, OrderModel):
             return OrderStatistics(cell, model)
-    if cell.sums and not cell.layout.stratified:
+    if cell.sums and len(cell.layout.strata) <= max(_FEW_STRATA, cell.layout.units / 1_000):
         return TiledSums(cell, cell.sums)
     return PickedUnits(cell)
 

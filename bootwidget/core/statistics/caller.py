@@ -144,11 +144,14 @@ class Caller:
         if self.takes_batches and weights is None:
             return self._batch(samples)
         values = np.full((self._width, len(samples[0])), np.nan)
-        for i in range(len(samples[0])):
+        for i, sample in enumerate(zip(*samples, strict=True)):
             options = {} if weights is None else {"weights": weights[i]}
             try:
-                value = self._call([column[i] for column in samples], **options)
+                value = self._call(list(sample), **options)
             except ZeroDivisionError:
+                continue
+            if isinstance(value, float) and self._width == 1:
+                values[0, i] = value
                 continue
             found = as_floats(value, self.terms, self.unit).ravel()
             if len(found) != self._width:
