@@ -73,6 +73,8 @@ DESIGNS = {
     "fraction": (table(150), {"fraction": 0.5}),
     "clusters": (table(120), {"cluster": "user"}),
     "strata": (table(120), {"strata": "region"}),
+    "many strata": (table(300).assign(region=np.arange(300) % 70), {"strata": "region"}),
+    "large strata": (table(13_001), {"strata": "region"}),
     "clusters in strata": (table(120), {"cluster": "user", "strata": "region"}),
     "stationary": (table(120), {"scheme": bw.blocks(4.5)}),
     "circular": (table(120), {"scheme": bw.blocks(7, "circular")}),
