@@ -55,7 +55,8 @@ export function stage() {
       [
         { opacity: 0, top: "0%" },
         { opacity: 1, top: "0%", offset: 0.4, easing: "ease-in" },
-        { opacity: 1, top: "100%" },
+        { opacity: 1, top: "100%", offset: 0.97 },
+        { opacity: 0, top: "100%" },
       ],
       { ...timing(drawing, DROP), easing: "linear" },
     );

@@ -294,7 +294,9 @@ class Card(anywidget.AnyWidget):
 
     def close(self) -> None:
         """Stop the work and remove every view."""
-        if getattr(self, "_session", None):
+        # The garbage collector closes a card again, at moments when it is not safe to do any work:
+        # on Python 3.11, setting NumPy's error state there can corrupt the interrupted thread's.
+        if getattr(self, "_session", None) and self.comm is not None:
             self._live.close()
             self.layout.close()
         super().close()

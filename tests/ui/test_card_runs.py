@@ -82,15 +82,17 @@ def test_explore_returns_before_the_run_and_closing_stops_it():
     assert len(calls) < 5_000
 
 
-def test_a_closed_card_is_freed():
+def test_a_closed_card_is_freed_with_no_work_in_the_collector():
     before = len(ipywidgets.widgets.widget._instances)
     card = bw.explore(X)
     card.close()
     wait_until(lambda: not workers())
-    gone = weakref.ref(card)
+    gone, turns = weakref.ref(card), []
+    card._live._turn = lambda: turns.append(1)
     del card
     gc.collect()
     assert gone() is None
+    assert turns == []
     assert len(ipywidgets.widgets.widget._instances) == before
 
 
