@@ -117,6 +117,7 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
   const listeners: [string, (reply: PullReply) => void][] = [
     ...WATCHED.map((name): [string, () => void] => [`change:${name}`, changed]),
     ["msg:custom", pull.hear],
+    ["comm_live_update", pull.expect],
   ];
   for (const [event, listener] of listeners) model.on(event, listener);
   el.append(root);

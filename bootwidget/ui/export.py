@@ -23,8 +23,10 @@ from bootwidget.ui.show import TABS
 
 STATIC = Path(__file__).parent / "static"
 
-_MOST_FRAMES = 120
-"""Sample sizes times terms times stops of B, which keeps the file under 3 MB."""
+_MOST_BYTES = 3_000_000
+_ALLOWANCES = ((120, True), (120, False), (60, False))
+"""Tried in turn until the file is small enough: the frames (sample sizes times terms times stops
+of B), and whether every term gets the tabs."""
 _LESSON_SIZES = (5, 10, 20, 50, 100, 200, 500, 1_000)
 _NEEDS_KERNEL = ("step", "seed", "menus", "null", "pivot", "code")
 
@@ -50,7 +52,12 @@ def _finish(job: Job, composer: Composer, settings: Settings) -> None:
 
 
 def _bank(
-    job: Job, settings: Settings, terms: list[str], counts: list[int], tabs: list[str]
+    job: Job,
+    settings: Settings,
+    terms: list[str],
+    counts: list[int],
+    tabs: list[str],
+    generous: bool,
 ) -> Json:
     """The frames of one sample size."""
     composer = Composer()
@@ -68,14 +75,16 @@ def _bank(
                 forests[count] = frame.pop("forest") | {"before": None, "after": None}
             frames[term].append(frame)
     for term, tab in product(terms, tabs):
-        if tab != "coverage" or term == settings.term:
+        if term == settings.term or (generous and tab != "coverage"):
             opened = replace(by_term[term], tab=tab)
             _finish(job, composer, opened)
             panels[term][tab] = composer.frame(job, opened, counts[-1], busy=False)["panel"]
     return {"frames": frames, "panels": panels, "forests": list(forests.values())}
 
 
-def _contents(job: Job, settings: Settings, opened: Collection[str]) -> tuple[Json, str]:
+def _contents(
+    job: Job, settings: Settings, opened: Collection[str], frames: int, generous: bool
+) -> tuple[Json, str]:
     tab, B = settings.tab, job.complete(settings).B
     show, names = settings.show, job.distribution(B).names
     place = term_place(names, settings.term)
@@ -88,9 +97,9 @@ def _contents(job: Job, settings: Settings, opened: Collection[str]) -> tuple[Js
     if settings.analysis.populations and "n" in show and len(terms) <= 4:
         sizes = sorted({*_LESSON_SIZES, settings.n})
     counts = stops.counts(10, B, coarse=True)[::-1]
-    most = max(2, _MOST_FRAMES // (len(sizes) * len(terms)))
+    most = max(1, frames // (len(sizes) * len(terms)))
     counts = sorted(counts[i] for i in spread_over(len(counts), most))
-    banks = {settings.n: _bank(job, settings, terms, counts, tabs)}
+    banks = {settings.n: _bank(job, settings, terms, counts, tabs, generous)}
     for n in set(sizes) - {settings.n}:
         own = replace(settings, n=n)
         cheap = [t for t in tabs if t != "coverage"]
@@ -99,8 +108,9 @@ def _contents(job: Job, settings: Settings, opened: Collection[str]) -> tuple[Js
         except ValueError:  # too few rows for this analysis
             continue
         if set(terms) <= set(other.complete(own).names):
-            banks[n] = _bank(other, own, terms, counts, cheap)
+            banks[n] = _bank(other, own, terms, counts, cheap, generous)
     absent = [*_NEEDS_KERNEL, *(t for t in TABS if t not in tabs), *["n"] * (len(banks) == 1)]
+    absent += ["B", "play"] * (len(counts) == 1)
     controls = show.without(*absent).wire(B=counts, n=sorted(banks), menus=[], offline=True)
     traits = {name: getattr(settings, name) for name in ("B", "n", "level", "method")}
     traits |= {"seed": str(settings.seed), "term": names[place], "playing": True}
@@ -109,6 +119,18 @@ def _contents(job: Job, settings: Settings, opened: Collection[str]) -> tuple[Js
     _finish(job, composer, settings)
     composer.frame(job, settings, B, busy=False)
     return {"traits": traits, "banks": banks}, composer.still()
+
+
+def _page(contents: Json, still: str) -> bytes:
+    packed = gzip.compress(json.dumps(contents, separators=(",", ":")).encode(), 6, mtime=0)
+    traits = contents["traits"]
+    return _PAGE.format(
+        title=escape(contents["banks"][traits["n"]]["frames"][traits["term"]][-1]["title"]),
+        style=(STATIC / "style.css").read_text("utf-8"),
+        still=still,
+        frames=base64.b64encode(packed).decode(),
+        script=(STATIC / "standalone.js").read_text("utf-8"),
+    ).encode()
 
 
 def save(
@@ -121,16 +143,10 @@ def save(
             f'save writes a web page, so path must end in ".html"; got {str(path)!r}. '
             "For the numbers use result.summary().to_csv(path)."
         )
-    with np.errstate(all="ignore"):
-        contents, still = _contents(job, settings, opened)
-    packed = gzip.compress(json.dumps(contents, separators=(",", ":")).encode(), 6, mtime=0)
-    traits = contents["traits"]
-    page = _PAGE.format(
-        title=escape(contents["banks"][settings.n]["frames"][traits["term"]][-1]["title"]),
-        style=(STATIC / "style.css").read_text("utf-8"),
-        still=still,
-        frames=base64.b64encode(packed).decode(),
-        script=(STATIC / "standalone.js").read_text("utf-8"),
-    )
-    target.write_text(page, "utf-8")
+    for allowance in _ALLOWANCES:
+        with np.errstate(all="ignore"):
+            page = _page(*_contents(job, settings, opened, *allowance))
+        if len(page) < _MOST_BYTES:
+            break
+    target.write_bytes(page)
     return target

@@ -58,7 +58,7 @@ def test_a_lesson_keeps_n_and_its_tabs(tab, tmp_path):
     card.role("tab", "Data").click()
     card.slide("Sample size", "200")
     expect(card.role("img", "The data")).to_be_visible()
-    assert card.shows(*shown(bw.bootstrap(population, n=200, B=1_000, seed=1)))
+    assert card.shows(*shown(bw.bootstrap(population, n=200, B=1_000, seed=1, method="basic")))
     assert tab.errors == []
 
 

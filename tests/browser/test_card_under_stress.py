@@ -23,6 +23,7 @@ CELLS = [
     "w",
     "while not flag.exists():\n    time.sleep(0.02)",
     "cards = [bw.explore(x[: 50 + i]) for i in range(10)]\ndisplay(*cards)",
+    "ipywidgets.HBox([bw.explore(x), bw.explore(x, 'sd')])",
 ]
 
 DRAG = """async root => {
@@ -142,9 +143,18 @@ def test_ten_cards_finish_and_their_state_is_small(nb):
     assert len(json.dumps(state)) + len(json.dumps(nb.outputs(4))) < 1.5e6
 
 
+def test_cards_in_a_box_share_its_width(nb):
+    nb.run(5)
+    cards = nb.cell(5).locator(".bootwidget[data-state=done]")
+    expect(cards).to_have_count(2)
+    half = nb.cell(5).locator(".widget-hbox").bounding_box()["width"] / 2
+    assert [card.bounding_box()["width"] for card in cards.all()] == pytest.approx(
+        [half] * 2, abs=5
+    )
+
+
 def test_after_a_restart_only_the_controls_that_work_remain(nb, card):
     nb.restart()
-    card.click("New seed")
-    expect(card.root.get_by_role("slider")).to_have_count(1)
     card.role("radio", "Basic").check()
     expect(card.status).to_contain_text("95% Basic")
+    expect(card.root.get_by_role("slider")).to_have_count(1)

@@ -135,10 +135,15 @@ def test_an_export_holds_only_the_tabs_that_were_opened(tmp_path):
         assert span_agrees(text, script.interval("bca", 0.9))
 
 
-@pytest.mark.parametrize("groups", [12, 200])
-def test_an_export_of_many_terms_is_under_3_mb(tmp_path, groups):
-    data = {"x": np.random.default_rng(0).lognormal(size=4_000), "g": np.arange(4_000) % groups}
-    assert bw.bootstrap(data, by="g").save(tmp_path / "card.html").stat().st_size < 3e6
+def test_a_large_export_is_thinned_to_under_3_mb(tmp_path):
+    x, y = np.random.default_rng(0).lognormal(size=(2, 20_000))
+    data = {"x": x, "y": y, "g": np.arange(20_000) % 70}
+    result = bw.bootstrap(data, "correlation", by="g", B=1_000)
+    show = ["B", "methods", "forest", "fits", "data", "diagnostics"]
+    path = result.save(tmp_path / "card.html", show=show)
+    assert path.stat().st_size < 3e6
+    panels = exported(path)["banks"]["20000"]["panels"]
+    assert (len(panels), len(panels["0"]), len(panels["1"])) == (60, 2, 0)
 
 
 def test_save_refuses_to_write_html_under_another_name(tmp_path):
