@@ -79,3 +79,15 @@ def test_fresh_seeds_differ_and_a_generator_moves_on():
     assert len(set(seeds(None))) == 2
     assert len(set(seeds(np.random.default_rng(5)))) == 2
     assert seeds(np.random.default_rng(5)) == seeds(np.random.default_rng(5))
+
+
+def test_a_large_run_starts_with_a_glimpse_and_still_extends():
+    x = np.random.default_rng(0).normal(size=700_000)
+    short, long = (bw.bootstrap(x, B=B, seed=1, method="normal") for B in (2, 60))
+    assert short.distribution.run.draws.count == 2
+    assert np.array_equal(short.replicates, long.replicates[:2])
+    assert len(set(long.replicates)) == 60
+    for i in (1, 2, 50):
+        assert x[long.distribution.run.draws.picks(0, i)].mean() == pytest.approx(
+            long.replicates[i]
+        )

@@ -15,6 +15,9 @@ from bootwidget.core.engine.crew import Crew
 from bootwidget.core.engine.plan import Plan
 from bootwidget.core.seeds import Purpose, stream
 
+_SLOW_BLOCK = 30_000_000
+_GLIMPSE = 2
+
 
 class Task(NamedTuple):
     start: int
@@ -23,10 +26,12 @@ class Task(NamedTuple):
     seed: int
     errors: bool
     size: int
+    position: tuple[int, ...]
+    """Among the cell's blocks. With the seed, it fixes the block's random stream."""
 
 
 def _stream(task: Task) -> np.random.Generator:
-    return stream(task.seed, Purpose.RESAMPLE, task.cell, task.start // task.size)
+    return stream(task.seed, Purpose.RESAMPLE, task.cell, *task.position)
 
 
 def _draw(plan: Plan, task: Task) -> tuple[Task, Block]:
@@ -79,9 +84,26 @@ class Draws:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, _lock=threading.Lock())
 
+    def _task(self, cell: int, replicate: int) -> Task:
+        """The block that holds a replicate. A slow first block is split, to show something soon."""
+        size = self._sizes[cell]
+        number = replicate // size
+        start, position = number * size, (number,)
+        if (
+            not number
+            and size > _GLIMPSE
+            and size * self._plan.cells[cell].sampler.cost > _SLOW_BLOCK
+        ):
+            if replicate < _GLIMPSE:
+                return Task(0, cell, self._seed, self.with_errors, _GLIMPSE, (0, 0))
+            start, size = _GLIMPSE, size - _GLIMPSE
+        return Task(start, cell, self._seed, self.with_errors, size, position)
+
     def _tasks(self, cell: int, B: int) -> Iterator[Task]:
-        for start in range(self._stores[cell].count, B, self._sizes[cell]):
-            yield Task(start, cell, self._seed, self.with_errors, self._sizes[cell])
+        start = self._stores[cell].count
+        while start < B:
+            yield (task := self._task(cell, start))
+            start += task.size
 
     def extend(
         self, B: int, stop: threading.Event | None = None, *, live: bool = False
@@ -142,7 +164,7 @@ class Draws:
 
     def picks(self, cell: int, replicate: int) -> Ints | None:
         """The units of a cell that made a replicate, whichever shortcut drew it."""
-        size = self._sizes[cell]
-        which = replicate % size
-        rng = _stream(Task(replicate - which, cell, self._seed, False, size))
-        return self._plan.cells[cell].sampler.picks(rng, size, which)
+        task = self._task(cell, replicate)
+        return self._plan.cells[cell].sampler.picks(
+            _stream(task), task.size, replicate - task.start
+        )

@@ -96,8 +96,9 @@ def _digits(rng: np.random.Generator, size: int, words: int) -> tuple[Ints, Ints
     np.multiply(bits, size, out=rows[0], dtype=np.int64)
     np.multiply(bits * np.uint32(size), size, out=rows[1], dtype=np.int64)
     rows >>= 32
-    unfair = 2**32 % size**2
-    rejected = np.flatnonzero(bits * np.uint32(size * size) < unfair if unfair else ())
+    rejected: Ints = np.empty(0, dtype=np.intp)
+    if unfair := 2**32 % size**2:
+        (rejected,) = (bits * np.uint32(size * size) < unfair).nonzero()
     return rows.astype(np.intp, copy=False), rejected
 
 
@@ -123,7 +124,7 @@ class _Picks:
     ) -> None:
         self._size = size
         self._lengths = (counts + 3) >> 2 << 1
-        ends = np.cumsum(self._lengths)
+        ends = self._lengths.cumsum()
         self._rows, rejected = _digits(rng, size, int(ends[-1]) // 2)
         rows = self._rows
         surplus = -counts & 3
@@ -135,7 +136,7 @@ class _Picks:
             rows.T[rejected] = pairs
 
     def add_up(self, table: Floats) -> Floats:
-        table = np.concatenate([table, np.zeros_like(table[:1])])
+        table = np.concatenate([table, np.zeros((1, table.shape[1]))])
         drawn = table.take(self._rows[0], axis=0)
         drawn += table.take(self._rows[1], axis=0)
         return _add_runs(drawn, self._lengths)
@@ -151,7 +152,7 @@ def _add_runs(rows: Floats, lengths: Ints) -> Floats:
     """The sums of consecutive runs of rows, some of which may be empty."""
     # NumPy adds a pair of floats fastest as one complex number.
     packed = rows.view(np.complex128) if rows.shape[1] % 2 == 0 else rows
-    starts = np.cumsum(lengths) - lengths
+    starts = lengths.cumsum() - lengths
     if lengths.all():
         return np.add.reduceat(packed, starts).view(np.float64)
     sums = np.zeros((len(lengths), packed.shape[1]), dtype=packed.dtype)
