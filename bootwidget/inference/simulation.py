@@ -4,6 +4,7 @@ import threading
 from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from bootwidget.core.engine.crew import Crew
 from bootwidget.core.engine.nested import samples_at_once
 from bootwidget.core.engine.plan import Plan
 from bootwidget.core.engine.planning import check_defined, make_plan
-from bootwidget.core.engine.run import Run
+from bootwidget.core.engine.run import Run, drain
 from bootwidget.core.methods import METHODS, check_method
 from bootwidget.core.methods.choice import Choice, tails
 from bootwidget.core.methods.distribution import Distribution
@@ -100,7 +101,7 @@ class _Study:
     truth: float
 
 
-def _simulate(study: _Study, number: int) -> Floats:
+def _simulate(study: _Study, number: int, stop: threading.Event | None = None) -> Floats:
     """(methods, samples, 2 * levels) endpoints."""
     ends = np.full((len(study.methods), study.repeats.at_once, 2 * len(study.levels)), np.nan)
     try:
@@ -112,7 +113,7 @@ def _simulate(study: _Study, number: int) -> Floats:
     named = any(name != "auto" and METHODS[name].needs == "errors" for name in study.methods)
     errors = named or ("auto" in study.methods and plan.studentizes)
     run = Run(Crew(plan), new_seed(rng), errors=errors, most=study.B)
-    run.complete(study.B)
+    drain(run.draws.extend(study.B, stop), study.B)
     distribution = Distribution(run, study.B, None if len(terms) == len(plan.terms) else terms)
     for place, name in enumerate(study.methods):
         ends[place] = Choice(distribution, name).bound(tails(study.levels))
@@ -177,7 +178,9 @@ class Simulation:
         """Simulate until there are `count` samples, yielding their number as it grows."""
         numbers = range(len(self._batches), -(-count // self.repeats.at_once))
         effort = (count - self.count) * self.B * self.repeats.plan.rows
-        with closing(self._crew.map(_simulate, numbers, effort, stop)) as batches:
+        # An Event cannot travel to a remote worker.
+        work = partial(_simulate, stop=None if self._crew.remote else stop)
+        with closing(self._crew.map(work, numbers, effort, stop)) as batches:
             for batch in batches:
                 self._batches.append(batch)
                 yield min(self.count, count)
