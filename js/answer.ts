@@ -29,7 +29,7 @@ export function answer(link: Link) {
 
   function draw({ picture, controls, level, row }: Scene, failed: boolean): void {
     write(title, picture.title);
-    write(sample, failed ? "" : `· ${picture.sample}`);
+    write(sample, failed ? "" : `·\u00a0${picture.sample}`);
     status.classList.toggle("bw-long", picture.estimate.length > LONG);
     status.ariaBusy = String(picture.busy && !failed);
     write(estimate, failed ? "–" : picture.estimate);

@@ -66,12 +66,12 @@ export function controls(link: Link, menus: HTMLElement) {
   const buttons = div("buttons bw-live", play, stepping, reseed, pivot, menus);
   const element = div("controls", progress, sliders, buttons, div("gone", GONE));
 
-  function draw(offered: Controls, picture: Picture | undefined): void {
+  function draw(offered: Controls, picture: Picture | undefined, failed: boolean): void {
     const has = (name: string) => offered.show.includes(name);
     const [B, n, confidence] = [link.get("B"), link.get("n"), link.get("level")];
-    const count = picture?.count ?? 0;
+    const count = failed ? 0 : (picture?.count ?? 0);
     goal = B === "auto" ? (picture?.goal ?? offered.B[0]) : B;
-    finished = count >= goal;
+    finished = failed || count >= goal;
     level.draw(has("level"), (picture ?? offered).levels, confidence, percent(confidence));
     resamples.draw(has("B"), offered.B, goal, counted(goal));
     size.draw(has("n"), offered.n, n, counted(n));

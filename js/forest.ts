@@ -5,7 +5,8 @@ import { ticks } from "./figure";
 import { type Forest, type Link, type Scene, SIZE } from "./frame";
 import { bar } from "./track";
 
-const KEPT_END = 8;
+/** The end of a long name is often what tells it from its neighbours: its last words, if short. */
+const KEPT_END = /\b.{1,12}$|.{0,8}$/su;
 
 function termRow(link: Link, name: string) {
   const interval = bar();
@@ -13,8 +14,8 @@ function termRow(link: Link, name: string) {
     span(part),
   );
   const element = button("", () => link.set("term", name), { class: "bw-row", title: name });
-  // The end of a long name is often what tells it from its neighbours.
-  const label = span("label", span("term", name.slice(0, -KEPT_END)), name.slice(-KEPT_END));
+  const cut = name.search(KEPT_END);
+  const label = span("label", span("term", name.slice(0, cut)), name.slice(cut));
   element.append(span("name", label, figure), span("track", rule, interval.element, point));
   element.append(value);
 

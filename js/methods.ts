@@ -67,7 +67,7 @@ function methodRow(link: Link, group: string, { name, label }: Row) {
     return "";
   }
 
-  function draw(row: Row, scene: Scene, failed: boolean): void {
+  function draw(row: Row, scene: Scene, failed: boolean, above?: Row): void {
     radio.checked = link.get("method") === name;
     radio.disabled = Boolean(row.reason) && !radio.checked && !failed;
     element.title = row.reason ?? row.hint;
@@ -76,7 +76,8 @@ function methodRow(link: Link, group: string, { name, label }: Row) {
     const covering = scene.tab === "coverage" && scene.picture.panel?.coverage;
     if (failed) write(value, "");
     const text = failed ? "" : covering ? drawCoverage(scene) : drawInterval(row, scene);
-    write(remark, failed ? "" : (row.reason ?? text));
+    const reason = row.reason && row.reason === above?.reason ? "As above" : row.reason;
+    write(remark, failed ? "" : (reason ?? text));
     if (row.reason) rule.hidden = true;
   }
 
@@ -99,7 +100,8 @@ export function methods(link: Link) {
         element.replaceChildren(...rows.map((row) => row.element));
       },
     );
-    for (const [place, row] of rows.entries()) row.draw(given[place], scene, failed);
+    for (const [place, row] of rows.entries())
+      row.draw(given[place], scene, failed, given[place - 1]);
   }
 
   return { element, draw };

@@ -3,8 +3,6 @@
 import { button, div, html, whenChanged } from "./dom";
 import type { Note, Scene } from "./frame";
 
-const ALWAYS_FITS = 56;
-
 export function notes() {
   const list = div("note-list");
   const more = button("", () => {
@@ -13,6 +11,14 @@ export function notes() {
   more.ariaExpanded = "false";
   const element = div("notes", list, more);
   const rebuild = whenChanged();
+
+  function offerMore(): void {
+    const [first, second] = list.children;
+    more.hidden = !second && !(first && more.ariaExpanded === "true");
+    if (first && first.scrollWidth > first.clientWidth) more.hidden = false;
+  }
+  const resized = new ResizeObserver(offerMore);
+  resized.observe(element);
 
   function draw({ picture, controls, row }: Scene, failed: boolean): void {
     element.hidden = !controls.show.includes("notes");
@@ -26,9 +32,9 @@ export function notes() {
       );
       list.replaceChildren(...lines);
       more.textContent = all.length > 1 ? `${all.length} notes` : "More";
-      more.hidden = all.length < 2 && (all[0]?.[0].length ?? 0) <= ALWAYS_FITS;
+      offerMore();
     });
   }
 
-  return { element, draw };
+  return { element, draw, stop: () => resized.disconnect() };
 }

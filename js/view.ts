@@ -104,7 +104,7 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
     root.dataset.state = stale ? "stale" : failed ? "error" : frame?.busy ? "busy" : "done";
     assign(root, { "data-blank": !frame, "data-gone": gone });
     drawScene(picture ?? BLANK, frame?.error);
-    knobs.draw(model.get("_controls"), failed && picture ? { ...picture, count: 0 } : picture);
+    knobs.draw(model.get("_controls"), picture, failed);
     choices.draw(model.get("_controls"));
     code.draw(frame?.code);
   }
@@ -127,6 +127,7 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
   return () => {
     for (const [event, listener] of listeners) model.off(event, listener);
     pull.stop();
+    remarks.stop();
     root.remove();
   };
 }

@@ -126,12 +126,12 @@ def fits(run: Run, part: Part, pair: list[Variable], grid: Floats, count: int) -
         return np.asarray(expit(line) if statistic.binary_response else line)
     x, y = (variable.values[part.rows] for variable in pair)
     found = []
-    for weights in (np.ones(len(x)), *(example_weights(run, part) if count else ())):
-        shares = weights / weights.sum()
-        x_mean, y_mean = shares @ x, shares @ y
-        centred = (x - x_mean) / np.ptp(x)
-        slope = (shares * centred) @ (y - y_mean) / (shares @ centred**2) / np.ptp(x)
-        found.append(
-            y_mean + (y_mean / x_mean if statistic.family == "ratio" else slope) * (grid - x_mean)
-        )
+    for weights in (None, *(example_weights(run, part) if count else ())):
+        x_mean, y_mean = (np.average(values, weights=weights) for values in (x, y))
+        slope: Floats | np.floating = y_mean / x_mean
+        if statistic.family != "ratio":
+            centred = (x - x_mean) / (span := np.ptp(x))
+            weighed = centred if weights is None else weights * centred
+            slope = weighed @ (y - y_mean) / (weighed @ centred) / span
+        found.append(y_mean + slope * (grid - x_mean))
     return np.array(found)

@@ -1,6 +1,7 @@
 """The true sampling distribution of an estimate and of its t statistic, by simulation."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 
@@ -39,12 +40,12 @@ def t_replicates(one: Distribution) -> Floats:
 
 
 class SamplingDistribution:
-    """One term in many fresh samples from the request's population, whatever its seed."""
+    """Every term in many fresh samples from the request's population, whatever its seed."""
 
-    def __init__(self, request: Request, term: str, truth: float, *, t: bool) -> None:
+    def __init__(self, request: Request, *, t: bool) -> None:
         """With `t`, of (estimate - truth) / the sample's own SE."""
-        self.repeats = repeats = Repeats.of(request.replace(seed=0), term)
-        self._truth, self._t = truth, t
+        self.repeats = repeats = Repeats.of(request.replace(seed=0))
+        self._t = t
         rows, statistic = repeats.plan.rows, request.statistic
         # Planning costs more than fitting, so one long sample is cut up where that is the same.
         plain = all(role is None for role in request.roles.values()) and all(
@@ -59,7 +60,8 @@ class SamplingDistribution:
             self.repeats = replace(repeats, at_once=max(2, _ROWS_AT_ONCE // rows))
             self._cuts, most = False, 40_000
         self._goal = min(most, _ROWS_IN_ALL // rows)
-        self._batches: list[Floats] = []
+        self._batches = 0
+        self._found: defaultdict[str, list[Floats]] = defaultdict(list)
         self.count = 0
 
     def _plans(self, number: int) -> Iterator[Plan]:
@@ -74,22 +76,26 @@ class SamplingDistribution:
             yield replace(long, cells=cells)
 
     def _measured(self, plan: Plan) -> Floats:
-        terms = [term == self.repeats.term for term in plan.terms]
-        estimates = plan.estimate[terms] + self.repeats.offset(plan)
-        return (estimates - self._truth) / _errors(plan)[terms] if self._t else estimates
+        """(2, terms): the estimates, and what to divide their errors by."""
+        estimates = plan.estimate + self.repeats.offset(plan)
+        return np.array([estimates, _errors(plan) if self._t else np.ones_like(estimates)])
 
     def extend(self, stop: threading.Event) -> Generator[int, None, None]:
         while self.count < self._goal:
             if stop.is_set():
                 raise Cancelled
-            batch = np.hstack(list(map(self._measured, self._plans(len(self._batches)))))
-            self._batches.append(batch)
-            self.count += max(1, len(batch))
+            plans = list(self._plans(self._batches))
+            terms = np.array([term for plan in plans for term in plan.terms])
+            batch = np.hstack(list(map(self._measured, plans)))
+            for term in set(terms.tolist()):
+                self._found[term].append(batch[:, terms == term])
+            self._batches += 1
+            self.count += len(plans) * self.repeats.at_once
             yield self.count
 
-    @property
-    def values(self) -> Floats:
-        every = np.concatenate(self._batches)
+    def values(self, term: str, truth: float) -> Floats:
+        estimates, errors = np.hstack([np.empty((2, 0)), *self._found[term]])
+        every = (estimates - truth) / errors if self._t else estimates
         return np.asarray(every[np.isfinite(every)])
 
 

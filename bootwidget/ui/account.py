@@ -17,7 +17,12 @@ def heading(distribution: Distribution) -> str:
     """What is estimated, with the term if there is one and it says more."""
     plan, names = distribution.plan, distribution.names
     telling = len(plan.terms) > 1 or plan.contrast or plan.design.by or distribution.derived
-    return wording.title(plan) + (f": {names[0]}" if telling and len(names) == 1 else "")
+    title = wording.title(plan)
+    if distribution.derived:
+        proper = title.startswith(plan.reading.subject)
+        title = f"Derived from {title if proper else title[0].lower() + title[1:]}"
+    named = telling and len(names) == 1 and names != ("derived",)
+    return f"{title}: {names[0]}" if named else title
 
 
 class Account:

@@ -2,7 +2,7 @@
 
 import math
 from datetime import UTC, datetime, timedelta
-from decimal import Decimal
+from decimal import ROUND_UP, Context, Decimal
 from typing import Any
 
 import numpy as np
@@ -31,9 +31,12 @@ def percent(share: float, figures: int = 10) -> str:
     return f"{float(f'{100 * share:.{figures}g}'):.10g}%"
 
 
-def p_text(p: float) -> str:
+def p_text(p: float, B: int) -> str:
     if math.isnan(p):
         return ""
+    if p == 1 / (B + 1):  # the least that B resamples can show, so only a bound
+        bound = Context(prec=2, rounding=ROUND_UP).divide(1, min(B, 10_000))
+        return f"p < {bound.normalize():f}"
     return f"p = {p:#.2g}" if p >= 0.001 else f"p = {p:.4f}" if p >= 0.000095 else "p < 0.0001"
 
 
@@ -92,7 +95,7 @@ class Digits:
         text = f"{scaled:z,.{max(self._places, 0)}f}"
         if self._exact and "." in text:
             text = text.rstrip("0").rstrip(".")
-        return text + self._power if text.strip("0.") else text
+        return text + self._power if text.strip("0.") else "0" if self._power else text
 
     def __call__(self, value: float) -> str:
         return self._bare(float(value)) + (self.suffix if math.isfinite(value) else "")

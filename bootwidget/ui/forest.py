@@ -1,8 +1,11 @@
 """Several terms at a glance: one interval for each."""
 
+from functools import partial
+
 import numpy as np
 
 from bootwidget.core.arrays import Floats, Ints
+from bootwidget.core.data.units import Unit
 from bootwidget.core.methods.distribution import Distribution
 from bootwidget.ui.digits import Digits
 from bootwidget.ui.figure import Axis, Figure, Mark, dots, lines
@@ -48,9 +51,10 @@ def axes(distribution: Distribution, ends: Floats, null: float | None) -> list[A
     if not on_own_scales(distribution):
         shared = Axis.around(distribution.unit, [*reach.ravel(), np.nan if null is None else null])
         return [shared] * len(reach)
-    centre = null or 0.0
-    widths = 1.1 * np.nan_to_num(np.abs(reach - centre)).max(axis=1)
-    return [Axis(centre - (w or 1), centre + (w or 1)) for w in widths.tolist()]
+    if null is None:
+        return [Axis(own.low, own.high) for own in map(partial(Axis.around, Unit()), reach)]
+    widths = 1.1 * np.nan_to_num(np.abs(reach - null)).max(axis=1)
+    return [Axis(null - (w or 1), null + (w or 1)) for w in widths.tolist()]
 
 
 def _figure(
@@ -72,6 +76,10 @@ def _figure(
         lines(np.clip(ends, x.low, x.high), rows[:, None], width=2.5),
         dots(estimates, rows, width=8, texts=texts),
     ]
+    for side, tip in enumerate((x.low, x.high)):
+        if len(unbounded := rows[np.isinf(ends[:, side])]):
+            back = tip + (-1) ** side * 0.015 * (x.high - x.low)
+            marks.append(lines([back, tip, back], unbounded[:, None] + [-0.2, 0, 0.2], width=2))
     if null is not None:
         marks.insert(0, lines([null, null], [y.low, y.high], "muted", width=1, dashed=True))
     return Figure(title, x, y, marks, height=6 + 22 * len(places))

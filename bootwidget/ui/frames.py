@@ -14,7 +14,7 @@ from bootwidget.ui.account import Account, heading
 from bootwidget.ui.coverage_tab import CoverageTab
 from bootwidget.ui.data_views import Fan, data_tab
 from bootwidget.ui.digits import percent
-from bootwidget.ui.figure import Json
+from bootwidget.ui.figure import Axis, Figure, Json
 from bootwidget.ui.job import Chore, Job
 from bootwidget.ui.main_view import MainView
 from bootwidget.ui.memory import Memory
@@ -25,6 +25,7 @@ from bootwidget.ui.settings import Settings
 from bootwidget.ui.step import step
 
 _QUICK_FIT_ROWS = 20_000
+_QUICK_SCATTER_ROWS = 300_000
 _PACKAGE = str(Path(__file__).parents[1])
 
 
@@ -70,6 +71,8 @@ def _fan(scene: Scene) -> Json | None:
     if not paired or not resamples.has_fits(job.plan, scene.variables):
         return None
     # The fits must not hold up the first frame, nor on many rows the run.
+    if job.plan.rows > _QUICK_SCATTER_ROWS and not (job.drawn or scene.finished):
+        return Figure("Fits", Axis(0, 1), Axis(0, 1), []).wire()
     due = scene.finished or (job.drawn and job.plan.rows <= _QUICK_FIT_ROWS)
     count = min(resamples.MOST_SHOWN, job.run.draws.count) * due
     make = partial(Fan, scene.one, scene.variables, count)

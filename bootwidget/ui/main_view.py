@@ -54,11 +54,11 @@ class MainView:
 
     @property
     def true_curve(self) -> TrueCurve | None:
-        settings, name = self._scene.settings, self._scene.name
+        settings = self._scene.settings
         if np.isnan(self._truth):
             return None
-        make = partial(TrueCurve, settings, name, self._truth, t=self.t)
-        return self._lasting(("curve", name, self.t), (settings.analysis, settings.n), make)
+        make = partial(TrueCurve, settings, t=self.t)
+        return self._lasting(("curve", self.t), (settings.analysis, settings.n), make)
 
     def look(self, *, t: bool = False) -> Look:
         scene = self._scene
@@ -100,7 +100,7 @@ class MainView:
             Label(truth, f"truth {look.spell(truth)}", "truth"),
             Label(np.nan if scene.null is None else scene.null, "null"),
         ]
-        curves = source.curves(scene.one, look.bins) if source else ()
+        curves = source.curves(scene.one, truth, look.bins) if source else ()
         if t:
             rules = [Label(0, "t statistic", "ink")]
             curves += normal_curve(look.bins, 0, 1)

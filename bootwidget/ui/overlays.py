@@ -15,10 +15,10 @@ _LEAST_SAMPLES = 300
 
 
 class TrueCurve:
-    """The sampling distribution for one analysis, sample size and term."""
+    """The sampling distribution of every term, for one analysis and sample size."""
 
-    def __init__(self, settings: Settings, term: str, truth: float, *, t: bool) -> None:
-        self._request, self._term, self._truth = settings.request, term, truth
+    def __init__(self, settings: Settings, *, t: bool) -> None:
+        self._request = settings.request
         self._sampling: SamplingDistribution | None = None
         self._t, self._done = t, False
 
@@ -28,17 +28,16 @@ class TrueCurve:
     def _simulate(self, stop: threading.Event) -> Work:
         # Some small samples have no estimate at all. The curve is then left out.
         with suppress(ValueError):
-            self._sampling = self._sampling or SamplingDistribution(
-                self._request, self._term, self._truth, t=self._t
-            )
+            self._sampling = self._sampling or SamplingDistribution(self._request, t=self._t)
             yield from self._sampling.extend(stop)
         self._done = True
 
-    def curves(self, one: Distribution, bins: Bins) -> tuple[Curve, ...]:
+    def curves(self, one: Distribution, truth: float, bins: Bins) -> tuple[Curve, ...]:
         sampling = self._sampling
         if sampling is None or sampling.count < _LEAST_SAMPLES:
             return ()
-        values = sampling.values - (0 if self._t else sampling.repeats.offset(one.plan))
+        offset = 0 if self._t else sampling.repeats.offset(one.plan)
+        values = sampling.values(one.names[0], truth) - offset
         if len(values) < _LEAST_SAMPLES:
             return ()
         x = bins.centres if bins.discrete else np.linspace(bins.axis.low, bins.axis.high, 200)

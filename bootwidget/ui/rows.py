@@ -56,7 +56,8 @@ def method_rows(scene: Scene, look: Look, *, thorough: bool = False) -> list[Jso
         row = dict(scene.recall(("row", name), key, partial(_method_row, scene, name, look)))
         if choice and scene.null is not None and "spans" in row and (present or scene.finished):
             test = partial(p_values, choice, scene.null, "two-sided")
-            row["p"] = p_text(scene.recall(("p", name), (choice, scene.null), test)[0])
+            p = scene.recall(("p", name), (choice, scene.null), test)[0]
+            row["p"] = p_text(p, scene.one.B)
         if (present or thorough) and (notes := scene.notes(name)) is not None:
             row["notes"] = [[note.text, note.serious] for note in notes]
         rows.append(row)

@@ -12,7 +12,7 @@ from bootwidget.ui.figure import SIZE, Axis, Json
 
 _MOST_DOTS = 120
 _MOST_ROWS = 1_000_000
-_COLUMNS = 48
+_COLUMNS, _MOST_LANES = 48, 7
 _FLOORS, _HEADROOM, _PITCH = (0.43, 0.95), 0.3, 0.05
 """Where the sample and the resample stand, and how they stack, in shares of the stage's height."""
 
@@ -29,10 +29,17 @@ def _stacked(
     column = (axis.share(values) * columns).round().astype(np.intp)
     keys = [column, column[draws]]
     heights = [_earlier_equals(own) for own in keys]
-    pitch = min(_PITCH, _HEADROOM / max(1, *(own.max(initial=0) for own in heights)))
+    tallest = max(1, *(own.max(initial=0) for own in heights))
+    # With few distinct values a tall stack widens into a block, so that its dots can be counted.
+    room = np.diff(np.unique(column)).min(initial=_MOST_LANES // sides + 1) - 1
+    lanes = max(1, min(room, int(np.ceil(tallest * _PITCH / _HEADROOM))))
+    pitch = min(_PITCH, _HEADROOM / max(1, tallest // lanes))
+    places = [key + own % lanes - (lanes - 1) / 2 for key, own in zip(keys, heights, strict=True)]
     sample, resample = (
-        np.column_stack([(side + 0.04 + 0.92 * key / columns) / sides, floor - pitch * height])
-        for key, height, floor in zip(keys, heights, _FLOORS, strict=True)
+        np.column_stack(
+            [(side + 0.04 + 0.92 * place / columns) / sides, floor - pitch * (height // lanes)]
+        )
+        for place, height, floor in zip(places, heights, _FLOORS, strict=True)
     )
     return sample, resample
 
@@ -75,7 +82,9 @@ def step(one: Distribution, variables: list[Variable], number: int) -> Json:
         else:
             sample, resample = _stacked(values[0], draws, axes[0], side, len(parts))
             label = f"{part.label}: " if len(parts) > 1 else ""
-            spell = Digits(variables[0].unit, axes[0].high, (axes[0].high - axes[0].low) / 10)
+            whole = variables[0].unit.kind == "number" and not (values[0] % 1).any()
+            error = max((axes[0].high - axes[0].low) / 10, 10 * whole)
+            spell = Digits(variables[0].unit, axes[0].high, error)
             extent = spell.span(values[0].min(), values[0].max())
             width = 1 / len(parts) - 0.01 * (len(parts) - 1)
             x = side * (1 - width)

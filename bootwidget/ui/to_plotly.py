@@ -76,6 +76,7 @@ def to_plotly(
         title={"text": _literal(title), "subtitle": {"text": "<br>".join(map(_literal, details))}},
         template="plotly_white",
         barmode="overlay",
+        legend={"y": 0, "yanchor": "bottom"},
         height=int(inner) + top + _BOTTOM,
         margin={"t": top, "b": _BOTTOM, "l": 40, "r": 30},
     )

@@ -50,6 +50,14 @@ class CardPage:
         ]
         return agrees(texts[0], estimate) and span_agrees(texts[1], ends)
 
+    def has_unambiguous_names(self, sliders=("Confidence", "Resamples", "Sample size")):
+        """Each is found just once, even by a part of its name in any case."""
+        radios = ("Percentile", "Basic", "Normal", "BCa", "Studentized")
+        found = [self.root.get_by_role("radio", name=name) for name in radios]
+        found += [self.root.get_by_label(name) for name in sliders]
+        for locator in (self.status, self.progress, *found):
+            expect(locator).to_have_count(1)
+
     def serious_findings(self):
         found = Axe().run(self.root.page, context=".bootwidget").response["violations"]
         return [

@@ -218,3 +218,25 @@ def test_dark_and_narrow(nb, explore):
     expect(card.root.locator(".bw-card")).to_have_css("background-color", "rgb(22, 25, 31)")
     assert card.root.evaluate("root => root.scrollWidth") <= 400
     assert card.serious_findings() == []
+
+
+def test_names_are_unambiguous_in_every_view(explore):
+    card = explore("tips.tip > 3, 'proportion', B=500")
+    card.done(500)
+    expect(card.root.get_by_role("radio", name="Wilson")).to_have_count(1)
+    for tab in ("Coverage", "Convergence", "Diagnostics", "Data"):
+        card.role("tab", tab).click()
+        card.has_unambiguous_names()
+    for button in ("Clear", "Step"):
+        card.click(button)
+        card.has_unambiguous_names()
+
+
+def test_the_null_field_holds_still_when_a_p_value_appears(explore):
+    card = explore("tips.tip, B=500")
+    card.done(500)
+    field = card.role("textbox", "Null value")
+    before = field.bounding_box()["x"]
+    field.fill("0")
+    expect(card.root.locator(".bw-p")).to_have_text("p < 0.002")
+    assert field.bounding_box()["x"] == before

@@ -29,6 +29,7 @@ def test_level_method_b_term_and_replay(tab, tmp_path):
     card = CardPage(tab.visit(path).cards)
     card.done(10_000)
     expect(card.root).to_contain_text(f"Mean of {HOSTILE}")
+    card.has_unambiguous_names(sliders=("Confidence", "Resamples"))
     card.slide("Confidence", "93%")
     card.slide("Resamples", "2,000")
     card.role("radio", "BCa").check()

@@ -12,6 +12,7 @@ import bootwidget as bw
 from bootwidget.core.request import Request
 from bootwidget.inference.resamples import ecdfs
 from bootwidget.inference.sampling import SamplingDistribution, density
+from bootwidget.inference.truth import truth_of
 from bootwidget.ui.figure import SIZE
 from harness.cards import agrees, ask, pick, row, settled, span_agrees, synced
 
@@ -188,10 +189,10 @@ def test_diagnostics_name_the_most_influential_row():
 )
 def test_the_true_sampling_distribution_follows_theory(statistic, t, law):
     request = Request.make(bw.population("normal"), statistic, n=4)
-    sampling = SamplingDistribution(request, statistic, 0.0, t=t)
+    sampling = SamplingDistribution(request, t=t)
     list(sampling.extend(threading.Event()))
     cdf = law.cdf if law else lambda x: stats.norm.cdf(x) ** 4
-    assert stats.kstest(sampling.values, cdf).pvalue > 0.001
+    assert stats.kstest(sampling.values(statistic, 0.0), cdf).pvalue > 0.001
 
 
 def test_density_and_ecdf_agree_with_scipy():
@@ -258,3 +259,36 @@ def test_show_picks_the_methods():
     assert card.method == "wald"
     assert [own["name"] for own in settled(card)["rows"]] == ["wald", "percentile"]
     assert synced(card, "_controls")["menus"] == []
+
+
+def test_a_derived_result_says_so_in_its_heading():
+    data = {"x": np.arange(40.0), "y": np.arange(40) % 3 == 0}
+    fit = bw.bootstrap(data, bw.logistic("y ~ x"), B=200, seed=1)
+    odds = fit.derive(np.exp)
+    assert repr(odds).startswith("Derived from logistic coefficients of y ~ x")
+    assert settled(odds.explore())["title"] == "Derived from logistic coefficients of y ~ x: x"
+
+
+@pytest.mark.parametrize(("B", "text"), [(100, "p < 0.01"), (300, "p < 0.0034")])
+def test_the_least_p_value_is_shown_as_a_bound(B, text):
+    card = bw.explore(np.arange(50.0), B=B, null=-100, method="percentile")
+    assert row(settled(card), "percentile")["p"] == text
+
+
+def test_terms_of_a_population_share_one_simulation():
+    request = Request.make(bw.population("unequal_spread"), "y ~ x", n=30)
+    sampling = SamplingDistribution(request, t=False)
+    list(sampling.extend(threading.Event()))
+    plan = sampling.repeats.plan
+    for term, truth in zip(plan.terms, truth_of(request, plan), strict=True):
+        values = sampling.values(term, truth)
+        assert len(values) == sampling.count
+        assert stats.ttest_1samp(values, truth).pvalue > 0.001
+
+
+def test_steps_dots_do_not_pile_up_on_few_distinct_values():
+    card = bw.explore([1] * 10 + [0] * 30, "proportion", playing=False)
+    ask(card, "step")
+    dots = np.array(settled(card)["step"]["dots"])
+    assert len(np.unique(dots, axis=0)) == 40
+    assert np.diff(np.unique(dots[:, 1])).min() >= 400

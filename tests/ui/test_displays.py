@@ -45,7 +45,7 @@ def test_digits_match_the_precision(unit, value, error, text):
 
 def test_a_wild_end_gets_two_digits():
     assert Digits(Unit(), 1.25, 0.67).span(0.251, 2693.654) == "0.25 to 2,700"
-    assert Digits(Unit(), 1.25e241, 6.7e240).span(0, 2.693e244) == "0.00 to 2.7e244"
+    assert Digits(Unit(), 1.25e241, 6.7e240).span(0, 2.693e244) == "0 to 2.7e244"
 
 
 @pytest.mark.parametrize("unit", [Unit(), Unit("duration"), NEW_YEAR, Unit(origin=2**62)])
