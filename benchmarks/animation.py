@@ -24,6 +24,7 @@ CELLS = [
 ]
 STYLE = """
 .jp-cell-toolbar { display: none !important }
+.jp-Cell { outline: none !important; box-shadow: none !important }
 #pointer { position: fixed; z-index: 9999; width: 22px; height: 22px; margin: -11px;
   border-radius: 50%; background: #f59e0b66; border: 2px solid #d97706; pointer-events: none }
 """
