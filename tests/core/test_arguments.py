@@ -52,7 +52,7 @@ import bootwidget as bw
         ({"contrast": "lift"}, "versus=.*compare="),
         ({"versus": bw.population("normal")}, "both be populations"),
     ],
-    ids=lambda value: str(value)[:40] if isinstance(value, dict) else "",
+    ids=lambda value: "-".join(value) if isinstance(value, dict) else "",
 )
 def test_a_bad_argument_names_the_fix(options, message, frame):
     with pytest.raises((TypeError, ValueError), match=message):

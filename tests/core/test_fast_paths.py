@@ -94,7 +94,9 @@ PLAIN = [
     (np.mean, [X], np.mean),
 ]
 each_statistic = pytest.mark.parametrize(
-    ("statistic", "columns", "plain"), PLAIN, ids=[str(case[0])[:24] for case in PLAIN]
+    ("statistic", "columns", "plain"),
+    PLAIN,
+    ids=[getattr(case[0], "__name__", str(case[0]))[:24] for case in PLAIN],
 )
 
 
