@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import uuid
 import warnings
 import weakref
@@ -43,10 +44,28 @@ class DaskRemote:
             return self._client.submit(cloudpickle.loads, packed, pure=False)
 
     def submit(self, task: Callable[[Any], Any]) -> Future:
-        future: Future = self._client.submit(
-            task, self._shipped, pure=False, key=f"bootwidget-{uuid.uuid4()}"
-        )
-        return future
+        key = f"bootwidget-{uuid.uuid4()}"
+        return _DaskFuture(self._client.submit(task, self._shipped, key=key))
+
+
+class _DaskFuture:
+    """Waits for the task apart from fetching its result, which a timeout must not cut short."""
+
+    def __init__(self, future: Any) -> None:
+        self._future = future
+        self._finished = finished = threading.Event()
+        future.add_done_callback(lambda _: finished.set())
+
+    def result(self, timeout: float | None = None) -> Any:
+        if not self._finished.wait(timeout):
+            raise TimeoutError
+        return self._future.result()
+
+    def done(self) -> bool:
+        return self._finished.is_set()
+
+    def cancel(self) -> Any:
+        return self._future.cancel()
 
 
 class _PayloadMissing(Exception):  # noqa: N818
