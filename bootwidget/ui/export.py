@@ -53,6 +53,7 @@ def _finish(job: Job, composer: Composer, settings: Settings) -> None:
 
 def _bank(
     job: Job,
+    composer: Composer,
     settings: Settings,
     terms: list[str],
     counts: list[int],
@@ -60,7 +61,6 @@ def _bank(
     generous: bool,
 ) -> Json:
     """The frames of one sample size."""
-    composer = Composer()
     by_term = {term: replace(settings, term=term) for term in terms}
     frames: Json = {term: [] for term in terms}
     panels: Json = {term: {} for term in terms}
@@ -99,7 +99,8 @@ def _contents(
     counts = stops.counts(10, B, coarse=True)[::-1]
     most = max(1, frames // (len(sizes) * len(terms)))
     counts = sorted(counts[i] for i in spread_over(len(counts), most))
-    banks = {settings.n: _bank(job, settings, terms, counts, tabs, generous)}
+    composer = Composer()
+    banks = {settings.n: _bank(job, composer, settings, terms, counts, tabs, generous)}
     for n in set(sizes) - {settings.n}:
         own = replace(settings, n=n)
         cheap = [t for t in tabs if t != "coverage"]
@@ -108,15 +109,13 @@ def _contents(
         except ValueError:  # too few rows for this analysis
             continue
         if set(terms) <= set(other.complete(own).names):
-            banks[n] = _bank(other, own, terms, counts, cheap, generous)
+            banks[n] = _bank(other, Composer(), own, terms, counts, cheap, generous)
     absent = [*_NEEDS_KERNEL, *(t for t in TABS if t not in tabs), *["n"] * (len(banks) == 1)]
     absent += ["B", "play"] * (len(counts) == 1)
     controls = show.without(*absent).wire(B=counts, n=sorted(banks), menus=[], offline=True)
     traits = {name: getattr(settings, name) for name in ("B", "n", "level", "method")}
     traits |= {"seed": str(settings.seed), "term": names[place], "playing": True}
     traits |= {"tab": tab if tab in tabs else "distribution", "_controls": controls}
-    composer = Composer()
-    _finish(job, composer, settings)
     composer.frame(job, settings, B, busy=False)
     return {"traits": traits, "banks": banks}, composer.still()
 
