@@ -3,9 +3,11 @@
 import sys
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, Unpack
 
 from bootwidget.core.data.table import read_table
+from bootwidget.core.engine.blas import single_threaded_blas
 from bootwidget.core.methods.distribution import Distribution
 from bootwidget.core.populations import POPULATIONS, Population
 from bootwidget.core.request import Options, Request
@@ -53,12 +55,15 @@ def bootstrap(data: Any, statistic: StatisticLike = "mean", **options: Unpack[Op
         executor: A `concurrent.futures.Executor` or a Dask `Client`, for slow statistics.
     """
     request = Request.make(data, statistic, **options)
-    run = start(request)
-    run.watch = with_progress
-    for B in goals(run, request):
-        run.complete(B)
-    result = Result(Distribution(run, B), request)
-    for note in result.notes:
+    # The user's own function may well want BLAS's threads.
+    with nullcontext() if request.statistic.reads == "anything" else single_threaded_blas():
+        run = start(request)
+        run.watch = with_progress
+        for B in goals(run, request):
+            run.complete(B)
+        result = Result(Distribution(run, B), request)
+        notes = result.notes
+    for note in notes:
         if note.serious:
             warnings.warn(note.text, BootstrapWarning, stacklevel=2)
     return result

@@ -15,6 +15,7 @@ from bootwidget.core.statistics.order import OrderModel, Quantile
 from bootwidget.inference.wording import counted, listed
 
 _FEW_ROWS, _FEW_CLUSTERS, _FEW_BLOCKS = 10, 20, 15
+_ENOUGH_TO_STAND_OUT = 15
 _HEAVY_KURTOSIS = 10
 _PROBED_ROWS = 20_000
 
@@ -60,6 +61,8 @@ class _Case:
     @property
     def knows_influence(self) -> bool:
         """Whether the jackknife is at hand, and says something about single rows."""
+        if self.distribution.units.max() < _ENOUGH_TO_STAND_OUT:
+            return False
         cells = self.cells.values()
         needed = any(method.needs == "jackknife" for method in self.choice.methods)
         smooth = not isinstance(next(iter(cells)).model, OrderModel)
@@ -180,7 +183,9 @@ def _influential_row(case: _Case) -> Iterator[Note]:
     if not case.knows_influence:
         return
     dominant = case.plan.statistic.dominant_share
-    suspects = (d.shape.concentration > dominant**2) & (d.units >= 15) & case.served
+    suspects = (
+        (d.shape.concentration > dominant**2) & (d.units >= _ENOUGH_TO_STAND_OUT) & case.served
+    )
     if not suspects.any():
         return
     term = int(np.argmax(np.where(suspects, d.shape.concentration, 0)))
@@ -194,7 +199,7 @@ def _influential_row(case: _Case) -> Iterator[Note]:
         culprit = case.plan.unit_label(part.cell, int(np.abs(values).argmax()))
         text = (
             f"{culprit} alone accounts for {share:.0%} of the variance. Check that it is right; if "
-            "it is, the interval is fragile, and a median or trimmed mean would be steadier."
+            "it is, the interval is fragile, and a statistic based on ranks would be steadier."
         )
         yield from case.note("influential_row", np.arange(len(d.names)) == term, text)
 

@@ -6,14 +6,14 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from bootwidget.core.checks import MAX_WORKERS
+from bootwidget.core.engine.blas import single_threaded_blas
 from bootwidget.core.engine.remote import DaskRemote, ExecutorRemote, Future, is_dask_client
 from bootwidget.core.lazy import lazy
 
@@ -33,39 +33,6 @@ class Cancelled(Exception):  # noqa: N818
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@cache
-def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
-
-
-class _SingleThreadedBlas:
-    """BLAS's own threads would fight ours for the cores. The last pool out restores them."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._users = 0
-        self._limit: Any = None
-
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        with self._lock:
-            self._users += 1
-            if self._users == 1:
-                self._limit = _blas().limit(limits=1)
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if not self._users:
-                    self._limit.restore_original_limits()
-
-
-_single_threaded_blas = _SingleThreadedBlas()
 
 
 def _run_batch(
@@ -131,7 +98,7 @@ class Crew(Generic[Payload]):
             )
         elif threads > 1 and (pool := _start_pool(threads)):
             try:
-                with _single_threaded_blas.held():
+                with single_threaded_blas():
                     submit = lambda task: pool.submit(task, self.payload)  # noqa: E731
                     yield from _in_order(
                         submit, work, items, threads, _SECONDS_PER_THREAD_TASK, stop

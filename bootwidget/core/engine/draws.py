@@ -16,6 +16,7 @@ from bootwidget.core.engine.plan import Plan
 from bootwidget.core.seeds import Purpose, stream
 
 _SLOW_BLOCK = 30_000_000
+_TINY_BLOCK = 80_000
 _GLIMPSE = 2
 
 
@@ -124,7 +125,8 @@ class Draws:
         if not live and not announced:
             announced = self._announce(wanted, wait=True)
         tasks = heapq.merge(*(self._tasks(cell, B) for cell in range(len(samplers))))
-        effort = wanted * sum(sampler.cost for sampler in samplers)
+        # Tiny blocks are mostly Python, which threads cannot share.
+        effort = wanted * sum(s.cost for s in samplers if s.cost * s.block > _TINY_BLOCK)
         with closing(self._crew.map(_draw, tasks, effort, stop)) as blocks:
             for task, block in blocks:
                 if self._keep(task, block):

@@ -15,7 +15,7 @@ from bootwidget.core.engine import compiled
 from bootwidget.core.engine.compiled import TILE
 from bootwidget.core.lazy import lazy
 
-_DRAWS_AT_ONCE = 1 << 17
+_DRAWS_AT_ONCE = 1 << 19
 _TABLE_VALUES_AT_ONCE = 1 << 19
 _WORTH_PAIRING = 20_000
 _WIDEST_TAKEN = 2

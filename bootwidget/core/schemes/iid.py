@@ -51,7 +51,7 @@ def _influence_cost(sums: UnitSums) -> float:
 
 class TiledSums(Sampler):
     gives_errors = True
-    workspace = 8_000_000
+    workspace = 16_000_000
 
     def __init__(self, cell: Cell, sums: UnitSums) -> None:
         super().__init__(cell)
@@ -61,7 +61,7 @@ class TiledSums(Sampler):
         self.error_cost = 0 if sums.multiplies else _influence_cost(sums)
         # Enough resamples share each tile to pay for fetching it from memory.
         self.block = max(
-            block_size(units / len(cell.layout.strata) + 2 * sums.features**1.5, 1 << 20),
+            block_size(units / len(cell.layout.strata) + 2 * sums.features**1.5, 1 << 22),
             50 if units < 3e6 else 10,
         )
 
