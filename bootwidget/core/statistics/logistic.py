@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bootwidget.core.arrays import Columns, Floats
+from bootwidget.core.arrays import WORKSPACE, Columns, Floats, stretches
 from bootwidget.core.lazy import lazy
 from bootwidget.core.models import Model
 from bootwidget.core.statistics.base import Statistic
@@ -38,23 +38,26 @@ class Logistic(Model):
     def estimate(self) -> Floats:
         return self._estimate
 
-    def _misses(self, solutions: Floats) -> Floats:
+    def _misses(self, solutions: Floats, rows: slice) -> Floats:
         """The fitted chance of the outcome that did not happen."""
-        odds = solutions @ self._signed
+        odds = solutions @ self._signed[:, rows]
         np.exp(odds, out=odds)
         odds += 1
         return np.asarray(np.reciprocal(odds, out=odds))
 
     def _derivatives(self, solutions: Floats, weights: Floats) -> tuple[Floats, Floats]:
         """The score and the inverse of the information."""
-        misses = self._misses(solutions)
-        weighted = weights * misses
-        score = weighted @ self._signed.T
-        weighted *= np.subtract(1, misses, out=misses)
-        if self._products is None:
-            information = grams(self._signed, weighted)
-        else:
-            information = self._basis.unpack(self._products @ weighted.T)
+        score = np.zeros((len(weights), self._basis.rank))
+        information = np.zeros((*score.shape, self._basis.rank))
+        for rows in stretches(self.rows, WORKSPACE):
+            signed, misses = self._signed[:, rows], self._misses(solutions, rows)
+            weighted = weights[:, rows] * misses
+            score += weighted @ signed.T
+            weighted *= np.subtract(1, misses, out=misses)
+            if self._products is None:
+                information += grams(signed, weighted)
+            else:
+                information += self._basis.unpack(self._products[:, rows] @ weighted.T)
         return score, self._basis.invert(information)
 
     def _maximize(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
@@ -93,7 +96,7 @@ class Logistic(Model):
         return self._maximize(weights)[0]
 
     def series(self, rows: slice) -> Columns:
-        return list(self._signed[:, rows] * self._misses(self._start[None])[:, rows])
+        return list(self._signed[:, rows] * self._misses(self._start[None], rows))
 
     @lazy
     def classical_error(self) -> tuple[Floats, float]:
