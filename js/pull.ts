@@ -9,6 +9,7 @@ export function puller(pull: () => void) {
   let timer: number | undefined;
   let asked = false;
   let wanted = false;
+  let pause = PACE;
 
   function after(delay: number): void {
     clearTimeout(timer);
@@ -28,7 +29,8 @@ export function puller(pull: () => void) {
     },
     hear({ idle, fresh }: PullReply): void {
       asked = false;
-      if (!idle || wanted) after(fresh ? PACE : PATIENCE);
+      pause = fresh ? PACE : Math.min(3 * pause, PATIENCE);
+      if (!idle || wanted) after(pause);
     },
     stop: () => clearTimeout(timer),
   };

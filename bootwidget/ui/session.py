@@ -179,9 +179,8 @@ class Session:
                 self._framed = None
             if pause is None:
                 self._drop_work()
-                if (
-                    self._closed
-                ):  # IPython's Out may hold the card for ever, but need not hold its run
+                # IPython's Out may hold the card for ever, but need not hold its run.
+                if self._closed:
                     self._job, self._composer = None, Composer()
                 with self._state_lock:
                     self.idle = self._closed or self.settings is settings

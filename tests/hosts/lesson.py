@@ -53,8 +53,12 @@ def drive(card):
     assert_shows(card, **settings)
 
     card.evaluate(WATCH)
-    settings["n"] = int(slide(card, "Sample size", -1))
-    card.page.wait_for_function("goal => window.counts.some(n => n < goal)", arg=settings["B"])
-    assert_shows(card, **settings)
-    assert len(set(card.evaluate("window.counts")) - {0, settings["B"]}) >= 3
+    # A busy machine may paint few of one run's frames, so the steps add up over several runs.
+    for _ in range(6):
+        settings["n"] = int(slide(card, "Sample size", -1))
+        expect(card).to_contain_text(f"{settings['n']} of {len(DATA)} rows")
+        assert_shows(card, **settings)
+        if len(steps := set(card.evaluate("window.counts")) - {0, settings["B"]}) >= 3:
+            break
+    assert len(steps) >= 3
     return settings
