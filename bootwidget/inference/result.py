@@ -41,6 +41,25 @@ class Inference:
     def __delattr__(self, name: str) -> NoReturn:
         self.__setattr__(name, None)
 
+    def _settings(self) -> tuple[object, ...]:
+        return self.terms, self.B, self.seed, self.level, self.method
+
+    def __eq__(self, other: object) -> bool:
+        """The same settings and, to rounding, the same replicates."""
+        if not isinstance(other, Inference):
+            return NotImplemented
+        ours, theirs = self.distribution, other.distribution
+        return (self._settings(), ours.unit) == (other._settings(), theirs.unit) and np.allclose(
+            ours.replicates,
+            theirs.replicates,
+            rtol=1e-12,
+            atol=np.nan_to_num(ours.tolerance),
+            equal_nan=True,
+        )
+
+    def __hash__(self) -> int:
+        return hash(self._settings())
+
     def __reduce__(self) -> tuple[Any, ...]:
         # cloudpickle, since the statistic may be a lambda.
         parts = (type(self), self.distribution, replace(self.request, executor=None))

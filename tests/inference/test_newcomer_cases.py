@@ -34,3 +34,11 @@ def test_the_block_length_is_reported():
 def test_a_slip_gets_its_fix(slip, fix):
     with pytest.raises((TypeError, ValueError), match=fix):
         slip()
+
+
+def test_results_are_equal_when_their_settings_and_replicates_are():
+    def result(data=range(30), **changes):
+        return bw.bootstrap(data, **{"seed": 1, "B": 500} | changes)
+
+    assert result() == result(workers=2) == bw.explore(range(30), seed=1, B=500).result
+    assert len({result(), result(), result(seed=2), result(level=0.9), result(range(1, 31))}) == 4
