@@ -117,6 +117,11 @@ class Request:
         _check_comparison(request, versus is not None)
         return request if populations else replace(request, data=request.gather(sources))
 
+    @property
+    def has_design(self) -> bool:
+        """Whether any of `by`, `compare`, `cluster` and `strata` was given."""
+        return any(role is not None for role in self.roles.values())
+
     def replace(self, **changes: Any) -> "Request":
         """With other settings, or another statistic of the same columns."""
         return replace(self, **_checked(changes, bool(self.populations)))

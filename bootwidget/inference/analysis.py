@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from bootwidget.core.checks import MAX_REPLICATES, check_replicates
+from bootwidget.core.engine.plan import Plan
 from bootwidget.core.engine.planning import check_defined, make_plan
 from bootwidget.core.engine.run import Run, crew_for
 from bootwidget.core.methods import METHODS
@@ -17,18 +18,18 @@ STEADY_SHARE = 0.01
 _AUTOMATIC_B = (2_000, 5_000, 10_000, 20_000, 50_000, 100_000, 200_000)
 
 
+def needs_errors(plan: Plan, method: str) -> bool:
+    """Whether the method will ask for each resample's SE."""
+    return plan.studentizes if method == "auto" else METHODS[method].needs == "errors"
+
+
 def start(request: Request, *, every_method: bool = False) -> Run:
     """A run with nothing drawn yet. With `every_method` it studentizes too, if that is cheap."""
     plan = make_plan(request)
     if request.B != "auto":
         check_replicates(request.B, len(plan.terms))
     check_defined(plan)
-    named = request.method != "auto" and METHODS[request.method].needs == "errors"
-    errors = (
-        named
-        or (request.method == "auto" and plan.studentizes)
-        or (every_method and plan.cheap_errors)
-    )
+    errors = needs_errors(plan, request.method) or (every_method and plan.cheap_errors)
     return Run(crew_for(plan, request.workers, request.executor), request.seed, errors=errors)
 
 

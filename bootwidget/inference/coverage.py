@@ -65,13 +65,11 @@ class CoverageStudy:
         `undefined` is the share with no interval, which does not count as covering.
         """
         tally = self.tally
-        with np.errstate(invalid="ignore"):
-            widths = pd.DataFrame((tally.high - tally.low)[..., 0]).median(axis=1).to_numpy()
         columns = {
             "coverage": tally.coverage[:, 0],
             "miss_low": tally.miss_low[:, 0],
             "miss_high": tally.miss_high[:, 0],
-            "width": self.unit.difference.restore(widths),
+            "width": self.unit.difference.restore(tally.widths),
             "mc_error": tally.mc_error[:, 0],
             "undefined": tally.undefined[:, 0],
         }
@@ -84,7 +82,7 @@ class CoverageStudy:
             check_choice("method", methods[0] if len(methods) == 1 else method, methods)
         )
         low, high = self.tally.low[place, :, 0], self.tally.high[place, :, 0]
-        covers = (low <= self.tally.truth) & (self.tally.truth <= high)
+        covers = self.tally.covers[place, :, 0]
         return pd.DataFrame(
             {"low": self.unit.restore(low), "high": self.unit.restore(high), "covers": covers}
         )

@@ -127,9 +127,7 @@ def _pool(plan: Plan, comparison: int) -> Pool:
         [plan.cells[i].source_rows(np.arange(plan.cells[i].rows)) for i in numbers]
     )
     if plan.design.shared_clusters:
-        others = np.setdiff1d(arms.codes[rows], [plan.design.baseline])
-        place = plan.place_of_output[plan.sides[0, comparison * width]] // width
-        rows = rows[np.isin(arms.codes[rows], [plan.design.baseline, others[place]])]
+        rows = rows[np.isin(arms.codes[rows], plan.shared_arms(comparison * width))]
     return Pool(plan, rows, arms.codes[rows] != plan.design.baseline)
 
 

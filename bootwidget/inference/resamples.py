@@ -67,10 +67,7 @@ def parts(one: Distribution) -> list[Part]:
         members = np.arange(cell.rows)
         rows, arms = cell.source_rows(members), plan.design.compare
         if arms and plan.design.shared_clusters and not one.derived:
-            baseline = plan.design.baseline
-            others = np.setdiff1d(arms.codes[rows], baseline)
-            place = plan.place_of_output[plan.sides[0, one.terms[0]]]
-            for code in (int(others[place // len(plan.reading.terms)]), baseline):
+            for code in plan.shared_arms(one.terms[0]):
                 own = arms.codes[rows] == code
                 found.append(Part(arms.label(code), number, members[own], rows[own]))
         else:

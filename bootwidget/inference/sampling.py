@@ -48,7 +48,7 @@ class SamplingDistribution:
         self._t = t
         rows, statistic = repeats.plan.rows, request.statistic
         # Planning costs more than fitting, so one long sample is cut up where that is the same.
-        plain = all(role is None for role in request.roles.values()) and all(
+        plain = not request.has_design and all(
             each.independent_rows and not each.table for each in request.populations
         )
         self._cuts = (

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
-from bootwidget.core.arrays import Floats, Ints
+from bootwidget.core.arrays import Floats, Ints, Mask
 from bootwidget.core.checks import MAX_WORKERS, TooFewRowsError
 from bootwidget.core.engine.crew import Crew
 from bootwidget.core.engine.nested import samples_at_once
@@ -21,7 +22,9 @@ from bootwidget.core.methods.distribution import Distribution
 from bootwidget.core.registry import suggest
 from bootwidget.core.request import Request
 from bootwidget.core.seeds import Purpose, new_seed, stream
+from bootwidget.inference.analysis import needs_errors
 from bootwidget.inference.truth import truth_of
+from bootwidget.inference.wording import main_term
 
 SIMULATED_B = 2_000
 """Resamples of each simulated sample, unless the user says otherwise."""
@@ -50,11 +53,11 @@ class Repeats:
         """`term` defaults to the first one that is not an intercept."""
         plan = _first_usable_plan(request)
         if term is None:
-            term = next((t for t in plan.terms if not t.endswith("Intercept")), plan.terms[0])
+            term = main_term(plan.terms)
         if str(term) not in plan.terms:
             raise ValueError(f"There is no term {term!r}. {suggest(term, plan.terms)}")
         # Only independent rows with no design can be drawn as one long sample and cut up.
-        divisible = all(role is None for role in request.roles.values()) and all(
+        divisible = not request.has_design and all(
             each.independent_rows and not (each.table and each.table.has_gaps)
             for each in request.populations
         )
@@ -110,8 +113,7 @@ def _simulate(study: _Study, number: int, stop: threading.Event | None = None) -
         return ends
     if not len(terms) or np.isnan(plan.estimate[terms]).all():
         return ends
-    named = any(name != "auto" and METHODS[name].needs == "errors" for name in study.methods)
-    errors = named or ("auto" in study.methods and plan.studentizes)
+    errors = any(needs_errors(plan, name) for name in study.methods)
     run = Run(Crew(plan), new_seed(rng), errors=errors, most=study.B)
     drain(run.draws.extend(study.B, stop), study.B)
     distribution = Distribution(run, study.B, None if len(terms) == len(plan.terms) else terms)
@@ -206,8 +208,19 @@ class Tally:
         return int(self.low.shape[1])
 
     @property
+    def covers(self) -> Mask:
+        """For each interval, whether it holds the truth."""
+        return (self.low <= self.truth) & (self.truth <= self.high)
+
+    @property
     def coverage(self) -> Floats:
-        return np.asarray(((self.low <= self.truth) & (self.truth <= self.high)).mean(axis=1))
+        return np.asarray(self.covers.mean(axis=1))
+
+    @property
+    def widths(self) -> Floats:
+        """Each method's median width at the first level."""
+        with np.errstate(invalid="ignore"):
+            return pd.DataFrame((self.high - self.low)[..., 0]).median(axis=1).to_numpy()
 
     @property
     def miss_low(self) -> Floats:

@@ -15,6 +15,11 @@ def listed(names: Sequence[str], most: int = 3) -> str:
     return ", ".join(names[:most]) + more
 
 
+def main_term(names: Sequence[str]) -> str:
+    """The term to show unless told: the first that is not an intercept."""
+    return next((name for name in names if not name.endswith("Intercept")), names[0])
+
+
 def title(plan: Plan) -> str:
     """What is estimated: "Difference in mean of tip between values of sex, by day"."""
     text = plan.reading.subject

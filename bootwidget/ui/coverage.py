@@ -37,9 +37,8 @@ def stack_figure(
     rows = -np.arange(ends.shape[1], dtype=np.float64)[:, None]
     marks: list[Mark] = [lines([tally.truth] * 2, [-STACKED, 1], "truth")]
     if not bare:
-        own = ends[method]
-        covers = (own[:, 0] <= tally.truth) & (tally.truth <= own[:, 1])
-        own = np.clip(own, x.low, x.high)
+        covers = tally.covers[method, :STACKED, level]
+        own = np.clip(ends[method], x.low, x.high)
         marks = [
             lines(own[covers], rows[covers], opacity=0.6, name="Covers"),
             lines(own[~covers], rows[~covers], "miss", width=2, name="Misses"),
@@ -85,8 +84,7 @@ class Coverage(CoverageStudy):
 
     def _table(self) -> pd.DataFrame:
         tally = self.tally
-        with np.errstate(invalid="ignore"):
-            widths = pd.DataFrame((tally.high - tally.low)[..., 0]).median(axis=1).to_numpy()
+        widths = tally.widths
         typical = float(np.nan_to_num(widths, posinf=0).max())
         spell = Digits(self.unit.difference, typical, typical / 10)
         shares = {

@@ -5,8 +5,6 @@ from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
 from bootwidget.core.engine.jackknife import has_shortcut
 from bootwidget.core.engine.run import Run
 from bootwidget.core.methods import METHODS, Method
@@ -14,6 +12,7 @@ from bootwidget.core.methods.choice import Choice
 from bootwidget.core.methods.distribution import Distribution
 from bootwidget.inference.analysis import goals, start
 from bootwidget.inference.progress import with_progress
+from bootwidget.inference.wording import main_term
 from bootwidget.ui.memory import Memory
 from bootwidget.ui.settings import Settings
 
@@ -127,7 +126,4 @@ class Job:
 
 
 def term_place(names: tuple[str, ...], wanted: str | None) -> int:
-    """By default the first term that is not an intercept."""
-    if wanted in names:
-        return names.index(wanted)
-    return int(np.argmax([not name.endswith("Intercept") for name in names]))
+    return names.index(wanted if wanted in names else main_term(names))

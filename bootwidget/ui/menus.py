@@ -76,7 +76,7 @@ class Menus:
         request, chosen = self.request, self._picks["population"]
         if any(each.truth is not None for each in request.populations):
             return {}  # a truth that the user gave holds for one statistic only
-        designed = request.columns is not None or any(r is not None for r in request.roles.values())
+        designed = request.columns is not None or request.has_design
         rng = stream(0, Purpose.POPULATION)
         if designed or len(request.populations) > 1:
             return self._statistic_menu(request.draw(rng, 200).table)

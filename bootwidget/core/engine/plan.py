@@ -132,6 +132,14 @@ class Plan:
             ]
         return self.combine(list(np.concatenate(outputs)[self.sides]))
 
+    def shared_arms(self, term: int) -> tuple[int, int]:
+        """The codes of a term's arm and of its baseline, when one cell holds all the arms."""
+        assert self.design.compare is not None
+        output, baseline = self.sides[0, term], self.design.baseline
+        present = self.design.compare.codes[self.cells[self.cell_of_output[output]].source]
+        place = self.place_of_output[output] // len(self.reading.terms)
+        return int(np.setdiff1d(present, baseline)[place]), baseline
+
     def unit_label(self, cell: int, unit: int) -> str:
         """Such as "Row 17" or "Cluster 'N14228'", by the user's own labels."""
         own = self.cells[cell]
