@@ -11,6 +11,7 @@ from bootwidget.core.data.table import UNNAMED, Name, Table
 from bootwidget.core.data.units import Unit
 from bootwidget.core.data.values import Kind, describe, numbers
 from bootwidget.core.models import Model
+from bootwidget.core.note import Note
 from bootwidget.core.registry import Registry
 from bootwidget.core.scales import LINEAR, Scale
 
@@ -27,6 +28,8 @@ class Reading:
     subject: str
     """What is estimated, to follow "difference in": "mean of tip"."""
     unit: Unit = field(default_factory=Unit)
+    notes: tuple[Note, ...] = ()
+    """What the user should know of how the data were read."""
 
 
 @dataclass(frozen=True, kw_only=True)
