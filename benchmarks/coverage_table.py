@@ -1,11 +1,10 @@
 """The coverage of `method="auto"` beside BCa's. Prints the tables of docs/choosing-an-interval.md.
 
-python benchmarks/coverage_table.py [tuned] [held_out] [notes] [--simulations 4000]
+python benchmarks/coverage_table.py [tuned] [held_out] [--simulations 4000]
 """
 
 import argparse
 import warnings
-from collections import Counter
 from concurrent.futures import Executor, ProcessPoolExecutor
 from typing import Any
 
@@ -71,27 +70,9 @@ def cases_table(title: str, cases: list[Case], simulations: int) -> None:
     )
 
 
-def false_alarms(samples: int) -> None:
-    print_header(
-        f"Notes on {samples:,} normal samples of 100", ["Statistic", "Any note", "By kind"]
-    )
-    pairs = ["correlation", "spearman", "y ~ x"]
-    for statistic in ["mean", "median", "sd", "variance", "skewness", "iqr", *pairs]:
-        population = bw.population("correlated" if statistic in pairs else "normal")
-        results = (
-            bw.bootstrap(population, statistic, n=100, B=2_000, seed=i) for i in range(samples)
-        )
-        kinds = [{note.kind for note in result.notes} for result in results]
-        counts = Counter(kind for found in kinds for kind in found)
-        each = ", ".join(f"`{kind}` {count / samples:.2%}" for kind, count in counts.most_common())
-        print_row(
-            [f"`{statistic}`", f"{np.mean([bool(found) for found in kinds]):.2%}", each or "none"]
-        )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", default=["tuned", "held_out", "notes"])
+    parser.add_argument("sections", nargs="*", default=["tuned", "held_out"])
     parser.add_argument("--simulations", type=int, default=4_000)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", bw.BootstrapWarning)
@@ -99,8 +80,6 @@ def main() -> None:
         cases_table("Cases that the rule was chosen on", TUNED, arguments.simulations)
     if "held_out" in arguments.sections:
         cases_table("Cases that it was only tried on", HELD_OUT, arguments.simulations)
-    if "notes" in arguments.sections:
-        false_alarms(arguments.simulations // 2)
 
 
 if __name__ == "__main__":
