@@ -1,7 +1,6 @@
 """A function of the terms, as a distribution of its own."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -151,8 +150,4 @@ class Derived(Distribution):
 
     @lazy
     def influences(self) -> list[Influence]:
-        terms = np.arange(len(self.names))
-        return [
-            replace(part, terms=terms, values=self._gradient[:, part.terms] @ part.values)
-            for part in self._parent.influences
-        ]
+        return [part.derive(self._gradient) for part in self._parent.influences]

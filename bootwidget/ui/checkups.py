@@ -81,7 +81,7 @@ def _normal_quantiles(one: Distribution) -> Figure:
 
 def _influence(one: Distribution) -> tuple[Figure, str]:
     parts = [part for part in one.influences if len(part.terms)]
-    values = np.concatenate([part.values[0] for part in parts])
+    values = np.concatenate([part.of(0) for part in parts])
     size = np.abs(values)
     largest = int(size.argmax())
     noun = "cluster" if one.plan.design.cluster else "row"
@@ -92,7 +92,7 @@ def _influence(one: Distribution) -> tuple[Figure, str]:
     if not all(part.by_unit for part in parts):
         noun = f"group of {noun}s"
     elif size[largest] > 0:
-        starts = np.cumsum([0, *(part.values.shape[1] for part in parts)])
+        starts = np.cumsum([0, *(part.groups.units for part in parts)])
         which = int(np.searchsorted(starts, largest, "right")) - 1
         culprit = one.plan.unit_label(parts[which].cell, largest - int(starts[which]))
         share = 1 / np.square(values / size[largest]).sum()

@@ -1,7 +1,7 @@
 """The first B replicates of some terms, and all else that an interval method may ask for."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -143,8 +143,7 @@ class Distribution:
         for number in self.cells:
             part = parts[number]
             kept: Mask = place[part.terms] >= 0
-            values = part.values if kept.all() else part.values[kept]
-            chosen.append(replace(part, terms=place[part.terms[kept]], values=values))
+            chosen.append(part.select(kept, place[part.terms[kept]]))
         return chosen
 
     @lazy

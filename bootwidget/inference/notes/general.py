@@ -54,9 +54,7 @@ def _influential_row(case: Case) -> Iterator[Note]:
     if not suspects.any():
         return
     term = int(np.argmax(np.where(suspects, d.shape.concentration, 0)))
-    parts = [
-        (part, part.values[part.terms == term][0]) for part in d.influences if term in part.terms
-    ]
+    parts = [(part, part.of(term)) for part in d.influences if term in part.terms]
     size = max(np.abs(values).max() for _, values in parts)
     share = 1 / sum(np.square(values / size).sum() for _, values in parts)
     part, values = max(parts, key=lambda pair: np.abs(pair[1]).max())
