@@ -1,7 +1,6 @@
 """The entry points. They check their arguments and delegate."""
 
 import sys
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, Unpack
@@ -14,7 +13,7 @@ from bootwidget.core.request import Options, Request
 from bootwidget.core.statistics import StatisticLike, as_statistic
 from bootwidget.inference.analysis import goals, start
 from bootwidget.inference.calibration import Calibration, Tune, calibration
-from bootwidget.inference.notes import BootstrapWarning
+from bootwidget.inference.notes import Warned
 from bootwidget.inference.progress import with_progress
 from bootwidget.inference.simulation import SIMULATED_B
 from bootwidget.ui.coverage import Coverage
@@ -61,12 +60,7 @@ def bootstrap(data: Any, statistic: StatisticLike = "mean", **options: Unpack[Op
         run.watch = with_progress
         for B in goals(run, request):
             run.complete(B)
-        result = Result(Distribution(run, B), request)
-        notes = result.notes
-    for note in notes:
-        if note.serious:
-            warnings.warn(note.text, BootstrapWarning, stacklevel=2)
-    return result
+        return Result.announced(Distribution(run, B), request, Warned())
 
 
 def explore(

@@ -14,6 +14,8 @@ class Note:
     text: str
     serious: bool = False
     """Whether the interval cannot be trusted. In a script such a note is also a warning."""
+    terms: tuple[str, ...] = ()
+    """The terms that it concerns, unless it concerns the whole result."""
 
     def __str__(self) -> str:
         return self.text

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, TypedDict
 
 import numpy as np
+import pandas as pd
 
 from bootwidget.core import checks
 from bootwidget.core.contrasts import CONTRASTS, Contrast
@@ -139,7 +140,9 @@ class Request:
             baseline = gather(sources[1], self.statistic, self.columns, self.roles)
         except (TypeError, ValueError) as error:
             raise type(error)(f"versus: {error}") from None
-        return join(sample, baseline)
+        indexes = [source.index for source in sources if isinstance(source, pd.Series)]
+        same_index = len(indexes) == 2 and not self.populations and indexes[0].equals(indexes[1])
+        return replace(join(sample, baseline), same_index=same_index)
 
     def draw(self, rng: np.random.Generator, n: int) -> Sample:
         """A new sample of `n` rows from each population."""

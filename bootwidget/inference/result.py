@@ -14,6 +14,7 @@ from bootwidget.core.arrays import Array, Floats
 from bootwidget.core.checks import Alternative
 from bootwidget.core.data.units import Unit
 from bootwidget.core.data.values import spelled
+from bootwidget.core.lazy import lazy
 from bootwidget.core.methods import check_method
 from bootwidget.core.methods.choice import Choice
 from bootwidget.core.methods.distribution import Distribution
@@ -21,7 +22,7 @@ from bootwidget.core.registry import suggest
 from bootwidget.core.request import Request
 from bootwidget.inference.derive import Derived
 from bootwidget.inference.interval import Interval, Test, ends, p_values
-from bootwidget.inference.notes import Note, notes_on
+from bootwidget.inference.notes import Note, Warned, notes_on
 from bootwidget.inference.permutation import permutation_p_values
 
 
@@ -34,6 +35,26 @@ class Inference:
 
     def __init__(self, distribution: Distribution, request: Request) -> None:
         self.__dict__.update(distribution=distribution, request=request, _choices={})
+
+    @classmethod
+    def announced(cls, distribution: Distribution, request: Request, warned: Warned) -> Self:
+        """A new result, with a warning for each serious note that the user has not had."""
+        result = cls(distribution, request)
+        result.__dict__["_warned"] = warned
+        warned.warn(result.notes)
+        return result
+
+    @lazy
+    def _warned(self) -> Warned:
+        # A result from a card or a pickle has shown its own notes already.
+        warned = Warned()
+        warned.record(self.notes)
+        return warned
+
+    def _warn_of(self, choice: Choice, level: float) -> None:
+        """Warn of what another method or level adds to the result's own notes."""
+        if (choice.name, level) != (self.method, self.level):
+            self._warned.warn(notes_on(choice, level))
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"A Result is immutable: call bootstrap again to change {name}.")
@@ -178,6 +199,7 @@ class Inference:
         level = self.level if level is None else checks.check_level(level)
         alternative = checks.check_alternative(alternative)
         choice, name = self._serving(method)
+        self._warn_of(choice, level)
         values, noise = ends(choice, level, alternative)
         unit = self.distribution.unit
         low, high = (self._by_term(end, unit) for end in values.T)
@@ -201,6 +223,7 @@ class Inference:
         null = self.usual_null if null is None else null
         alternative = checks.check_alternative(alternative)
         choice, name = self._serving(method)
+        self._warn_of(choice, self.level)
         p = p_values(choice, self.distribution.unit.measure("null", null), alternative)
         return Test(self._by_term(p), null, alternative, name)
 
@@ -221,9 +244,13 @@ class Inference:
         name = spelled(term)
         if name not in self.terms:
             raise UnknownTermError(f"There is no term {term!r}. {suggest(name, self.terms)}")
-        return type(self)(
-            self.distribution.select(np.array([self.terms.index(name)])), self.request
-        )
+        one = type(self)(self.distribution.select(np.array([self.terms.index(name)])), self.request)
+        warned = one.__dict__["_warned"] = self._warned
+        # A note on several terms quotes the worst one's figures, so its text can differ here.
+        notes, kinds = one.notes, warned.kinds
+        warned.record(note for note in notes if note.kind in kinds)
+        warned.warn(notes)
+        return one
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.terms)
@@ -234,12 +261,15 @@ class Inference:
         Write `lambda t: t["x"] / t["Intercept"]`, or name the terms as parameters:
         `lambda x, Intercept: x / Intercept`.
         """
-        return type(self)(Derived(self.distribution, function), self.request)
+        return self.announced(
+            Derived(self.distribution, function), self.request, self._warned.copy()
+        )
 
     def summary(self, method: str | None = None, level: float | None = None) -> pd.DataFrame:
         """One row for each term. An end is NaN where there is no interval; `notes` says why."""
         d, choice = self.distribution, self.choice(method)
         level = self.level if level is None else checks.check_level(level)
+        self._warn_of(choice, level)
         bounds: Floats = ends(choice, level, "two-sided")[0]
         columns = {
             "estimate": d.unit.restore(d.estimate),

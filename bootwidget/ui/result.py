@@ -27,6 +27,7 @@ class Result(Inference):
 
         request = self.request if level is None else self.request.replace(level=level)
         account = Account(self.choice(method), request)
+        self._warn_of(self.choice(method), request.level)
         title, facts = account.headings(len(self.terms))
         return to_plotly(account.figures(len(self.terms)), title, f"{account.answer()} · {facts}")
 

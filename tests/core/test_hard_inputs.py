@@ -318,7 +318,7 @@ def test_separated_resamples_are_counted(rng):
     )
     assert result.failed["x"] / 2_000 == pytest.approx(1 - overlap.filled(False).mean(), abs=0.04)
     assert np.nanmax(np.abs(result["x"].replicates)) < 10
-    assert "failed" in kinds(result)
+    assert "no_interval" in kinds(result)
 
 
 @pytest.mark.parametrize(

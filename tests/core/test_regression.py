@@ -102,7 +102,7 @@ def test_resamples_without_an_outlier_are_still_fitted(statistic, frame):
 
 def test_an_outlier_too_extreme_to_fit_without_is_named_as_the_cause(frame):
     frame.loc[0, "x"] = 999_999.0
-    with pytest.raises(ValueError, match="999999 in a predictor"):
+    with pytest.raises(ValueError, match="extreme value in a predictor"):
         boot(frame, "y ~ x")["x"].interval()
 
 

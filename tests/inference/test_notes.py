@@ -73,7 +73,7 @@ def test_a_note_fires_and_says_what_matters(kind, words, make):
         lambda: boot(ROW < 30),
         lambda: boot(NORMAL, np.median),
         lambda: boot(NORMAL, cluster=ROW // 2),
-        lambda: boot(SERIES, scheme=bw.blocks(5)),
+        lambda: boot(signal.lfilter([1], [1, -0.3], NORMAL), scheme=bw.blocks(5)),
         lambda: boot({"t": ROW, "y": ROW + NORMAL}, "y ~ t"),
     ],
     ids=["sorted", "proportion", "function", "clusters", "blocks", "trend"],

@@ -43,6 +43,7 @@ class Design:
     cluster: Factor | None = None
     strata: Factor | None = None
     baseline: int = 0
+    baseline_given: bool = False
     shared_clusters: bool = False
     """Whether some cluster has rows in more than one arm."""
 
@@ -72,7 +73,9 @@ def read_design(sample: Sample, baseline: object) -> Design:
         )
     shared = design.cluster and _straddler(design.cluster, design.compare, design.by) is not None
     code = 1 if sample.versus else _baseline_code(design.compare, baseline)
-    return replace(design, baseline=code, shared_clusters=bool(shared))
+    return replace(
+        design, baseline=code, baseline_given=baseline is not None, shared_clusters=bool(shared)
+    )
 
 
 def _baseline_code(arms: Factor, baseline: object) -> int:

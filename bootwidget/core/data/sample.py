@@ -27,6 +27,8 @@ class Sample:
     """Groups and arms that lost every row to gaps."""
     versus: bool = False
     """Whether the arms are two samples passed separately, the second being the baseline."""
+    same_index: bool = False
+    """Whether those two are Series with the same index, which suggests that they are paired."""
 
     def take(self, rows: Ints) -> "Sample":
         roles = {role: table.take(rows) for role, table in self.roles.items()}

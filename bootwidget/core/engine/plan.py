@@ -1,7 +1,7 @@
 """An analysis as cells, each resampled on its own, and the terms made from their values."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -34,8 +34,8 @@ class Plan:
     sides: Ints
     """(1 or 2, terms): each term's output and, if arms are resampled apart, its baseline's."""
     contrast: Contrast | None
-    left_out: tuple[str, ...] = ()
-    """Groups or arms with too few rows to resample."""
+    left_out: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The groups or arms that have no terms, by the reason, which follows the word "with"."""
 
     @property
     def statistic(self) -> Statistic:

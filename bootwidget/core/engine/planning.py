@@ -83,7 +83,9 @@ class _Planner:
         self._terms: list[str] = []
         self._arm: list[int] = []
         self._baseline: list[int] = []
-        self._left_out = list(sample.emptied)
+        self._left_out: dict[str, list[str]] = {}
+        for label in sample.emptied:
+            self._leave_out(label, "a missing value in every row")
 
     def plan(self) -> Plan:
         design = self._design
@@ -105,13 +107,7 @@ class _Planner:
             for code, members in split(rows, design.by).items():
                 self._add_group(design.by.label(code) if design.by else "", members)
         if not self._terms or (self._left_out and not design.by):
-            unit = "clusters" if design.cluster else "rows"
-            where = " within a stratum" if design.strata else ""
-            named = ", ".join(repr(label) for label in self._left_out[:5] if label)
-            raise checks.TooFewRowsError(
-                f"The bootstrap needs at least 2 {unit}{where} to choose from, and there are fewer"
-                f"{' in ' + named if named else ''}. Add data, or merge or drop the small groups."
-            )
+            raise checks.TooFewRowsError(self._why_no_terms())
         return Plan(
             self._sample,
             design,
@@ -120,7 +116,26 @@ class _Planner:
             tuple(self._terms),
             np.array([self._arm, self._baseline] if self._baseline else [self._arm]),
             self._request.contrast if design.compare else None,
-            tuple(self._left_out),
+            self._left_out,
+        )
+
+    @property
+    def _two_units(self) -> str:
+        unit = "clusters" if self._design.cluster else "rows"
+        return f"2 {unit}{' within a stratum' if self._design.strata else ''}"
+
+    def _leave_out(self, label: str, reason: str) -> None:
+        self._left_out.setdefault(reason, []).append(label)
+
+    def _why_no_terms(self) -> str:
+        found = "; ".join(
+            f"{', '.join(repr(label) for label in labels[:5] if label) or 'the data'}, with {why}"
+            for why, labels in self._left_out.items()
+        )
+        arms = " in each of two arms" if self._design.compare else ""
+        return (
+            f"The bootstrap needs at least {self._two_units} to choose from{arms}. That rules out "
+            f"{found}. Add data, or merge or drop such groups."
         )
 
     def _chosen_rows(self) -> Ints | None:
@@ -151,7 +166,7 @@ class _Planner:
             counts = np.diff(np.maximum.accumulate(codes)[np.cumsum(counts) - 1], prepend=-1)
             rows, clusters = rows[np.argsort(codes, kind="stable")], np.bincount(codes)
         if counts.max() < 2:
-            self._left_out.append(label)
+            self._leave_out(label, f"fewer than {self._two_units}")
             return None
         layout = Layout(counts, clusters, self._request.fraction)
         columns = take(self._reading.columns, rows)
@@ -185,8 +200,10 @@ class _Planner:
             return _joined(group, contrast.term.format(compare.label(arm), compare.label(baseline)))
 
         others = [arm for arm in arms if arm != baseline]
-        if baseline not in arms or not others:
-            self._left_out.append(group)
+        if baseline not in arms:
+            self._leave_out(group, f"no rows of the baseline {compare.label(baseline)!r}")
+        elif not others:
+            self._leave_out(group, f"no arm but the baseline {compare.label(baseline)!r}")
         elif not self._design.shared_clusters:
             cells = {arm: self._cell(_joined(group, compare.label(arm)), arms[arm]) for arm in arms}
             usable = {arm: cell for arm in others if (cell := cells[arm])}

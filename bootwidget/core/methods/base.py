@@ -49,14 +49,38 @@ class Method:
         return reasons
 
 
+def failure_advice(distribution: Distribution) -> str:
+    """Why a statistic of this kind is undefined in some resamples, and what to do."""
+    plan = distribution.plan
+    family = plan.statistic.family
+    if distribution.derived:
+        return "Look for a logarithm, root or division that some values of the terms do not allow."
+    if plan.cells[0].model.opaque:
+        return "Look for what makes the function fail or return NaN, such as an absent category."
+    if family == "coefficient" and plan.design.cluster:
+        return (
+            "A category that few clusters have is often absent, as is a cluster's own fixed "
+            "effect. Merge rare categories; fixed effects can stay if you need only other terms."
+        )
+    if family == "coefficient":
+        return (
+            "Look for a rare category to merge, an extreme value in a predictor or, in a logistic "
+            "fit, outcomes that the predictors nearly separate."
+        )
+    if family == "ratio":
+        return "Too few rows have a denominator other than zero: more data would help."
+    if plan.contrast and plan.contrast.relative:
+        return 'The baseline\'s value can be 0 in a resample: use contrast="difference".'
+    return "A resample can lack an arm, a class or any variation: more data would help."
+
+
 def failures(distribution: Distribution, *, resampled: bool = True) -> list[str | None]:
     reasons: list[str | None] = [None] * len(distribution.names)
     if resampled:
         for term in np.flatnonzero(distribution.failed > MOST_FAILED * distribution.B):
             reasons[term] = (
                 f"The statistic was undefined in over {MOST_FAILED:.0%} of the resamples, so the "
-                "rest are no guide. Look for a rare category, a denominator that can be zero, "
-                "separated outcomes, or a code such as 999999 in a predictor."
+                f"rest are no guide. {failure_advice(distribution)}"
             )
     for term in np.flatnonzero(np.isnan(distribution.estimate)):
         reasons[term] = (

@@ -12,7 +12,7 @@ class Choice:
     """Each term's method, and its endpoints: NaN where `refusals` gives a reason."""
 
     def __init__(self, distribution: Distribution, name: str) -> None:
-        self.distribution = distribution
+        self.distribution, self.name = distribution, name
         with np.errstate(all="ignore"):
             count = len(distribution.names)
             self.methods = choose(distribution) if name == "auto" else [METHODS[name]] * count

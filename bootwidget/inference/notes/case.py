@@ -1,10 +1,10 @@
 """What each check is given: a method applied to a distribution."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from bootwidget.core.arrays import Mask
+from bootwidget.core.arrays import Floats, Mask, magnitude
 from bootwidget.core.engine.cell import Cell
 from bootwidget.core.engine.jackknife import has_shortcut
 from bootwidget.core.methods.choice import Choice
@@ -15,7 +15,20 @@ from bootwidget.inference.wording import listed
 ENOUGH_TO_STAND_OUT = 15
 
 
+def centred(values: Floats) -> Floats:
+    """Less their mean, and scaled so that their powers cannot overflow."""
+    deviations = values - values.mean()
+    return np.asarray(deviations / magnitude(deviations))
+
+
+def prefix(terms: Sequence[str]) -> str:
+    """How a note begins if it concerns only these terms."""
+    return f"{listed(terms)}: " if terms else ""
+
+
 class Case:
+    """An interval that is being checked, with what several checks ask about it."""
+
     def __init__(self, choice: Choice, level: float) -> None:
         self.choice, self.level = choice, level
         self.distribution = choice.distribution
@@ -27,8 +40,9 @@ class Case:
     def note(self, kind: str, terms: Mask, text: str, *, serious: bool = False) -> Iterator[Note]:
         """A note if it concerns any term, naming them unless it concerns all."""
         if terms.any():
-            names = [self.distribution.names[term] for term in np.flatnonzero(terms)]
-            yield Note(kind, text if terms.all() else f"{listed(names)}: {text}", serious)
+            named = () if terms.all() else np.flatnonzero(terms)
+            names = tuple(self.distribution.names[term] for term in named)
+            yield Note(kind, prefix(names) + text, serious, names)
 
     def terms_of(self, affected: Callable[[Cell], bool]) -> Mask:
         numbers = [number for number, cell in self.cells.items() if affected(cell)]
