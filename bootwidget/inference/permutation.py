@@ -1,7 +1,5 @@
-"""The permutation test: how extreme the comparison is among all ways to deal out the arms."""
+"""The permutation test: how extreme the comparison is among all the ways to assign the arms."""
 
-import itertools
-import math
 from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
@@ -11,6 +9,7 @@ import pandas as pd
 
 from bootwidget.core.arrays import Floats, Ints, Mask, stretches, take
 from bootwidget.core.checks import Alternative
+from bootwidget.core.data.design import Design
 from bootwidget.core.engine.cell import Cell
 from bootwidget.core.engine.crew import Crew
 from bootwidget.core.engine.layout import Layout
@@ -19,11 +18,28 @@ from bootwidget.core.engine.summary import ROUNDING, moments
 from bootwidget.core.methods.distribution import Distribution
 from bootwidget.core.schemes.base import block_size
 from bootwidget.core.seeds import Purpose, stream
+from bootwidget.inference.shuffles import Shuffles
+
+
+def _units(design: Design, rows: Ints, in_arm: Mask) -> tuple[Ints | None, Ints]:
+    """Each row's unit, unless the rows are the units, and the set within which its label moves.
+
+    A cluster that lies in one arm is a unit of its stratum. In a cluster that spans both, each row
+    is a unit, and labels stay inside the cluster.
+    """
+    stratum = design.strata.codes[rows] if design.strata else np.zeros(len(rows), dtype=np.intp)
+    if not design.cluster:
+        return None, stratum
+    cluster = pd.factorize(design.cluster.codes[rows])[0]
+    in_arm_rows = np.bincount(cluster, in_arm)
+    spanning = ((in_arm_rows > 0) & (in_arm_rows < np.bincount(cluster)))[cluster]
+    unit = pd.factorize(np.where(spanning, -1 - np.arange(len(rows)), cluster))[0]
+    within = np.where(spanning, -1 - cluster, stratum)
+    return (None if unit.max() == len(rows) - 1 else unit), within
 
 
 class Pool:
-    """An arm's rows and the baseline's together. Labels move only as the design let them:
-    with whole clusters, within strata, or within the clusters that span the arms."""
+    """An arm's rows and the baseline's together. Labels move only as the design let them."""
 
     def __init__(self, plan: Plan, rows: Ints, in_arm: Mask) -> None:
         assert plan.contrast is not None
@@ -35,44 +51,12 @@ class Pool:
             plan.scheme,
         )
         self.model = self._cell.model
-        design = plan.design
-        within = design.cluster if design.shared_clusters else design.strata
-        stratum = within.codes[rows] if within else np.zeros(len(rows), dtype=np.intp)
-        self._unit_of_row: Ints | None = None
-        self.labels = in_arm
-        if design.cluster and not design.shared_clusters:
-            self._unit_of_row = pd.factorize(design.cluster.codes[rows])[0]
+        self._unit_of_row, within = _units(plan.design, rows, in_arm)
+        if self._unit_of_row is not None:
             first_rows = np.unique(self._unit_of_row, return_index=True)[1]
-            self.labels, stratum = in_arm[first_rows], stratum[first_rows]
-        self._stratum = pd.factorize(stratum)[0]
-        self._sorted_labels = self.labels[np.argsort(self._stratum, kind="stable")]
+            in_arm, within = in_arm[first_rows], within[first_rows]
+        self.shuffles = Shuffles(in_arm, within)
         self.block = min(block_size(len(rows) * self.model.effort), self.model.batch or 5000)
-
-    def ways(self, most: int) -> int:
-        """The number of distinct dealings, or `most + 1` if there are more than `most`."""
-        ways = 1
-        counts = np.bincount(self._stratum), np.bincount(self._stratum, self.labels).astype(int)
-        for size, chosen in zip(*counts, strict=True):
-            if (ways := ways * math.comb(size, min(chosen, size - chosen, 64))) > most:
-                return most + 1
-        return ways
-
-    def every(self, which: slice) -> Mask:
-        strata = [np.flatnonzero(self._stratum == s) for s in range(self._stratum.max() + 1)]
-        choices = (itertools.combinations(units, self.labels[units].sum()) for units in strata)
-        labels = np.zeros((which.stop - which.start, len(self.labels)), dtype=bool)
-        dealings = itertools.islice(itertools.product(*choices), which.start, which.stop)
-        for row, dealing in zip(labels, dealings, strict=True):
-            row[list(itertools.chain(*dealing))] = True
-        return labels
-
-    def random(self, rng: np.random.Generator, count: int) -> Mask:
-        if not self._stratum.any():
-            return _random_subsets(rng, count, len(self.labels), int(self.labels.sum()))
-        keys = rng.random((count, len(self.labels)))
-        labels = np.empty(keys.shape, dtype=bool)
-        np.put_along_axis(labels, np.argsort(keys + self._stratum, axis=1), self._sorted_labels, 1)
-        return labels
 
     def contrasts(self, labels: Mask) -> Floats:
         in_arm = labels if self._unit_of_row is None else labels.take(self._unit_of_row, axis=1)
@@ -86,28 +70,17 @@ class Pool:
         return np.hstack([self.model.at_rows(np.flatnonzero(one)[None]) for one in members])
 
 
-def _random_subsets(rng: np.random.Generator, count: int, size: int, chosen: int) -> Mask:
-    """Those with the smallest keys. Short keys are quick, and a tie at the cut is drawn again."""
-    dtype = np.uint16 if size <= 4_096 else np.uint32
-    words = -(-count * size * np.dtype(dtype).itemsize // 8)
-    keys = rng.bit_generator.random_raw(words).view(dtype)[: count * size].reshape(count, size)
-    subsets: Mask = keys <= np.partition(keys, chosen - 1, axis=1)[:, [chosen - 1]]
-    if (tied := subsets.sum(axis=1, dtype=np.uint32) != chosen).any():
-        subsets[tied] = _random_subsets(rng, int(tied.sum()), size, chosen)
-    return subsets
-
-
 class Task(NamedTuple):
     which: slice
     seed: int | None
-    """None asks for every dealing in turn."""
+    """None asks for every permutation in turn."""
 
 
 def _deal(pool: Pool, task: Task) -> Floats:
     if task.seed is None:
-        return pool.contrasts(pool.every(task.which))
+        return pool.contrasts(pool.shuffles.every(task.which))
     rng = stream(task.seed, Purpose.PERMUTATION, task.which.start)
-    return pool.contrasts(pool.random(rng, task.which.stop - task.which.start))
+    return pool.contrasts(pool.shuffles.random(rng, task.which.stop - task.which.start))
 
 
 def _collect(crew: Crew[Pool], tasks: list[Task], parts: list[Floats]) -> Iterator[int]:
@@ -145,8 +118,8 @@ def permutation_p_values(distribution: Distribution, B: int, alternative: Altern
     for comparison in np.unique(distribution.terms // width):
         with np.errstate(all="ignore"):
             pool = _pool(plan, comparison)
-            observed = pool.contrasts(pool.labels[None])
-        ways = pool.ways(B)
+            observed = pool.contrasts(pool.shuffles.labels[None])
+        ways = pool.shuffles.ways(B)
         exact = ways <= B
         count = min(ways, B)
         tasks = [Task(which, None if exact else run.seed) for which in stretches(count, pool.block)]
