@@ -64,3 +64,22 @@ def test_a_shared_baseline_has_the_influence_of_a_plain_jackknife(contrast, rng)
         values = arm.mean() - without if contrast == "difference" else arm.mean() / without
         found = result.distribution.influences[0].of(term)
         np.testing.assert_allclose(found, (values.mean() - values) * 11 / 12, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("formula", "count"),
+    [("y ~ C(id)", "10,000"), ("y ~ a * b", "10,000"), ("y ~ a:poly(x, 9)", "901")],
+)
+def test_too_many_coefficients_are_refused_before_their_matrix_is_built(formula, count, rng):
+    ids = np.arange(20_000) // 2
+    data = pd.DataFrame(
+        {"id": ids, "a": pd.Categorical(ids // 100), "b": pd.Categorical(ids % 100)}
+    )
+    data["x"], data["y"] = rng.normal(size=(2, len(data)))
+    bw.bootstrap(data, "y ~ x", B=10)  # imports are not the job's memory
+
+    def refuse():
+        with pytest.raises(ValueError, match=f"has {count} coefficients"):
+            bw.bootstrap(data, formula)
+
+    assert peak_megabytes(refuse) < 20

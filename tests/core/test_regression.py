@@ -166,6 +166,8 @@ def test_categories_keep_their_order_and_lose_unused_levels(frame):
     ("statistic", "message"),
     [
         ("y ~ regoin", "Did you mean 'region'"),
+        ("y ~ max", "not a column"),
+        ("y ~ sqrt(x)", r"np\.sqrt"),
         ("y ~ x +", "Cannot read"),
         ("~ x", "must have the form"),
         ("y ~ x | user", "must have the form"),
@@ -179,3 +181,17 @@ def test_categories_keep_their_order_and_lose_unused_levels(frame):
 def test_a_bad_formula_names_the_fix(statistic, message, frame):
     with pytest.raises((TypeError, ValueError), match=message):
         boot(frame.assign(price="1,5"), statistic)
+
+
+@pytest.mark.parametrize(
+    "term", ["abs(x - 1)", "round(x, 1)", "pow(x, 2)", "I(x / max(x))", "I(won.astype(int))"]
+)
+def test_a_formula_may_use_python_s_built_ins(term, frame):
+    expected = smf.ols(f"y ~ {term}", frame).fit().params
+    np.testing.assert_allclose(boot(frame, f"y ~ {term}").estimate, expected)
+
+
+def test_a_column_may_have_the_name_of_a_built_in(frame):
+    data = frame.assign(round=frame.x, abs=np.nan)
+    ours = boot(data, "y ~ round + abs(x - 1)").estimate
+    np.testing.assert_allclose(ours, boot(frame, "y ~ x + np.abs(x - 1)").estimate)

@@ -23,6 +23,12 @@ from bootwidget.core.data.values import (
 from bootwidget.core.registry import suggest
 from bootwidget.core.statistics.base import Reading, Statistic
 
+_BUILT_INS = frozenset(
+    {"abs", "round", "pow", "min", "max", "sum", "len", "sorted", "range"}
+    | {"bool", "int", "float", "str", "list", "tuple", "set", "dict"}
+)
+"""What a formula may use of Python's own names, beside formulaic's transforms and `np`."""
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Regression(Statistic):
@@ -68,10 +74,17 @@ class Regression(Statistic):
         by_text = {str(name): name for name in table.names}
         wanted = self._mentions() & set(by_text)
         roots = {name.split(".")[0] for name in wanted}
-        for variable in sorted(map(str, self._parse(offered).required_variables)):
+        parsed = self._parse(offered)
+        bare = {factor.expr for term in (*parsed.lhs, *parsed.rhs) for factor in term.factors}
+        for variable in sorted(map(str, parsed.required_variables)):
             name = variable if variable in by_text else variable.split(".")[0]
-            if name in roots:
+            if name in roots or name in _BUILT_INS - bare:
                 continue
+            if name not in by_text and re.search(rf"(?<![\w.]){re.escape(name)}\(", self.formula):
+                raise ValueError(
+                    f"The formula {self.formula!r} calls {name!r}, which it does not know. Use one "
+                    "of NumPy's functions, as in np.sqrt(x), or add the values as a column."
+                )
             if name not in by_text:
                 raise ValueError(
                     f"The formula {self.formula!r} uses {name!r}, which is not a column. "
@@ -83,13 +96,22 @@ class Regression(Statistic):
     def read(self, table: Table) -> Reading:
         import formulaic
 
-        frame = pd.DataFrame(
-            {str(name): self._column(table, name) for name in table.names}, copy=False
-        )
+        from bootwidget.core.data.model_matrix import CheckedMaterializer, one_thread_at_a_time
+
+        def check_width(width: int, most: int = MAX_COEFFICIENTS) -> None:
+            if width > most:
+                raise ValueError(
+                    f"The formula {self.formula!r} has {width:,} coefficients. It must have fewer "
+                    f"than the {len(table):,} rows, and at most {MAX_COEFFICIENTS}. Drop some "
+                    "terms, or pass an identifier as cluster=."
+                )
+
         try:
-            with np.errstate(all="ignore"):
-                response, predictors = formulaic.model_matrix(
-                    self._parse(table.names), frame, context={}, na_action="ignore", output="numpy"
+            with one_thread_at_a_time(), np.errstate(all="ignore"):
+                columns = {str(name): self._column(table, name) for name in table.names}
+                materializer = CheckedMaterializer(pd.DataFrame(columns, copy=False), check_width)
+                response, predictors = materializer.get_model_matrix(
+                    self._parse(table.names), na_action="ignore", output="numpy"
                 )
         except (formulaic.errors.FormulaicError, SyntaxError) as error:
             raise ValueError(
@@ -98,11 +120,7 @@ class Regression(Statistic):
             ) from error
         terms = tuple(predictors.model_spec.column_names)
         y = self._response(table, response)
-        if len(terms) > MAX_COEFFICIENTS or len(terms) >= len(table):
-            raise ValueError(
-                f"The formula {self.formula!r} has {len(terms):,} coefficients. It must have fewer "
-                f"than the {len(table):,} rows, and at most {MAX_COEFFICIENTS}. Drop some terms."
-            )
+        check_width(len(terms), min(MAX_COEFFICIENTS, len(table) - 1))
         design = np.asarray(predictors, dtype=np.float64).T
         for term, values in zip(terms, design, strict=True):
             check_finite(table, term, values)

@@ -1,0 +1,52 @@
+"""A formula's matrices, from formulaic. That is slow to import, so import this when needed."""
+
+import math
+import os
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from formulaic.materializers import PandasMaterializer
+from formulaic.parser.types import Factor
+
+_turns: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
+"""By process, since a fork would inherit a lock that nobody is left to release."""
+
+
+def one_thread_at_a_time() -> threading.Lock:
+    """pandas swaps the process's warning filters as it converts a column to text or categories.
+
+    Two threads that did so at once could leave every UserWarning silenced for good.
+    """
+    return _turns[os.getpid()]
+
+
+def _width(factor: Any) -> int:
+    """The columns that an evaluated factor makes, with none dropped for the intercept."""
+    values = factor.values.__wrapped__
+    if factor.metadata.kind is Factor.Kind.CATEGORICAL:
+        return int(pd.Series(values).nunique())
+    if isinstance(values, dict):
+        return sum(not str(key).startswith("__") for key in values)
+    return math.prod(np.shape(values)[1:])
+
+
+class CheckedMaterializer(PandasMaterializer):
+    """Passes each matrix's number of columns to `check_width` before it builds any of them."""
+
+    INTERFACE_EXPLICIT_OVERRIDES = False
+
+    def __init__(self, data: pd.DataFrame, check_width: Callable[[int], None]) -> None:
+        super().__init__(data, context={})
+        self._check_width = check_width
+
+    def _get_scoped_terms(self, terms: Any, ensure_full_rank: bool = True) -> Any:
+        scoped = list(super()._get_scoped_terms(terms, ensure_full_rank))
+        products = [part.factors for _, parts in scoped for part in parts]
+        self._check_width(
+            sum(math.prod(_width(x.factor) - x.reduced for x in factors) for factors in products)
+        )
+        return scoped
