@@ -5,9 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from bootwidget.core.arrays import Floats, Ints, spans
+from bootwidget.core.arrays import Ints, spans
 from bootwidget.core.checks import check_choice, check_number, check_whole
 from bootwidget.core.engine.cell import Block, Cell
+from bootwidget.core.engine.running_sums import RunningSums
 from bootwidget.core.lazy import lazy
 from bootwidget.core.schemes.base import SCHEMES, Sampler, Scheme, block_size
 from bootwidget.core.schemes.block_length import optimal_length
@@ -77,30 +78,20 @@ class Blocks(Sampler):
         return rows.reshape(len(starts), -1)
 
     @lazy
-    def _prefix(self) -> Floats:
-        """(features, rows + 1): running sums, centred so that they return to zero at the end."""
+    def _running(self) -> RunningSums:
         assert self.cell.sums is not None
-        features = self.cell.sums.totals(slice(0, self.cell.rows))[:, 0]
-        prefix = np.zeros((len(features), self.cell.rows + 1))
-        np.cumsum(features - self._mean, axis=1, out=prefix[:, 1:])
-        return prefix[:, :-1].copy()
-
-    @lazy
-    def _mean(self) -> Floats:
-        assert self.cell.sums is not None
-        return self.cell.sums.whole[:, 0] / self.cell.rows
+        return RunningSums(self.cell.sums.totals(slice(0, self.cell.rows))[:, 0])
 
     def draw(self, rng: np.random.Generator, count: int, errors: bool) -> Block:
         starts, lengths = self._blocks(rng, count)
         sums, draws = self.cell.sums, self.cell.layout.draws
         if sums is None or not self._by_sums:
             return self.cell.at_units(self._rows(starts, lengths))
-        by_block = self._prefix.take(starts + lengths, axis=1, mode="wrap")
-        by_block -= self._prefix.take(starts, axis=1)
+        by_block, level = self._running.excess(starts, lengths), self._running.level
         excess = by_block.sum(axis=-1)
-        totals = excess + draws * self._mean
+        totals = excess + draws * level
         # Running sums leave rounding error where a resample's total should be exactly zero.
-        totals[np.abs(totals) < 1e-12 * draws * np.abs(self._mean)] = 0
+        totals[np.abs(totals) < 1e-12 * draws * np.abs(level)] = 0
         values = sums.value(totals[:, None], draws)
         if not errors:
             return Block(values)

@@ -8,6 +8,8 @@ from bootwidget.core.arrays import WORKSPACE, Floats, Mask, magnitude, stretches
 
 _RIDGE = 1e-13
 """Makes a singular resample solvable. Its effect on the others is then refined away."""
+_COLLINEAR = (1e-13, 1e-10)
+"""Relative singular values below the first count as zero, and above the second never do."""
 _UNIDENTIFIED = 1e-6
 """The share of a coefficient's direction in the null space past which it is undefined."""
 NARROW = 24
@@ -32,7 +34,12 @@ class Basis:
             standard = (design[:, rows] - self._centre) / scale
             triangle = np.linalg.qr(np.vstack([triangle, standard.T]), mode="r")
         _, singular, directions = np.linalg.svd(triangle)
-        self.rank = max(1, int(np.count_nonzero(singular > 1e-10 * singular[0])))
+        # A direction is real if the rounding of the predictors themselves cannot explain it. The
+        # powers of a year differ by very little, but by more than that.
+        rounding = np.abs(directions) @ (np.spacing(np.maximum(high, -low)) / scale[:, 0])
+        least = np.clip(16 * rounding, *_COLLINEAR) * singular[0]
+        real = singular > least[: len(singular)]
+        self.rank = max(1, int(np.logical_and.accumulate(real).sum()))
         self._transform = directions[: self.rank] / singular[: self.rank, None] / scale.T
 
         self.to_terms: Floats = uncentre @ self._transform.T
