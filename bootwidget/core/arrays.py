@@ -1,6 +1,7 @@
 """Array types and small array helpers."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,9 +18,12 @@ Columns: TypeAlias = list[Array]
 WORKSPACE = 1 << 18
 """Elements in a temporary array: few enough to stay in cache, many enough to hide Python."""
 
-# glibc hands freed arrays back to the system, and faults them in again, until it has seen a larger
-# one freed. Freeing one here, never touched, more than halves the time of a small bootstrap.
-np.empty(30_000_000, dtype=np.uint8)
+
+@cache
+def keep_freed_memory() -> None:
+    """glibc hands freed arrays back to the system, and faults them in again, until it has seen a
+    larger one freed. Freeing one, never touched, more than halves the time of a small bootstrap."""
+    np.empty(30_000_000, dtype=np.uint8)
 
 
 def take(columns: Columns, rows: Ints) -> Columns:

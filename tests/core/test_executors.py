@@ -169,3 +169,51 @@ def test_a_worker_that_dies_in_mid_run_changes_nothing(dask, frame, tmp_path):
     remote = boot(frame.x, mortal, executor=dask)
     assert death.exists()
     np.testing.assert_array_equal(remote.replicates, boot(frame.x, mortal).replicates)
+
+
+@pytest.fixture(params=["threads", "processes", "dask"])
+def short_lived(request):
+    """An executor, and what closes it."""
+    if request.param == "dask":
+        dask = request.getfixturevalue("dask")
+        client = type(dask)(dask.scheduler.address, set_as_default=False)
+        return client, client.close
+    spawning = partial(ProcessPoolExecutor, mp_context=multiprocessing.get_context("spawn"))
+    pool = (ThreadPoolExecutor if request.param == "threads" else spawning)(1)
+    return pool, partial(pool.shutdown, cancel_futures=True)
+
+
+def test_a_result_computes_here_once_its_executor_has_closed(short_lived, frame):
+    executor, close = short_lived
+    remote, local = (
+        boot(frame[:30], columns="x", compare="arm", executor=each) for each in (executor, None)
+    )
+    close()
+    assert remote.permutation_test().pvalue == local.permutation_test().pvalue
+    assert list(remote.interval("calibrated")) == pytest.approx(list(local.interval("calibrated")))
+
+
+def test_an_executor_that_closes_in_mid_run_changes_nothing(short_lived, frame, monkeypatch):
+    executor, close = short_lived
+    expected = boot(frame.x, "sd", B=200_000).replicates
+
+    closed_at = []
+
+    def watch(counts, total):
+        for count in counts:
+            if not closed_at:
+                closed_at.append(count)
+                close()
+
+    monkeypatch.setattr("bootwidget.api.with_progress", watch)
+    found = boot(frame.x, "sd", B=200_000, executor=executor).replicates
+    assert closed_at[0] < 50_000
+    np.testing.assert_allclose(found, expected)
+
+
+def test_large_data_reach_dask_with_no_warning_to_silence(dask, rng, monkeypatch):
+    x, warned = rng.normal(size=1_500_000), []
+    monkeypatch.setattr("warnings.warn", lambda message, *_, **__: warned.append(str(message)))
+    remote, local = (boot(x, B=4, method="percentile", executor=each) for each in (dask, None))
+    np.testing.assert_allclose(remote.replicates, local.replicates)
+    assert not [message for message in warned if "large graph" in message]

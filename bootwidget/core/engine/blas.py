@@ -1,15 +1,24 @@
 """Keeps BLAS's threads from fighting ours for the cores.
 
 They spin for a while after each call, so one threaded product can halve the speed of a run.
+The limit holds for the whole process, but threadpoolctl lets only the thread that set it lift it.
 """
 
+import os
 import threading
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
+
+_POLL_SECONDS = 0.05
+
+_holding = threading.Lock()
+_limits: list[Any] = []
+"""The limit in force, if there is one."""
 
 
 @cache
@@ -17,18 +26,59 @@ def _libraries() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
-_lock = threading.RLock()
-_limits: list[Any] = []
-"""One entry for each holder. The first restores the user's setting."""
+def _restore() -> None:
+    if _limits:
+        _limits.pop().restore_original_limits()
+
+
+def _restore_after_fork() -> None:
+    global _holding
+    _holding = threading.Lock()
+    _restore()
+
+
+if hasattr(os, "register_at_fork"):  # Windows cannot fork
+    os.register_at_fork(after_in_child=_restore_after_fork)
 
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
-    with _lock:
-        _limits.append(None if _limits else _libraries().limit(limits=1))
+    """Does nothing while another holds the limit. A generator must not yield inside it."""
+    holding = _holding
+    if not holding.acquire(blocking=False):
+        yield
+        return
     try:
+        _limits.append(_libraries().limit(limits=1))
         yield
     finally:
-        with _lock:
-            if last := _limits.pop():
-                last.restore_original_limits()
+        _restore()
+        holding.release()
+
+
+class BlasKeeper:
+    """Holds the limit while a pool has work, on a thread of its own.
+
+    The generator that feeds the pool cannot: it may be left suspended, or go on in another thread.
+    """
+
+    def __init__(self) -> None:
+        self._closed = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def keep_until(self, task: Future[Any]) -> None:
+        self._last_task = task
+        if not _holding.locked() and not (self._thread and self._thread.is_alive()):
+            self._thread = threading.Thread(target=self._keep, name="bootwidget-blas")
+            self._thread.start()
+
+    def _keep(self) -> None:
+        with single_threaded_blas():
+            while not self._closed.wait(_POLL_SECONDS) and not self._last_task.done():
+                pass
+
+    def close(self) -> None:
+        self._closed.set()
+        # The garbage collector can close a generator on any thread, even the keeper's.
+        if self._thread and self._thread is not threading.current_thread():
+            self._thread.join()

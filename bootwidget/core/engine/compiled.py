@@ -19,19 +19,26 @@ _DRAWS_WORTH_A_LOAD = 150_000_000
 
 _kernels: dict[int, Callable[..., None] | None] = {}
 _loading = threading.Lock()
+_loading_process = os.getpid()
 _draws_asked = 0
 
 
 @cache
 def _compiler() -> Callable[[int, int], Callable[..., None]] | None:
     try:
+        from numba import config
+
         from bootwidget.core.engine.kernel import compile_gather
     except ImportError:  # no Numba, or one that does not support this NumPy
         return None
-    return compile_gather
+    return None if config.DISABLE_JIT else compile_gather
 
 
 def _load(width: int) -> None:
+    global _loading_process
+    if _loading.locked() and _loading_process != os.getpid():
+        return  # forked in mid-load: Numba is half imported here, and its locks are held for good
+    _loading_process = os.getpid()
     with _loading:
         if width not in _kernels:
             compiler = _compiler()

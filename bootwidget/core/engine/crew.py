@@ -6,15 +6,23 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
-from itertools import islice
+from itertools import islice, tee
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from bootwidget.core.arrays import keep_freed_memory
 from bootwidget.core.checks import MAX_WORKERS
-from bootwidget.core.engine.blas import single_threaded_blas
-from bootwidget.core.engine.remote import DaskRemote, ExecutorRemote, Future, is_dask_client
+from bootwidget.core.engine.blas import BlasKeeper
+from bootwidget.core.engine.remote import (
+    DaskRemote,
+    ExecutorClosed,
+    ExecutorRemote,
+    Future,
+    is_dask_client,
+)
 from bootwidget.core.lazy import lazy
 
 Payload = TypeVar("Payload")
@@ -38,6 +46,7 @@ def _cores() -> int:
 def _run_batch(
     work: Callable[[Payload, Item], Outcome], items: list[Item], payload: Payload
 ) -> tuple[list[Outcome], float]:
+    keep_freed_memory()
     started = time.perf_counter()
     with np.errstate(all="ignore"):
         return [work(payload, item) for item in items], time.perf_counter() - started
@@ -86,30 +95,44 @@ class Crew(Generic[Payload]):
         """`work(payload, item)` for each item. Closing the generator cancels what is pending.
 
         `effort` is the number of values handled in all. Setting `stop` raises Cancelled.
+        Once the executor has closed, what is left is computed here.
         """
         stop = stop or threading.Event()
         items = iter(items)
+        if self.remote:
+            sent, items = tee(items)
+            try:
+                with closing(self._map_remotely(work, sent, stop)) as outcomes:
+                    for outcome, _ in zip(outcomes, items, strict=True):
+                        yield outcome
+                return
+            except ExecutorClosed:  # a Result outlives the `with` block of its executor
+                self._executor = None
         useful = min(_cores(), self._most_threads, 1 + int(effort // _WORK_WORTH_A_THREAD))
         threads = self._workers or useful
-        if self.remote:
-            remote = self._remote
-            yield from _in_order(
-                remote.submit, work, items, remote.slots, _SECONDS_PER_REMOTE_TASK, stop
-            )
-        elif threads > 1 and (pool := _start_pool(threads)):
+        if threads > 1 and (pool := _start_pool(threads)):
+            keeper = BlasKeeper()
+
+            def submit(task: Callable[[Payload], Any]) -> Future:
+                keeper.keep_until(future := pool.submit(task, self.payload))
+                return future
+
             try:
-                with single_threaded_blas():
-                    submit = lambda task: pool.submit(task, self.payload)  # noqa: E731
-                    yield from _in_order(
-                        submit, work, items, threads, _SECONDS_PER_THREAD_TASK, stop
-                    )
+                yield from _in_order(submit, work, items, threads, _SECONDS_PER_THREAD_TASK, stop)
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
+                keeper.close()
         else:
             for item in items:
                 if stop.is_set():
                     raise Cancelled
                 yield _run_batch(work, [item], self.payload)[0][0]
+
+    def _map_remotely(
+        self, work: Callable[[Payload, Item], Outcome], items: Iterator[Item], stop: threading.Event
+    ) -> Generator[Outcome, None, None]:
+        remote = self._remote
+        return _in_order(remote.submit, work, items, remote.slots, _SECONDS_PER_REMOTE_TASK, stop)
 
 
 def _start_pool(threads: int) -> ThreadPoolExecutor | None:
@@ -128,7 +151,7 @@ def _in_order(
     slots: int,
     seconds_per_task: float,
     stop: threading.Event,
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     """Items travel in batches that grow until they outweigh the cost of sending them."""
     pending: deque[Future] = deque()
     size = 1

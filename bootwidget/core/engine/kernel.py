@@ -109,5 +109,9 @@ def compile_gather(width: int, tile: int) -> Callable[..., None]:
                 _add_tile(_zeros(width), rows, u(len(rows)), shares[t], state, sums, owed)
 
     signature = "void(f8[:, ::1], i8[:, ::1], u8[::1], f8[:, ::1], i8[::1])"
-    compiled: Callable[..., None] = njit(signature, nogil=True, cache=True)(gather)
+    compiled: Callable[..., None]
+    try:
+        compiled = njit(signature, nogil=True, cache=True)(gather)
+    except (RuntimeError, OSError):  # no folder for the cache can be written
+        compiled = njit(signature, nogil=True)(gather)
     return compiled

@@ -4,16 +4,23 @@ import os
 import sys
 import threading
 import uuid
-import warnings
 import weakref
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from typing import Any, Protocol
 
 import cloudpickle
 
+from bootwidget.core.arrays import stretches
 from bootwidget.core.lazy import lazy
 
 _KEPT_PER_WORKER = 4
+_BYTES_PER_DASK_TASK = 8_000_000
+"""Dask warns of a task over 10 MB."""
+
+
+class ExecutorClosed(Exception):  # noqa: N818
+    """The executor or the Dask client has been shut down."""
 
 
 class Future(Protocol):
@@ -26,6 +33,15 @@ def is_dask_client(executor: object) -> bool:
     return "distributed" in sys.modules and isinstance(executor, sys.modules["distributed"].Client)
 
 
+def _check_open(client: Any) -> None:
+    if client.status != "running":
+        raise ExecutorClosed
+
+
+def _unpack(*pieces: bytes) -> Any:
+    return cloudpickle.loads(b"".join(pieces))
+
+
 class DaskRemote:
     def __init__(self, client: Any, payload: object) -> None:
         self._client = client
@@ -33,17 +49,21 @@ class DaskRemote:
 
     @property
     def slots(self) -> int:
+        _check_open(self._client)
         return max(1, sum(self._client.nthreads().values()))
 
     @lazy
     def _shipped(self) -> Any:
-        # A task, not `scatter`: the scheduler can then replace it when its workers die.
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            packed = cloudpickle.dumps(self._payload)
-            return self._client.submit(cloudpickle.loads, packed, pure=False)
+        # Tasks, not `scatter`: the scheduler can then replace them when their workers die.
+        packed = cloudpickle.dumps(self._payload)
+        pieces = [
+            self._client.submit(bytes, packed[piece], pure=False)
+            for piece in stretches(len(packed), _BYTES_PER_DASK_TASK)
+        ]
+        return self._client.submit(_unpack, *pieces, pure=False)
 
     def submit(self, task: Callable[[Any], Any]) -> Future:
+        _check_open(self._client)
         key = f"bootwidget-{uuid.uuid4()}"
         return _DaskFuture(self._client.submit(task, self._shipped, key=key))
 
@@ -57,15 +77,20 @@ class _DaskFuture:
         future.add_done_callback(lambda _: finished.set())
 
     def result(self, timeout: float | None = None) -> Any:
-        if not self._finished.wait(timeout):
-            raise TimeoutError
-        return self._future.result()
+        finished = self._finished.wait(timeout)
+        try:
+            if not finished:
+                raise TimeoutError
+            return self._future.result()
+        except Exception:
+            _check_open(self._future.client)
+            raise
 
     def done(self) -> bool:
         return self._finished.is_set()
 
     def cancel(self) -> Any:
-        return self._future.cancel()
+        return self._future.client.status == "running" and self._future.cancel()
 
 
 class _PayloadMissing(Exception):  # noqa: N818
@@ -106,7 +131,13 @@ class ExecutorRemote:
 
     def send(self, task: Callable[[Any], Any], *, with_data: bool) -> Future:
         packed = self._packed if with_data else None
-        future: Future = self._executor.submit(_run_on_worker, task, self._token, packed)
+        try:
+            future: Future = self._executor.submit(_run_on_worker, task, self._token, packed)
+        except RuntimeError as error:
+            # Not so for a broken pool: whatever killed a worker must not be tried in this process.
+            if "after shutdown" in str(error):
+                raise ExecutorClosed from error
+            raise
         return future
 
     def submit(self, task: Callable[[Any], Any]) -> Future:
@@ -123,6 +154,8 @@ class _Retried:
         while True:
             try:
                 return self._future.result(timeout)
+            except CancelledError as error:
+                raise ExecutorClosed from error
             except _PayloadMissing:
                 # The miss may be old news, and the worker has had the data since: ask again first.
                 self._misses += 1

@@ -69,7 +69,7 @@ class TiledDraw:
 
     def _redrawn(self, count: int) -> Ints:
         """Rows of the last tile, the only one whose size can call for a rejection."""
-        return self._spare.integers(self._units % TILE, size=count)
+        return self._spare.integers(self._units % TILE, size=count).astype(np.intp, copy=False)
 
     def _picks(self, rows: int, shares: Ints) -> Iterator[tuple[slice, slice, "_Picks"]]:
         for tile, counts in zip(stretches(rows, TILE), shares, strict=True):
@@ -86,7 +86,7 @@ class TiledDraw:
         self._rng.bit_generator.state = state
         if count := owed.sum():
             last_tile = table[(len(shares) - 1) * TILE :]
-            sums += _add_runs(last_tile.take(self._redrawn(count), axis=0), owed)
+            sums += _add_runs(last_tile.take(self._redrawn(count), axis=0), owed.astype(np.intp))
 
 
 def _digits(rng: np.random.Generator, size: int, words: int) -> tuple[Ints, Ints]:
@@ -123,7 +123,7 @@ class _Picks:
         self, rng: np.random.Generator, redrawn: Callable[[int], Ints], size: int, counts: Ints
     ) -> None:
         self._size = size
-        self._lengths = (counts + 3) >> 2 << 1
+        self._lengths = ((counts + 3) >> 2 << 1).astype(np.intp, copy=False)
         ends = self._lengths.cumsum()
         self._rows, rejected = _digits(rng, size, int(ends[-1]) // 2)
         rows = self._rows
