@@ -25,7 +25,7 @@ def _mostly_one_value(column: Floats) -> bool:
 def _advice(case: Case) -> str:
     """What would steady the interval, among the things that these data allow."""
     steadier = _STEADIER.get(case.plan.statistic.name)
-    if steadier is None or case.distribution.derived:
+    if steadier is None or case.distribution.derived or case.plan.cells[0].model.opaque:
         return "More data would help."
     columns = [column for cell in case.cells.values() for column in cell.columns[:1]]
     if any(map(_mostly_one_value, columns)):  # ranks would see nothing but that value

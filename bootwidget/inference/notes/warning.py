@@ -10,6 +10,17 @@ from bootwidget.core.note import BootstrapWarning, Note
 from bootwidget.inference.notes.case import prefix
 
 
+def _key(note: Note) -> tuple[str, str]:
+    """Naming other terms does not make a note new."""
+    return note.kind, note.text.removeprefix(prefix(note.terms))
+
+
+def _first_level_outside() -> int:
+    """The `stacklevel` that takes our caller's warning to the user's line."""
+    modules = (frame.f_globals.get("__name__") or "" for frame, _ in walk_stack(sys._getframe(1)))
+    return 1 + len(list(takewhile(lambda name: name.startswith("bootwidget."), modules)))
+
+
 class Warned:
     """The serious notes that the user has had for a result and for those made from it."""
 
@@ -23,15 +34,12 @@ class Warned:
     def kinds(self) -> set[str]:
         return {kind for kind, _ in self._known}
 
-    def record(self, notes: Iterable[Note]) -> list[Note]:
-        """Returns the serious ones that are new. Naming other terms does not make a note new."""
-        keyed = [((n.kind, n.text.removeprefix(prefix(n.terms))), n) for n in notes if n.serious]
-        new = [note for key, note in keyed if key not in self._known]
-        self._known.update(key for key, _ in keyed)
-        return new
+    def record(self, notes: Iterable[Note]) -> None:
+        self._known.update(_key(note) for note in notes if note.serious)
 
     def warn(self, notes: Iterable[Note]) -> None:
-        for note in self.record(notes):
-            modules = (f.f_globals.get("__name__") or "" for f, _ in walk_stack(sys._getframe()))
-            ours = list(takewhile(lambda name: name.startswith("bootwidget."), modules))
-            warnings.warn(note.text, BootstrapWarning, stacklevel=len(ours) + 1)
+        for note in notes:
+            if note.serious and _key(note) not in self._known:
+                warnings.warn(note.text, BootstrapWarning, stacklevel=_first_level_outside())
+                # Only now, so that a warning turned into an error is raised every time.
+                self.record([note])
