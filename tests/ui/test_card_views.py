@@ -27,7 +27,7 @@ ANALYSES = {
     "maximum": ([2, 3, 5, 8, 13], "max", {}),
     "no successes": ([0] * 40, "proportion", {}),
     "huge": (X * 1e120, "variance", {}),
-    "large integers": (np.arange(9) + 2**62, "mean", {}),
+    "large integers": (np.arange(9, dtype=np.int64) + 2**62, "mean", {}),
     "durations": (HOURS, "sd", {}),
     "dates": (pd.Timestamp("2020-01-01", tz="Europe/Paris") + HOURS, "median", {}),
     "versus": (X, "mean", {"versus": X[:9]}),

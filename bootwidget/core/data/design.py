@@ -94,7 +94,7 @@ def _straddler(cluster: Factor, other: Factor, by: Factor | None) -> int | None:
     """A cluster that, within one group, has rows at two levels of `other`."""
     keys = cluster.codes
     if by:
-        keys = pd.factorize(by.codes * len(cluster.levels) + keys)[0]
+        keys = pd.factorize(by.codes * np.int64(len(cluster.levels)) + keys)[0]
     some_level = np.empty(keys.max() + 1, dtype=np.intp)
     some_level[keys] = other.codes
     differs = some_level[keys] != other.codes

@@ -17,10 +17,12 @@ class Subsets:
         arms = None if design.shared_clusters else design.compare
         group = np.zeros(rows, dtype=np.intp)
         for factor in filter(None, (design.by, arms, design.strata)):
-            group = pd.factorize(group * len(factor.levels) + factor.codes)[0]
+            group = pd.factorize(group * np.int64(len(factor.levels)) + factor.codes)[0]
         self._unit = None
         if design.cluster:
-            self._unit = pd.factorize(group * len(design.cluster.levels) + design.cluster.codes)[0]
+            self._unit = pd.factorize(
+                group * np.int64(len(design.cluster.levels)) + design.cluster.codes
+            )[0]
             group_of_unit = np.empty(self._unit.max() + 1, dtype=np.intp)
             group_of_unit[self._unit] = group
             group = group_of_unit

@@ -123,7 +123,8 @@ class DistinctRows(Sampler):
         self.block = block_size(self.cost, 1 << 20)
 
     def _counts(self, rng: np.random.Generator, count: int) -> Ints:
-        return rng.multinomial(self.cell.layout.draws, self._shares, count)
+        counts = rng.multinomial(self.cell.layout.draws, self._shares, count)
+        return counts.astype(np.intp, copy=False)
 
     def draw(self, rng: np.random.Generator, count: int, errors: bool) -> Block:
         return self._distinct.at_weights(self._counts(rng, count).astype(np.float64), errors)
@@ -150,7 +151,7 @@ def _kinds_of_row(cell: Cell) -> Ints | None:
     kinds = (first != first[0]).astype(np.intp) if binary else pd.factorize(first)[0]
     for column in cell.columns[1:]:
         codes, values = pd.factorize(column)
-        kinds = pd.factorize(kinds * len(values) + codes)[0]
+        kinds = pd.factorize(kinds * np.int64(len(values)) + codes)[0]
     return kinds if kinds.max() < most else None
 
 

@@ -62,7 +62,7 @@ def _persistent_series(case: Case) -> Iterator[Note]:
 def _shared_by_groups(case: Case) -> Iterator[Note]:
     design = case.plan.design
     if case.distribution.derived and design.by and design.cluster and len(case.cells) > 1:
-        pairs = np.unique(design.cluster.codes * len(design.by.levels) + design.by.codes)
+        pairs = np.unique(design.cluster.codes * np.int64(len(design.by.levels)) + design.by.codes)
         if len(pairs) > len(design.cluster.levels):
             text = (
                 "Clusters span the groups, which by= resamples apart, so a term derived from "
