@@ -55,6 +55,28 @@ class Model(ABC):
         raise NotImplementedError
 
 
+class TwoSampleModel(Model):
+    """Fitted to the rows of all arms, of which it compares two sets at a time."""
+
+    @abstractmethod
+    def between(self, arm: Floats, baseline: Floats) -> Floats:
+        """For two sets of weights, each 0 outside its own sample."""
+
+    def between_rows(self, arm: Ints, baseline: Ints) -> Floats:
+        """For one resample: (terms, 1)."""
+        return self.between(tally(arm[None], self.rows), tally(baseline[None], self.rows))
+
+    def between_members(self, arm: Mask, baseline: Mask) -> Floats:
+        """For (resamples, rows) memberships, as in a permutation."""
+        if not self.opaque:
+            return self.between(arm.astype(np.float64), baseline.astype(np.float64))
+        pairs = zip(arm, baseline, strict=True)
+        return np.hstack([self.between_rows(*map(np.flatnonzero, pair)) for pair in pairs])
+
+    def at_weights(self, weights: Floats) -> Floats:
+        raise NotImplementedError("A two-sample statistic has no value on one sample.")
+
+
 class SumsModel(Model):
     """A smooth function of sums over rows.
 

@@ -40,7 +40,7 @@ class Options(TypedDict, total=False):
     method: str
     fraction: float
     seed: int | np.random.Generator | None
-    missing: Literal["drop", "raise"]
+    missing: Literal["auto", "drop", "keep", "raise"]
     workers: int | None
     executor: Any
 
@@ -52,7 +52,7 @@ DEFAULTS: dict[str, Any] = dict.fromkeys(Options.__annotations__) | {
     "level": 0.95,
     "method": "auto",
     "fraction": 1.0,
-    "missing": "drop",
+    "missing": "auto",
 }
 
 _OTHER_TOOLS = {
@@ -114,6 +114,8 @@ class Request:
         if populations and given["n"] is None:
             given["n"] = DEFAULT_POPULATION_SAMPLE
         checked = _checked(given | {"statistic": statistic}, bool(populations))
+        if versus is not None or roles["compare"] is not None:
+            checked["statistic"] = checked["statistic"].in_comparison()
         request = cls(**checked, roles=roles, populations=populations)
         _check_comparison(request, versus is not None)
         return request if populations else replace(request, data=request.gather(sources))
@@ -169,7 +171,9 @@ def _checked(given: dict[str, Any], from_population: bool) -> dict[str, Any]:
         "method": check_method,
         "fraction": lambda share: checks.check_share("fraction", share, "0.5", ends=(1,)),
         "seed": checks.check_seed,
-        "missing": lambda way: checks.check_choice("missing", way, ("drop", "raise")),
+        "missing": lambda way: checks.check_choice(
+            "missing", way, ("auto", "drop", "keep", "raise")
+        ),
         "workers": lambda k: (
             k if k is None else checks.check_whole("workers", k, 1, checks.MAX_WORKERS)
         ),

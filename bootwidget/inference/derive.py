@@ -14,7 +14,7 @@ from bootwidget.core.engine.run import Run
 from bootwidget.core.lazy import lazy
 from bootwidget.core.methods.distribution import Distribution
 from bootwidget.core.registry import suggest
-from bootwidget.core.statistics.caller import parameters_of
+from bootwidget.core.statistics.binding import parameters_of
 from bootwidget.core.statistics.returned import as_floats, read_terms
 
 _STEP = 1e-4
@@ -94,10 +94,10 @@ class Derived(Distribution):
                         ).ravel()
                     except (ArithmeticError, ValueError):  # such as math.log of a negative number
                         continue
-                return np.where(np.isfinite(values), values, np.nan)
+                return values
 
             self.replicates = apply(parent.replicates)
-            steps = _STEP * np.nan_to_num(parent.se)
+            steps = _STEP * np.nan_to_num(parent.finite_se)
             above, below = (apply(parent.estimate[:, None] + s * np.diag(steps)) for s in (1, -1))
             self._gradient = np.nan_to_num((above - below) / (2 * steps), posinf=0, neginf=0)
 

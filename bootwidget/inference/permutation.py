@@ -16,6 +16,7 @@ from bootwidget.core.engine.layout import Layout
 from bootwidget.core.engine.plan import Plan
 from bootwidget.core.engine.summary import ROUNDING, moments
 from bootwidget.core.methods.distribution import Distribution
+from bootwidget.core.models import TwoSampleModel
 from bootwidget.core.schemes.base import block_size
 from bootwidget.core.seeds import Purpose, stream
 from bootwidget.inference.shuffles import Shuffles
@@ -42,7 +43,6 @@ class Pool:
     """An arm's rows and the baseline's together. Labels move only as the design let them."""
 
     def __init__(self, plan: Plan, rows: Ints, in_arm: Mask) -> None:
-        assert plan.contrast is not None
         self._contrast = plan.contrast
         self._cell = Cell(
             plan.statistic,
@@ -60,6 +60,9 @@ class Pool:
 
     def contrasts(self, labels: Mask) -> Floats:
         in_arm = labels if self._unit_of_row is None else labels.take(self._unit_of_row, axis=1)
+        if isinstance(self.model, TwoSampleModel):
+            return self.model.between_members(in_arm, ~in_arm)
+        assert self._contrast is not None
         return self._contrast.apply(self._values(in_arm), self._values(~in_arm))
 
     def _values(self, members: Mask) -> Floats:
@@ -99,14 +102,14 @@ def _pool(plan: Plan, comparison: int) -> Pool:
     rows = np.concatenate(
         [plan.cells[i].source_rows(np.arange(plan.cells[i].rows)) for i in numbers]
     )
-    if plan.design.shared_clusters:
+    if plan.arms_share_cell:
         rows = rows[np.isin(arms.codes[rows], plan.shared_arms(comparison * width))]
     return Pool(plan, rows, arms.codes[rows] != plan.design.baseline)
 
 
 def permutation_p_values(distribution: Distribution, B: int, alternative: Alternative) -> Floats:
     plan, run = distribution.plan, distribution.run
-    if plan.contrast is None or distribution.derived:
+    if plan.design.compare is None or distribution.derived:
         raise ValueError(
             'A permutation test needs a comparison: pass versus=other_sample or compare="column". '
             "To test a single value, use .test(null)."

@@ -39,6 +39,8 @@ def variables(plan: Plan) -> list[Variable]:
     columns = table.columns.values()
     if len(columns) > 2 or any(gaps(x).any() or kind_of(x[:1_000]) == "category" for x in columns):
         return []
+    if any(x.dtype.kind == "f" and np.isinf(x).any() for x in columns):
+        return []
     found = []
     for name in table.names:
         values, unit = numbers(table, name)
@@ -66,7 +68,7 @@ def parts(one: Distribution) -> list[Part]:
         cell = plan.cells[number]
         members = np.arange(cell.rows)
         rows, arms = cell.source_rows(members), plan.design.compare
-        if arms and plan.design.shared_clusters and not one.derived:
+        if arms and plan.arms_share_cell and not one.derived:
             for code in plan.shared_arms(one.terms[0]):
                 own = arms.codes[rows] == code
                 found.append(Part(arms.label(code), number, members[own], rows[own]))

@@ -21,6 +21,10 @@ def truth_of(request: Request, plan: Plan) -> Floats:
     """In the floats and the order of `plan`'s terms."""
     if not request.populations:
         return plan.estimate_in_the_limit()
+    if plan.statistic.samples == 2 and len(request.populations) == 2:
+        # Neither population has such a value alone, so only a truth that was given will do.
+        given = [each for each in request.populations if each.truth is not None]
+        return _in_population(request, plan, given[0]) if given else plan.estimate * np.nan
     values = [_in_population(request, plan, population) for population in request.populations]
     return values[0] if len(values) == 1 else request.contrast.apply(*values)
 

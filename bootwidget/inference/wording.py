@@ -27,6 +27,8 @@ def title(plan: Plan) -> str:
         text = f"{plan.contrast.heading} {text}"
         if not plan.sample.versus:
             text += f" by {plan.design.compare.name}"
+    elif plan.design.compare and not plan.sample.versus:
+        text += f" between values of {plan.design.compare.name}"
     if plan.design.by:
         text += f", for each {plan.design.by.name}"
     opaque = plan.cells[0].model.opaque and not plan.contrast and plan.statistic.name != "statistic"

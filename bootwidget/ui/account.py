@@ -16,7 +16,7 @@ from bootwidget.ui.histogram import PILOT, Bins, histogram, natural_range
 def heading(distribution: Distribution) -> str:
     """What is estimated, with the term if there is one and it says more."""
     plan, names = distribution.plan, distribution.names
-    telling = len(plan.terms) > 1 or plan.contrast or plan.design.by or distribution.derived
+    telling = len(plan.terms) > 1 or plan.design.compare or plan.design.by or distribution.derived
     title = wording.title(plan)
     if distribution.derived:
         proper = title.startswith(plan.reading.subject)

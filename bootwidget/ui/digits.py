@@ -119,7 +119,7 @@ def digits_of(distribution: Distribution, ends: Floats) -> list[Digits]:
     d = distribution
     low, high = d.ordered.quantile(np.array([[0.025, 0.975]])).T
     # One wild replicate inflates the SE, but not the range of the middle ones.
-    errors = np.where(high > low, np.minimum(d.se, (high - low) / 2), d.se)
+    errors = np.where(high > low, np.minimum(d.finite_se, (high - low) / 2), d.finite_se)
     reach = np.nan_to_num(np.abs(ends - d.estimate[:, None]), posinf=0).max(axis=1, initial=0)
     errors = np.where(errors > 0, errors, reach / 2)
     return [

@@ -40,7 +40,7 @@ def _reach(distribution: Distribution, ends: Floats) -> Floats:
 
 def on_own_scales(distribution: Distribution) -> bool:
     """Whether the terms differ so in size, as coefficients may, that one axis would hide some."""
-    spreads = distribution.se[distribution.se > 0]
+    spreads = distribution.finite_se[distribution.finite_se > 0]
     unlike = len(distribution.plan.reading.terms) > 1 or distribution.derived
     return bool(unlike and len(spreads) and spreads.max() > _UNLIKE_SCALES * spreads.min())
 

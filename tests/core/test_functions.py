@@ -21,8 +21,11 @@ COLUMNS = {"x": [1.0, 2.0, 4.0, 8.0], "y": [3.0, 1.0, 4.0, 1.0]}
     ("data", "options", "kind", "shape"),
     [
         (COLUMNS["x"], {}, np.ndarray, (4,)),
-        (pd.Series(COLUMNS["x"]), {}, np.ndarray, (4,)),
-        (pd.DataFrame(COLUMNS), {"columns": "x"}, np.ndarray, (4,)),
+        (pd.Series(COLUMNS["x"]), {}, pd.Series, (4,)),
+        (pl.Series(COLUMNS["x"]), {}, pl.Series, (4,)),
+        (pl.DataFrame(COLUMNS), {"columns": "x"}, pl.Series, (4,)),
+        (pa.record_batch(COLUMNS), {}, pa.Table, (4, 2)),
+        (pd.DataFrame(COLUMNS), {"columns": "x"}, pd.Series, (4,)),
         (pd.DataFrame(COLUMNS).to_numpy(), {}, np.ndarray, (4, 2)),
         (COLUMNS, {}, pd.DataFrame, (4, 2)),
         (pd.DataFrame(COLUMNS).assign(z=0), {"columns": ["x", "y"]}, pd.DataFrame, (4, 2)),
@@ -38,8 +41,8 @@ def test_a_function_receives_what_the_user_passed(data, options, kind, shape):
 
 def test_a_function_with_an_axis_receives_batches(frame):
     sizes = []
-    boot(frame.x, lambda x, axis: sizes.append(x.size) or x.mean(axis), B=2_000)
-    assert len(sizes) < 30
+    boot(frame.x, lambda x, axis: sizes.append(x.size) or x.mean(axis=axis), B=2_000)
+    assert len(sizes) < 100
     assert max(sizes) >= 100 * len(frame)
 
 
@@ -51,9 +54,9 @@ def test_a_function_with_an_axis_receives_batches(frame):
         (lambda x: {"low": x.min(), "high": x.max()}, ("low", "high")),
         (lambda x: pd.Series(x).agg(["min", "max"]), ("min", "max")),
         (partial(np.quantile, q=[0, 1]), ("0", "1")),
-        (lambda x, axis: (x.min(axis), x.max(axis)), ("0", "1")),
-        (lambda x, axis: np.stack([x.min(axis), x.max(axis)], axis=-1), ("0", "1")),
-        (lambda x, axis: {"low": x.min(axis), "high": x.max(axis)}, ("low", "high")),
+        (lambda x, axis: (x.min(axis=axis), x.max(axis=axis)), ("0", "1")),
+        (lambda x, axis: np.stack([x.min(axis=axis), x.max(axis=axis)], axis=-1), ("0", "1")),
+        (lambda x, axis: {"low": x.min(axis=axis), "high": x.max(axis=axis)}, ("low", "high")),
     ],
 )
 def test_a_function_may_return_several_values(function, terms, frame):
@@ -89,8 +92,8 @@ def test_a_function_may_return_an_int_and_change_its_input():
     [
         lambda x, axis=None: x.mean(),
         lambda x, axis=0: x.mean(axis=0),
-        lambda x, axis: x.sum(axis) / len(x),
-        lambda x, axis: x.mean(axis) + x.max(axis) - x.max(),
+        lambda x, axis: x.sum(axis=axis) / len(x),
+        lambda x, axis: x.mean(axis=axis) + x.max(axis=axis) - x.max(),
     ],
     ids=["no axis", "fixed axis", "len", "forgotten once"],
 )

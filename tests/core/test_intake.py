@@ -204,7 +204,7 @@ def vandal(d):
         ("spearman", {"columns": ["x", "y"]}),
         ("y ~ x + arm", {"scheme": "wild"}),
         (lambda x: x.sort() or x[0], {"columns": "x"}),
-        (lambda x, axis: np.negative(x, out=x).sum(axis), {"columns": "x"}),
+        (lambda x, axis: np.negative(x, out=x).sum(axis=axis), {"columns": "x"}),
         (vandal, {}),
     ],
 )

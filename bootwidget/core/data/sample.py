@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from bootwidget.core.arrays import Ints
 from bootwidget.core.data.table import UNNAMED, Name, Table, read_table, shared_index
-from bootwidget.core.data.values import describe, gaps, kind_of, spelled
-from bootwidget.core.statistics.base import Statistic
+from bootwidget.core.data.values import kind_of
+from bootwidget.core.note import Note
+
+if TYPE_CHECKING:
+    from bootwidget.core.statistics.base import Statistic
 
 ROLES = ("by", "compare", "cluster", "strata")
 
@@ -29,13 +32,17 @@ class Sample:
     """Whether the arms are two samples passed separately, the second being the baseline."""
     same_index: bool = False
     """Whether those two are Series with the same index, which suggests that they are paired."""
+    notes: tuple[Note, ...] = ()
+    """On how missing values were handled."""
 
     def take(self, rows: Ints) -> "Sample":
         roles = {role: table.take(rows) for role, table in self.roles.items()}
         return replace(self, table=self.table.take(rows), roles=roles)
 
 
-def gather(data: object, statistic: Statistic, columns: object, roles: Mapping[str, Any]) -> Sample:
+def gather(
+    data: object, statistic: "Statistic", columns: object, roles: Mapping[str, Any]
+) -> Sample:
     table = read_table(data)
     if not len(table):
         raise ValueError("The data are empty: the bootstrap needs at least 2 rows.")
@@ -45,11 +52,12 @@ def gather(data: object, statistic: Statistic, columns: object, roles: Mapping[s
         table, None if columns is None else table.find("columns", columns), taken
     )
     used = table.select(names)
-    if "cluster" in design:
-        used = replace(used, cluster=design["cluster"].names[-1])
     if len(names) == 1 and statistic.takes_lone_column(named=columns is not None):
-        used = replace(used, form="column", foreign=None)
-    return Sample(used.snapshot(), {role: chosen.snapshot() for role, chosen in design.items()})
+        used = replace(used, form="column")
+    # Only a function of the user's is handed Polars or Arrow objects.
+    used = used if statistic.reads == "anything" else replace(used, foreign={})
+    copies = {role: replace(chosen, foreign={}).snapshot() for role, chosen in design.items()}
+    return Sample(used.snapshot(), copies)
 
 
 def _role(table: Table, role: str, given: Any) -> Table:
@@ -83,7 +91,12 @@ def join(sample: Sample, baseline: Sample) -> Sample:
     if labels[0] == labels[1] or labels[1] == UNNAMED:
         labels = [labels[0] if labels[0] != labels[1] else UNNAMED, "versus"]
     elif ours.form == "column":
-        ours = replace(ours, columns={UNNAMED: ours.columns[ours.names[0]]})
+        ours = replace(
+            ours,
+            columns={UNNAMED: ours.columns[ours.names[0]]},
+            labelled=frozenset(UNNAMED for _ in ours.labelled),
+            foreign={UNNAMED: series for series in ours.foreign.values()},
+        )
     for name, other in _paired_names(ours, theirs):
         kinds = [kind_of(ours.columns[name]), kind_of(theirs.columns[other])]
         if kinds[0] != kinds[1] and {"duration", "date"} & set(kinds):
@@ -108,6 +121,8 @@ def _stack(top: Table, bottom: Table) -> Table:
     def joined(a: Any, b: Any) -> Any:
         if isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and a.dtype == b.dtype:
             return np.concatenate([a, b])
+        if a.ndim > 1:
+            return np.concatenate([a, b])
         if getattr(a, "tz", None) and getattr(b, "tz", None):
             b = b.tz_convert(a.tz)
         both = pd.concat([pd.Series(a), pd.Series(b)])
@@ -115,43 +130,25 @@ def _stack(top: Table, bottom: Table) -> Table:
 
     columns = {a: joined(top.columns[a], bottom.columns[b]) for a, b in _paired_names(top, bottom)}
     labels = [pd.RangeIndex(len(t)) if t.index is None else t.index for t in (top, bottom)]
-    foreign = None
-    if top.foreign is not None and bottom.foreign is not None:
-        import narwhals.stable.v2 as nw
-
-        foreign = nw.concat([t.foreign.select(t.names) for t in (top, bottom)], how="diagonal")
-    second = np.repeat([False, True], [len(top), len(bottom)])
-    return Table(
-        columns, top.form, labels[0].append(labels[1]), foreign, cluster=top.cluster, second=second
+    foreign = {
+        a: _joined_foreign(top.foreign[a], bottom.foreign[b])
+        for a, b in _paired_names(top, bottom)
+        if a in top.foreign and b in bottom.foreign
+    }
+    return replace(
+        top,
+        columns=columns,
+        index=labels[0].append(labels[1]),
+        foreign=foreign,
+        foreign_frame=top.foreign_frame and len(foreign) == len(columns),
+        second=np.repeat([False, True], [len(top), len(bottom)]),
     )
 
 
-def drop_gaps(sample: Sample, statistic: Statistic, missing: str) -> Sample:
-    """Drop the rows that have a gap in a column in use."""
-    holes: dict[Name, Any] = {}
-    for table in (statistic.needs_whole(sample.table), *sample.roles.values()):
-        holes |= {name: gap for name, v in table.columns.items() if (gap := gaps(v)).any()}
-    if not holes:
-        return sample
-    if missing == "raise":
-        name, gap = next(iter(holes.items()))
-        raise ValueError(
-            f"{describe(name)}: row {sample.table.label(int(gap.argmax()))} is missing "
-            f'({gap.sum():,} in all). Fill the gaps, or pass missing="drop".'
-        )
-    whole = np.flatnonzero(~np.logical_or.reduce(list(holes.values())))
-    if len(whole) < 2:
-        worst = max(holes, key=lambda name: holes[name].sum())
-        raise ValueError(
-            f"Only {len(whole)} of {len(sample.table):,} rows are left without gaps, and the "
-            f"bootstrap needs at least 2 rows. {describe(worst)}: {holes[worst].sum():,} missing. "
-            "Fill the gaps, or name only the columns that you need in columns=."
-        )
-    emptied = [
-        spelled(level)
-        for role in ("by", "compare")
-        for values in (sample.roles[role].columns.values() if role in sample.roles else ())
-        for level in pd.Index(pd.unique(values)).dropna().difference(pd.unique(values[whole]))
-    ]
-    dropped = len(sample.table) - len(whole)
-    return replace(sample.take(whole), dropped=dropped, emptied=tuple(emptied))
+def _joined_foreign(top: Any, bottom: Any) -> Any:
+    import narwhals.stable.v2 as nw
+
+    parts = [top, bottom.alias(top.name)]
+    if top.dtype != bottom.dtype and top.dtype.is_numeric():
+        parts = [part.cast(nw.Float64) for part in parts]
+    return nw.concat([part.to_frame() for part in parts])[top.name]

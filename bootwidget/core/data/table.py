@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, KeysView, Mapping, Sequence
 from collections.abc import Set as AbstractSet
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -17,18 +17,23 @@ UNNAMED = "data"
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Columns of equal length. After `snapshot` each is a NumPy or pandas array of our own."""
+    """Columns of equal length. After `snapshot` each is a NumPy or pandas array of our own.
+
+    A column has two dimensions if each row holds a vector, as in `{"X": matrix, "y": y}`.
+    """
 
     columns: dict[Name, Any]
     form: Literal["column", "matrix", "frame"]
     """What the user passed, which is what a function of theirs receives."""
     index: "pd.Index[Any] | None" = None
     """Row labels, if they are more than positions."""
-    foreign: Any = None
-    """The narwhals view of a Polars or Arrow table."""
+    labelled: frozenset[Name] = frozenset()
+    """The columns that came as pandas Series."""
+    foreign: dict[Name, Any] = field(default_factory=dict)
+    """The columns that came from Polars or Arrow, as narwhals Series."""
+    foreign_frame: bool = False
+    """Whether they came as one table."""
     repeated: frozenset[Name] = frozenset()
-    cluster: Name = None
-    """The column that names each row's cluster."""
     second: Mask | None = None
     """The rows that came from `versus`."""
 
@@ -62,7 +67,8 @@ class Table:
         return names
 
     def select(self, names: Sequence[Name]) -> "Table":
-        return replace(self, columns={name: self.columns[name] for name in names})
+        foreign = {name: self.foreign[name] for name in names if name in self.foreign}
+        return replace(self, columns={name: self.columns[name] for name in names}, foreign=foreign)
 
     def snapshot(self) -> "Table":
         """A copy that later changes to the user's data cannot reach."""
@@ -70,14 +76,21 @@ class Table:
             raise ValueError(
                 f"More than one column is named {next(iter(clashes))!r}. Rename or drop one."
             )
-        return replace(self, columns={name: _own(values) for name, values in self.columns.items()})
+        return replace(
+            self,
+            columns={name: _own(values) for name, values in self.columns.items()},
+            labelled=self.labelled.intersection(self.columns),
+            # Polars and Arrow may share memory with the user's NumPy arrays; picking rows copies.
+            foreign={name: series[np.arange(len(self))] for name, series in self.foreign.items()},
+            repeated=frozenset(),
+        )
 
     def take(self, rows: Ints) -> "Table":
         return replace(
             self,
             columns={name: values[rows] for name, values in self.columns.items()},
             index=pd.Index(rows) if self.index is None else self.index[rows],
-            foreign=None if self.foreign is None else self.foreign[rows],
+            foreign={name: series[rows] for name, series in self.foreign.items()},
             second=None if self.second is None else self.second[rows],
         )
 
@@ -94,10 +107,13 @@ def read_table(data: object) -> Table:
         return data
     if isinstance(data, pd.DataFrame):
         repeated = frozenset(data.columns[data.columns.duplicated()])
-        return Table(dict(data.items()), "frame", _labels(data.index), repeated=repeated)
+        columns = dict(data.items())
+        return Table(columns, "frame", _labels(data.index), frozenset(columns), repeated=repeated)
     if isinstance(data, pd.Series | pd.Index):
-        index = _labels(data.index) if isinstance(data, pd.Series) else None
-        return Table({UNNAMED if data.name is None else data.name: data}, "column", index)
+        name = UNNAMED if data.name is None else data.name
+        if isinstance(data, pd.Index):
+            return Table({name: data}, "column")
+        return Table({name: data}, "column", _labels(data.index), frozenset([name]))
     if isinstance(data, pd.api.extensions.ExtensionArray):
         return Table({UNNAMED: data}, "column")
     if isinstance(data, Mapping):
@@ -111,7 +127,7 @@ def read_table(data: object) -> Table:
 
 def _labels(index: "pd.Index[Any]") -> "pd.Index[Any] | None":
     positional = isinstance(index, pd.RangeIndex) and index.start == 0 and index.step == 1
-    return None if positional else index
+    return None if positional and index.name is None else index
 
 
 def _from_array(data: Any) -> Table:
@@ -142,14 +158,14 @@ def _from_sequence(data: Sequence[Any]) -> Table:
     if nested and len({len(row) if pd.api.types.is_list_like(row) else 0 for row in data}) > 1:
         raise ValueError("The rows of data differ in length. Fill the gaps with None.")
     if nested:
-        return replace(read_table(pd.DataFrame(list(data))), form="matrix")
+        return Table(dict(pd.DataFrame(list(data)).items()), "matrix")
     values = np.asarray(data)
     # NumPy would turn the numbers in [1, "n/a"] into text and hide the real culprit.
     return _from_array(np.array(data, dtype=object) if values.dtype.kind in "US" else values)
 
 
 def _from_mapping(data: Mapping[Any, Any]) -> Table:
-    tables = {name: read_table(values) for name, values in data.items()}
+    tables = {name: _one_column(values) for name, values in data.items()}
     if len({len(table) for table in tables.values()}) > 1:
         lengths = ", ".join(f"{name!r} has {len(table):,}" for name, table in tables.items())
         raise ValueError(
@@ -160,7 +176,26 @@ def _from_mapping(data: Mapping[Any, Any]) -> Table:
         if len(table.columns) != 1:
             raise ValueError(f"Column {name!r} holds several columns. Give each its own key.")
     index = shared_index(data.values())
-    return Table({name: t.columns[t.names[0]] for name, t in tables.items()}, "frame", index)
+    return Table(
+        {name: table.columns[table.names[0]] for name, table in tables.items()},
+        "frame",
+        index,
+        labelled=frozenset(name for name, table in tables.items() if table.labelled),
+        foreign={name: one for name, table in tables.items() for one in table.foreign.values()},
+    )
+
+
+def _one_column(values: Any) -> Table:
+    """A value of a dict of columns, in which a row may hold a vector or a list."""
+    if isinstance(values, np.ndarray) and values.ndim > 1:
+        return Table({UNNAMED: np.asarray(values)}, "column")
+    if isinstance(values, list | tuple) and values and pd.api.types.is_list_like(values[0]):
+        return Table({UNNAMED: _objects(values)}, "column")
+    return read_table(values)
+
+
+def _objects(values: Sequence[Any]) -> Any:
+    return np.fromiter(values, dtype=object, count=len(values))
 
 
 def shared_index(columns: Iterable[object]) -> "pd.Index[Any] | None":
@@ -179,11 +214,15 @@ def _from_foreign(data: Any) -> Table:
 
     if (arrow := nw.dependencies.get_pyarrow()) and isinstance(data, arrow.Array):
         data = arrow.chunked_array([data])
+    if arrow and isinstance(data, arrow.RecordBatch):
+        data = arrow.Table.from_batches([data])
     view = nw.from_native(data, allow_series=True, pass_through=True)
     if isinstance(view, nw.DataFrame):
-        return Table({name: view[name] for name in view.columns}, "frame", foreign=view)
+        columns: dict[Name, Any] = {name: view[name] for name in view.columns}
+        return Table(columns, "frame", foreign=dict(columns), foreign_frame=True)
     if isinstance(view, nw.Series):
-        return Table({view.name or UNNAMED: view}, "column")
+        name = view.name or UNNAMED
+        return Table({name: view}, "column", foreign={name: view})
     if isinstance(view, nw.LazyFrame):
         raise TypeError("data is a lazy frame. Pass data.collect(), or data.compute() for Dask.")
     if isinstance(data, pd.api.typing.DataFrameGroupBy | pd.api.typing.SeriesGroupBy):
@@ -218,6 +257,8 @@ def _own(values: Any) -> Any:
 def _own_foreign(series: Any) -> Any:
     import narwhals.stable.v2 as nw
 
+    if isinstance(series.dtype, nw.Struct | nw.List | nw.Int128 | nw.UInt128):
+        return _objects(series.to_list())  # NumPy has no such types
     if isinstance(series.dtype, nw.Enum):
         return pd.Categorical(series.to_list(), categories=series.dtype.categories)
     if isinstance(series.dtype, nw.Categorical):

@@ -33,7 +33,10 @@ def gaps(values: Any) -> Mask:
     if not isinstance(values, np.ndarray) and values.dtype.kind == "f":
         # Nullable floats can hold NaN beside NA.
         values = values.to_numpy(dtype=np.float64, na_value=np.nan)
-    return np.asarray(pd.isna(values))
+    missing = np.asarray(pd.isna(values))
+    return (
+        missing if missing.ndim == 1 else np.asarray(missing.reshape(len(missing), -1).any(axis=1))
+    )
 
 
 def plain(values: Any) -> Any:
@@ -46,6 +49,20 @@ def plain(values: Any) -> Any:
     if array.dtype == np.uint64 and array.max(initial=0) >= 2**63:
         return array
     return array.astype(_WIDEST.get(array.dtype.kind, array.dtype), copy=False)
+
+
+def as_array(values: Any) -> Array:
+    """A column as a NumPy array, in its own type if it has one. A missing number is NaN."""
+    if isinstance(values, np.ndarray) and values.dtype != object:
+        return values
+    if not (missing := gaps(values)).any():
+        return np.asarray(plain(values))
+    present = np.asarray(plain(values[~missing]))
+    if present.dtype.kind not in "biuf":
+        return np.asarray(values)
+    array = np.full(len(values), np.nan)
+    array[~missing] = present
+    return array
 
 
 def _from_objects(values: Array) -> Any:
@@ -66,6 +83,8 @@ def _from_objects(values: Array) -> Any:
 
 def kind_of(values: Any) -> Kind:
     """What a column holds, gaps aside."""
+    if values.ndim > 1:
+        return "category"
     present = plain(values[~gaps(values)])
     if present.dtype.kind in "biuf":
         return "binary" if is_binary(present) else "number"
@@ -79,10 +98,10 @@ def is_binary(values: Array) -> bool:
 
 def check_finite(table: Table, name: Name, values: Array) -> None:
     if values.dtype.kind == "f" and not (finite := np.isfinite(values)).all():
-        row = int(np.argmin(finite))
+        place = np.unravel_index(np.argmin(finite), values.shape)
         raise ValueError(
-            f"{describe(name)}: row {table.label(row)} is {values[row]}, and only finite "
-            "values can be resampled. Correct it, or mark it as a gap: "
+            f"{describe(name)}: row {table.label(int(place[0]))} is {values[place]}, and only "
+            "finite values can be resampled. Correct it, or mark it as a gap: "
             ".replace([np.inf, -np.inf], np.nan)."
         )
 
@@ -90,6 +109,8 @@ def check_finite(table: Table, name: Name, values: Array) -> None:
 def numbers(table: Table, name: Name) -> tuple[Floats, Unit]:
     """A column with no gaps as floats, and the unit that turns them back."""
     values = plain(table.columns[name])
+    if values.ndim > 1:
+        raise ValueError(f"Column {name!r} holds several columns. Give each its own key.")
     if values.dtype.kind not in "biufmM":
         refuse_text(table, name, values)
     check_finite(table, name, values)

@@ -43,6 +43,13 @@ class Cell:
         return self.statistic.fit(self.columns)
 
     @lazy
+    def estimate(self) -> Floats:
+        """A function may depend on the order of the rows, so it gets them as they were passed."""
+        if self.model.opaque and self.source is not None:
+            return self.model.at_rows(np.argsort(self.source)[None])[:, 0]
+        return self.model.estimate
+
+    @lazy
     def sums(self) -> UnitSums | None:
         return UnitSums(self.model, self.layout) if isinstance(self.model, SumsModel) else None
 

@@ -54,7 +54,7 @@ class _Store:
 
     def append(self, block: Block) -> None:
         end = self.count + block.values.shape[1]
-        self.data[0, :, self.count : end] = np.where(np.isinf(block.values), np.nan, block.values)
+        self.data[0, :, self.count : end] = block.values
         if block.errors is not None:
             self.data[1, :, self.count : end] = block.errors
         self.count = end

@@ -54,6 +54,10 @@ class Plan:
         return sum(cell.rows for cell in self.cells)
 
     @property
+    def arms_share_cell(self) -> bool:
+        return self.design.shared_clusters or self.statistic.samples == 2
+
+    @property
     def unit(self) -> Unit:
         if self.contrast is None:
             return self.reading.unit
@@ -86,7 +90,7 @@ class Plan:
     @lazy
     def _estimates(self) -> list[Floats]:
         with np.errstate(all="ignore"):
-            return [cell.model.estimate for cell in self.cells]
+            return [cell.estimate for cell in self.cells]
 
     @lazy
     def outputs(self) -> Floats:
@@ -114,8 +118,16 @@ class Plan:
     @lazy
     def units_of_terms(self) -> Ints:
         """The rows or clusters in each term's smaller arm."""
-        units = np.array([cell.layout.units for cell in self.cells])
+        units = np.array([self._units_in_smallest_arm(cell) for cell in self.cells])
         return np.asarray(units[self.cells_of_terms].min(axis=0))
+
+    def _units_in_smallest_arm(self, cell: Cell) -> int:
+        if self.statistic.samples == 1 or self.design.shared_clusters:
+            return cell.layout.units
+        arms, layout = cell.columns[-1], cell.layout
+        if layout.clusters is not None:
+            arms = arms[np.cumsum(layout.clusters) - 1]
+        return int(np.unique_counts(arms).counts.min())
 
     @lazy
     def estimate(self) -> Floats:
@@ -125,7 +137,7 @@ class Plan:
         """The terms in a population made of endless copies of the data, where n - 1 is n."""
         with np.errstate(all="ignore"):
             outputs = [
-                cell.model.estimate
+                cell.estimate
                 if cell.model.opaque
                 else cell.model.at_weights(np.full((1, cell.rows), 2.0**26))[:, 0]
                 for cell in self.cells

@@ -8,7 +8,8 @@ import pandas as pd
 from bootwidget.core import checks
 from bootwidget.core.arrays import Ints, take
 from bootwidget.core.data.design import Design, read_design, split
-from bootwidget.core.data.sample import Sample, drop_gaps
+from bootwidget.core.data.missing import drop_missing
+from bootwidget.core.data.sample import Sample
 from bootwidget.core.data.subset import Subsets
 from bootwidget.core.data.units import Unit
 from bootwidget.core.engine.cell import Cell
@@ -22,13 +23,19 @@ from bootwidget.core.statistics.base import Reading
 
 def make_plan(request: Request, sample: Sample | None = None) -> Plan:
     """The plan for the request's data, or for another `sample` from its population."""
-    sample = drop_gaps(sample or request.sample(), request.statistic, request.missing)
+    sample = sample or request.sample()
+    incomplete = request.statistic.rows_to_drop(sample, request.missing, request.baseline)
+    sample = drop_missing(sample, incomplete, refuse=request.missing == "raise")
     if len(sample.table) < 2:
         raise ValueError("The data have only one row: the bootstrap needs at least 2 rows.")
     design = read_design(sample, request.baseline)
     _check_scheme(request, design)
     with np.errstate(all="ignore"):
-        reading = request.statistic.read(sample.table)
+        reading = request.statistic.read_sample(sample, design)
+    if sample.notes:
+        reading = replace(reading, notes=reading.notes + sample.notes)
+    if reading.statistic.samples == 2:
+        _check_two_samples(request, reading)
     if design.compare and request.contrast.relative:
         reading = _from_true_zero(reading, request.contrast.name)
     return _Planner(request, sample, design, reading).plan()
@@ -67,6 +74,17 @@ def _check_scheme(request: Request, design: Design) -> None:
             )
 
 
+def _check_two_samples(request: Request, reading: Reading) -> None:
+    what = f"The {reading.statistic.label} takes both samples"
+    if request.contrast.relative:
+        raise ValueError(f"{what} and compares them itself. Drop contrast=.")
+    if "strata" not in request.scheme.allows:
+        raise ValueError(
+            f'{what}, which scheme={request.scheme!r} cannot draw. Use scheme="iid", or compare a '
+            "statistic of one sample."
+        )
+
+
 def _from_true_zero(reading: Reading, contrast: str) -> Reading:
     if reading.unit.kind == "date":
         raise ValueError(f'contrast={contrast!r} makes no sense for dates. Use "difference".')
@@ -83,6 +101,7 @@ class _Planner:
         self._terms: list[str] = []
         self._arm: list[int] = []
         self._baseline: list[int] = []
+        self._two_samples = reading.statistic.samples == 2
         self._left_out: dict[str, list[str]] = {}
         for label in sample.emptied:
             self._leave_out(label, "a missing value in every row")
@@ -115,7 +134,7 @@ class _Planner:
             self._cells,
             tuple(self._terms),
             np.array([self._arm, self._baseline] if self._baseline else [self._arm]),
-            self._request.contrast if design.compare else None,
+            self._request.contrast if design.compare and not self._two_samples else None,
             self._left_out,
         )
 
@@ -156,7 +175,9 @@ class _Planner:
     def _cell(self, label: str, rows: Ints) -> Cell | None:
         """The rows, arranged by stratum and cluster; or None if there is nothing to choose from."""
         design = self._design
-        strata = list(split(rows, design.strata).values())
+        apart = design.compare if self._two_samples and not design.shared_clusters else None
+        arms = split(rows, apart).values()
+        strata = [members for arm in arms for members in split(arm, design.strata).values()]
         counts = np.array([len(members) for members in strata])
         rows = np.concatenate(strata)
         clusters = None
@@ -165,7 +186,7 @@ class _Planner:
             codes = pd.factorize(design.cluster.codes[rows])[0]
             counts = np.diff(np.maximum.accumulate(codes)[np.cumsum(counts) - 1], prepend=-1)
             rows, clusters = rows[np.argsort(codes, kind="stable")], np.bincount(codes)
-        if counts.max() < 2:
+        if counts.max() < 2 or (apart and not design.strata and counts.min() < 2):
             self._leave_out(label, f"fewer than {self._two_units}")
             return None
         layout = Layout(counts, clusters, self._request.fraction)
@@ -197,14 +218,15 @@ class _Planner:
         contrast = self._request.contrast
 
         def term(arm: int) -> str:
-            return _joined(group, contrast.term.format(compare.label(arm), compare.label(baseline)))
+            pattern = "{} vs {}" if self._two_samples else contrast.term
+            return _joined(group, pattern.format(compare.label(arm), compare.label(baseline)))
 
         others = [arm for arm in arms if arm != baseline]
         if baseline not in arms:
             self._leave_out(group, f"no rows of the baseline {compare.label(baseline)!r}")
         elif not others:
             self._leave_out(group, f"no arm but the baseline {compare.label(baseline)!r}")
-        elif not self._design.shared_clusters:
+        elif not self._design.shared_clusters and not self._two_samples:
             cells = {arm: self._cell(_joined(group, compare.label(arm)), arms[arm]) for arm in arms}
             usable = {arm: cell for arm in others if (cell := cells[arm])}
             if usable and (base := cells[baseline]):

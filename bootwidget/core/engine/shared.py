@@ -1,4 +1,4 @@
-"""Comparisons in which clusters span the arms, so that all arms must be drawn together."""
+"""Comparisons in one cell: clusters span the arms, or the statistic takes two samples."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,7 +10,7 @@ from bootwidget.core.arrays import Columns, Floats, Ints
 from bootwidget.core.contrasts import Contrast
 from bootwidget.core.engine.sums import count_slope
 from bootwidget.core.lazy import lazy
-from bootwidget.core.models import Model, SumsModel
+from bootwidget.core.models import Model, SumsModel, TwoSampleModel
 from bootwidget.core.statistics.base import Statistic
 
 
@@ -47,6 +47,25 @@ class SharedArms(Model):
     @lazy
     def estimate(self) -> Floats:
         return self.at_rows(np.arange(self.rows)[None])[:, 0]
+
+
+class BetweenArms(SharedArms):
+    """A two-sample statistic of each arm and the baseline."""
+
+    inner: TwoSampleModel
+
+    def at_weights(self, weights: Floats) -> Floats:
+        baseline, *arms = self.members
+        return np.concatenate([self.inner.between(weights * a, weights * baseline) for a in arms])
+
+    def _between(self, rows: Ints) -> Floats:
+        baseline, *arms = (rows[member[rows]] for member in self.members)
+        return np.concatenate([self.inner.between_rows(arm, baseline) for arm in arms])
+
+    def at_rows(self, rows: Ints) -> Floats:
+        if not self.opaque:
+            return super().at_rows(rows)
+        return np.hstack([self._between(one) for one in rows])
 
 
 class SharedSums(SharedArms, SumsModel):
@@ -96,6 +115,8 @@ def _fit(
     fit: Callable[[Columns], Model], contrast: Contrast, arms: list[int], columns: Columns
 ) -> Model:
     inner = fit(columns[:-1])
+    if isinstance(inner, TwoSampleModel):
+        return BetweenArms(inner, contrast, arms, columns)
     if isinstance(inner, SumsModel):
         return SharedSums(inner, contrast, arms, columns)
     return SharedArms(inner, contrast, arms, columns)

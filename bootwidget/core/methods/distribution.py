@@ -90,21 +90,33 @@ class Distribution:
     def failed(self) -> Ints:
         return self.B - self._moments[0]
 
+    @lazy
+    def infinite(self) -> Ints:
+        """The number of replicates that are infinite."""
+        return np.asarray(np.count_nonzero(np.isinf(self.replicates), axis=1))
+
     @property
-    def se(self) -> Floats:
+    def finite_se(self) -> Floats:
+        """The standard deviation of the finite replicates: a scale for steps and digits."""
         return self._moments[2]
+
+    @lazy
+    def se(self) -> Floats:
+        return np.where(self.infinite > 0, np.inf, self.finite_se)
 
     @lazy
     def bias(self) -> Floats:
         bias = self._moments[1] - self.estimate
+        if self.infinite.any():
+            with np.errstate(invalid="ignore"):
+                bias = bias + self.replicates.sum(axis=1, where=np.isinf(self.replicates))
         return np.where(np.abs(bias) < 4 * np.spacing(np.abs(self.estimate)), 0, bias)
 
     @lazy
     def tolerance(self) -> Floats:
         """(terms, 1): values closer than this differ only by rounding."""
-        return np.where(self.se > 0, ROUNDING * self.se, 4 * np.spacing(np.abs(self.estimate)))[
-            :, None
-        ]
+        se = self.finite_se
+        return np.where(se > 0, ROUNDING * se, 4 * np.spacing(np.abs(self.estimate)))[:, None]
 
     @lazy
     def ordered(self) -> Ordered:

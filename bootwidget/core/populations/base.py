@@ -76,7 +76,8 @@ def _draw_clusters(table: Table, cluster: object, rng: np.random.Generator, n: i
     starts = np.cumsum(sizes) - sizes
     rows = table.take(np.argsort(codes, kind="stable")[spans(starts[drawn], sizes[drawn])])
     labels = np.repeat(np.arange(len(drawn)), sizes[drawn])
-    return replace(rows, columns={**rows.columns, names[0]: labels})
+    foreign = {name: series for name, series in rows.foreign.items() if name != names[0]}
+    return replace(rows, columns={**rows.columns, names[0]: labels}, foreign=foreign)
 
 
 def _by_inversion(distribution: Any, rng: np.random.Generator, n: int) -> Any:

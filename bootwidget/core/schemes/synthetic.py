@@ -21,7 +21,7 @@ class NewValues(Sampler):
         super().__init__(cell)
         statistic = cell.statistic
         rows_only = (
-            isinstance(statistic, Function) and statistic.caller and statistic.caller.takes_frames
+            isinstance(statistic, Function) and statistic.caller and not statistic.caller.by_value
         )
         if rows_only or any(x.ndim > 1 or x.dtype.kind not in "biuf" for x in cell.columns):
             raise ValueError(

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from bootwidget.core.arrays import Columns, Floats
+from bootwidget.core.data.missing import Incomplete, missing_in
 from bootwidget.core.data.table import UNNAMED, Name, Table
 from bootwidget.core.data.units import Unit
 from bootwidget.core.data.values import Kind, describe, numbers
@@ -14,6 +15,10 @@ from bootwidget.core.models import Model
 from bootwidget.core.note import Note
 from bootwidget.core.registry import Registry
 from bootwidget.core.scales import LINEAR, Scale
+
+if TYPE_CHECKING:
+    from bootwidget.core.data.design import Design
+    from bootwidget.core.data.sample import Sample
 
 Family = Literal["mean", "ratio", "correlation", "proportion", "quantile", "coefficient", "other"]
 
@@ -39,6 +44,8 @@ class Statistic:
     """For a sentence: "standard deviation"."""
     fit: Callable[[Columns], Model] = field(compare=False)
     reads: int | Literal["formula", "anything"] = 1
+    samples: int = 1
+    """With 2 it compares an arm with the baseline itself, and `fit` gives a `TwoSampleModel`."""
     dimension: Literal["location", "spread", "squared", "none"] = "none"
     """How the value follows the data's unit: with its origin, without it, squared, not at all."""
     family: Family = "other"
@@ -82,9 +89,23 @@ class Statistic:
         """Whether a table's only column is passed as an array; `named` if it was asked for."""
         return named and self.reads != "formula"
 
-    def needs_whole(self, table: Table) -> Table:
-        """The columns in which a gap costs the row."""
-        return table
+    def in_comparison(self) -> "Statistic":
+        """This statistic, told that there is a `versus` or a `compare`."""
+        return self
+
+    def rows_to_drop(self, sample: "Sample", missing: str, baseline: object) -> Incomplete:
+        """The missing values that cost their rows."""
+        found = missing_in(sample.table)
+        if found and missing == "keep":
+            raise ValueError(
+                f'{describe(next(iter(found)))} has missing values, which missing="keep" passes to '
+                f'a function of your own, but the {self.label} cannot use. Pass missing="drop".'
+            )
+        return Incomplete(found)
+
+    def read_sample(self, sample: "Sample", design: "Design") -> Reading:
+        """As `read`, for a statistic that needs to know the design."""
+        return self.read(sample.table)
 
     def read(self, table: Table) -> Reading:
         columns, units = zip(*(numbers(table, name) for name in table.names), strict=True)

@@ -1,187 +1,286 @@
-"""Calling a function of the user's on rows, in the form that it expects."""
+"""Calling a function of the user's on some rows, in one of the forms that it could be given."""
 
-import inspect
-import warnings
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from bootwidget.core.arrays import Columns, Floats, Ints, take
-from bootwidget.core.data.table import Table
+from bootwidget.core.arrays import Array, Columns, Floats, Ints, take
+from bootwidget.core.data.table import UNNAMED, Name, Table
 from bootwidget.core.data.units import Unit
-from bootwidget.core.data.values import plain
+from bootwidget.core.data.values import as_array, gaps
+from bootwidget.core.lazy import lazy
+from bootwidget.core.statistics.binding import Binding, Signature, Whole
 from bootwidget.core.statistics.returned import as_floats, read_terms
 
-
-def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
-    try:
-        return inspect.signature(function).parameters
-    except ValueError:  # some built-ins, such as max, have no signature
-        return {}
+_CELLS_AT_ONCE = 1 << 20
 
 
-def required_by(function: Callable[..., Any]) -> list[str]:
-    """The parameters that need a positional argument, `axis` aside."""
-    return [
-        name
-        for name, parameter in parameters_of(function).items()
-        if parameter.kind in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD)
-        and parameter.default is parameter.empty
-        and name != "axis"
-    ]
+@dataclass(frozen=True)
+class IndexLevel:
+    """Stands for a level of the row labels, where a column's name would stand."""
+
+    number: int
 
 
+class Outcome(NamedTuple):
+    """What one call returned."""
+
+    terms: tuple[str, ...] | None
+    unit: Unit
+    values: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Caller:
-    """Hands the function a copy of some rows, in the form that the user passed.
+    """Hands the function a copy of some rows. By default they have the form that was passed."""
 
-    Its columns are the values themselves if the function takes arrays, and otherwise row numbers.
-    """
+    function: Callable[..., Any]
+    signature: Signature
+    binding: Binding
+    table: Table
+    arrays: bool = False
+    """Whether single columns are NumPy arrays, whatever they came as."""
+    row_labels: bool = True
+    """Whether pandas objects keep their index, or are numbered afresh."""
+    relabelled: dict[Name, Ints] = field(default_factory=dict)
+    """Codes of the cluster labels, of which each copy in a resample gets a new one."""
+    batches: Literal["terms first", "terms last"] | None = None
+    """How the function lays out its values, if it takes many resamples at once."""
+    fallback: "Caller | None" = None
+    """For a resample on which this quicker form raises an error."""
+    expected: Outcome | None = None
+    """The value on the data, which fixes the terms and their unit."""
 
-    def __init__(self, function: Callable[..., Any], table: Table) -> None:
-        self._function = function
-        self.table = table
-        parameters, required = parameters_of(function), required_by(function)
-        by_name = len(required) > 1 and set(required) == set(table.names)
-        self.takes_weights = "weights" in parameters and not (by_name and "weights" in required)
-        self._needs_weights = self.takes_weights and "weights" in required
-        arrays = len(required) - self._needs_weights
-        self._separate = arrays == len(table.columns) > 1 or table.form == "column"
-        self.takes_frames = table.form == "frame" and not self._separate
-        self._has_axis = "axis" in parameters and not self.takes_frames
-        self.takes_batches = False
-        self._terms_first = False
-        self._keeps_labels = table.index is not None
-        self._relabelled: dict[Any, Ints] = {}
-        self.terms: tuple[str, ...] | None = None
-        self.unit = Unit()
-        self._width = 1
-        if self.takes_frames:
-            self._frame = _frame(table)
-            self.columns: Columns = [np.arange(len(table))]
+    @lazy
+    def names(self) -> list[Name]:
+        return self.table.names if self.binding.takes_table else self.binding.sources
+
+    @property
+    def takes_weights(self) -> bool:
+        return self.signature.has_weights and "weights" not in self.signature.named(self.table)
+
+    @lazy
+    def takes_frame(self) -> bool:
+        return self.binding.takes_table and self.table.form == "frame"
+
+    @lazy
+    def takes_series(self) -> bool:
+        return any(map(self._is_series, self.binding.sources))
+
+    @property
+    def takes_index(self) -> bool:
+        labelled = self.takes_series and not self.table.labelled.isdisjoint(self.binding.sources)
+        return labelled or (self.takes_frame and not self.table.foreign_frame)
+
+    def _is_series(self, name: Name) -> bool:
+        return not self.arrays and (name in self.table.labelled or name in self.table.foreign)
+
+    @lazy
+    def by_value(self) -> bool:
+        """Whether `columns` are the values themselves, and not the numbers of the rows."""
+        if self.takes_frame or self.relabelled or (self.takes_index and self.row_labels):
+            return False
+        return all(map(self._is_rebuilt_by_value, self.names))
+
+    def _is_rebuilt_by_value(self, name: Name) -> bool:
+        values = self.table.columns[name]
+        if not self._is_series(name):
+            return bool(values.ndim == 1)
+        numeric = isinstance(values, np.ndarray) and values.dtype.kind in "biuf"
+        return numeric and values.ndim == 1 and not gaps(values).any()
+
+    @lazy
+    def columns(self) -> Columns:
+        """What the engine resamples."""
+        if self.by_value:
+            return [self._arrays[name] for name in self.names]
+        return [np.arange(len(self.table))]
+
+    @lazy
+    def _arrays(self) -> dict[Name, Array]:
+        return {name: as_array(self.table.columns[name]) for name in self.names}
+
+    @lazy
+    def index(self) -> "pd.Index[Any]":
+        return pd.RangeIndex(len(self.table)) if self.table.index is None else self.table.index
+
+    @lazy
+    def _frame(self) -> Any:
+        """None if the columns do not fit a DataFrame."""
+        table = self.table
+        if table.foreign_frame:
+            import narwhals.stable.v2 as nw
+
+            backend = next(iter(table.foreign.values())).implementation
+            columns: Any = table.columns | table.foreign
+            return nw.from_dict(columns, backend=backend)
+        if any(values.ndim > 1 for values in table.columns.values()):
+            return None
+        return pd.DataFrame(table.columns)
+
+    def _index_of(self, rows: Ints) -> "pd.Index[Any]":
+        if not self.row_labels:
+            return pd.RangeIndex(len(rows))
+        index = self.index.take(rows)
+        for level, codes in self.relabelled.items():
+            if isinstance(level, IndexLevel):
+                levels: list[Any] = [index.get_level_values(i) for i in range(index.nlevels)]
+                levels[level.number] = pd.Index(
+                    _copies(codes, rows), name=levels[level.number].name
+                )
+                index = pd.MultiIndex.from_arrays(levels) if len(levels) > 1 else levels[0]
+        return index
+
+    def _wrapped(self, name: Name, values: Any, index: "pd.Index[Any] | None" = None) -> Any:
+        """New values for a column, as the kind of object that it came as."""
+        if not self._is_series(name):
+            return values
+        if name in self.table.labelled:
+            return pd.Series(values, index, name=None if name == UNNAMED else name, copy=False)
+        import narwhals.stable.v2 as nw
+
+        like = self.table.foreign[name]
+        return nw.new_series(like.name, values, backend=like.implementation).to_native()
+
+    def _column_of(self, name: Name, rows: Ints) -> Any:
+        if name in self.relabelled:
+            values = _copies(self.relabelled[name], rows)
+        elif not self._is_series(name):
+            return self._arrays[name][rows]
+        elif name in self.table.foreign:
+            return self.table.foreign[name][rows].to_native()
         else:
-            names = required if by_name else table.names
-            self.columns = [np.asarray(plain(table.columns[name])) for name in names]
+            values = self.table.columns[name][rows]
+        return self._wrapped(name, values, self._index_of(rows))
 
-    def _call(self, sample: Columns, **options: Any) -> Any:
-        if self._has_axis:
-            options["axis"] = -1 if self._separate else sample[0].ndim - 1
-        if self._needs_weights:
-            options.setdefault("weights", np.ones(sample[0].shape))
-        if self._separate:
-            return self._function(*sample, **options)
-        if not self.takes_frames:
-            return self._function(np.stack(sample, axis=-1), **options)
-        return self._function(self._rows(sample[0]), **options)
-
-    def _rows(self, rows: Ints) -> Any:
-        fresh = {name: _fresh_labels(codes, rows) for name, codes in self._relabelled.items()}
-        if not isinstance(self._frame, pd.DataFrame):
+    def _table_of(self, rows: Ints, taken: Any = None) -> Any:
+        if not self.takes_frame:
+            return np.stack([self._column_of(name, rows) for name in self.names], axis=-1)
+        if self._frame is None:
+            return {name: self._column_of(name, rows) for name in self.names}
+        labels = self.relabelled.items()
+        fresh = {name: _copies(codes, rows) for name, codes in labels if name in self.table.columns}
+        if self.table.foreign_frame:
             frame = self._frame[rows]
-            if fresh:
-                frame = frame.with_columns(**fresh)
-            return frame.to_native()
-        frame = self._frame.take(rows)
-        if not self._keeps_labels:
-            frame.index = pd.RangeIndex(len(frame))
-        for name, labels in fresh.items():
-            frame[name] = labels
+            return (frame.with_columns(**fresh) if fresh else frame).to_native()
+        frame = self._frame.take(rows) if taken is None else taken
+        frame.index = self._index_of(rows)
+        for name, values in fresh.items():
+            frame[name] = values
         return frame
 
-    def on_all_rows(self) -> Floats:
-        value = self._call([column.copy() for column in self.columns])
-        self.terms, self.unit, estimate = read_terms(value)
-        self._width = len(estimate)
-        return estimate
+    def _taken_together(self, rows: Ints) -> Iterator[Any]:
+        """Each resample's rows of a pandas frame. One `take` for all costs less than one each."""
+        pandas = self.takes_frame and isinstance(self._frame, pd.DataFrame)
+        if not pandas or len(rows) == 1 or rows.size * len(self.names) > _CELLS_AT_ONCE:
+            return iter([None] * len(rows))
+        together, size = self._frame.take(rows.ravel()), rows.shape[1]
+        # The shallow copy keeps pandas 2 from warning when the function assigns a column.
+        return (together[at : at + size].copy(deep=False) for at in range(0, rows.size, size))
 
-    def probe(self) -> Floats:
-        """Learn how the function is best called, and return its value on all rows."""
-        estimate = self.on_all_rows()
+    def _arguments(self, sample: Sequence[Array], taken: Any = None) -> list[Any]:
+        """One for each of the binding's sources."""
+        if not self.by_value:
+            return [
+                self._table_of(sample[0], taken)
+                if source is Whole.TABLE
+                else self._column_of(source, sample[0])
+                for source in self.binding.sources
+            ]
+        if self.binding.takes_table:
+            return [np.stack(sample, axis=-1)]
+        if self.takes_series:
+            return [self._wrapped(*pair) for pair in zip(self.names, sample, strict=True)]
+        return list(sample)
 
-        def unaffected() -> bool:
-            return _agrees(lambda: self.evaluate([self.columns[0][None]]), estimate[:, None])
+    def _call(self, arguments: list[Any], rows: Array, weights: Floats | None = None) -> Any:
+        """`rows` is one of the sample's columns, for its shape."""
+        options: dict[str, Any] = {}
+        if keywords := self.binding.keywords:
+            options = dict(zip(keywords, arguments[-len(keywords) :], strict=True))
+            arguments = arguments[: -len(keywords)]
+        if self.signature.has_axis:
+            options["axis"] = rows.ndim - 1
+        if weights is not None:
+            options["weights"] = weights
+        elif self.signature.needs_weights and self.takes_weights:
+            options["weights"] = np.ones(rows.shape)
+        return self.function(*arguments, **options)
 
-        # Repeated labels upset pandas' alignment, and merge the copies of a cluster in a groupby.
-        # So the user's labels stay only if the function turns out to read them.
-        if self.takes_frames and self._keeps_labels:
-            self._keeps_labels = False
-            self._keeps_labels = not unaffected()
-        if self.takes_frames and (name := self.table.cluster) in self.table.columns:
-            self._relabelled = {name: pd.factorize(self.table.columns[name], sort=True)[0]}
-            self._relabelled = self._relabelled if unaffected() else {}
-        if self._has_axis:
-            self._probe_batches()
-        return estimate
+    def _on(self, parts: Sequence[Ints], columns: Columns) -> Any:
+        samples = [take(columns, rows) for rows in parts]
+        return self._call([one for each in samples for one in self._arguments(each)], parts[0])
 
-    def _probe_batches(self) -> None:
-        """An `axis` parameter is only a promise: x.sum(axis) / len(x) breaks it silently."""
-        rows = len(self.table)
-        count = next(k for k in (2, 3, 4) if k not in (self._width, rows))
-        # Each comes from its own stretch of the sorted rows, so that mixing them shows.
-        first = self.columns[0][:10_000]
-        order = np.argsort(first) if first.dtype != object else np.arange(len(first))
-        reach = (
-            np.arange(count)[:, None] + 1.5 * np.random.default_rng(0).random((count, rows))
-        ) / (count + 0.5)
-        picks = order[(reach * len(order)).astype(np.intp)]
-        singly = self.evaluate(take(self.columns, picks))
-        # np.quantile puts its terms before the batch, and np.mean after.
-        for terms_first in (False, True) if self._width > 1 else (False,):
-            self._terms_first = terms_first
-            if _agrees(lambda: self._batch(take(self.columns, picks)), singly):
-                self.takes_batches = True
-                return
+    def outcome(self, parts: Sequence[Ints]) -> Outcome:
+        """The function on some rows of the table: one set for each sample that it takes."""
+        return Outcome(*read_terms(self._on(parts, self.columns)))
 
-    def _batch(self, samples: Columns) -> Floats:
-        values, count = as_floats(self._call(samples), self.terms, self.unit), len(samples[0])
-        if self._terms_first:
-            return values.reshape(self._width, count)
-        return values.reshape(count, self._width).T
+    def expecting(self, outcome: Outcome) -> "Caller":
+        return replace(self, expected=outcome)
+
+    def between(self, columns: Columns, arm: Ints, baseline: Ints) -> Floats:
+        """(terms, 1), for two sets of the rows of `columns`."""
+        try:
+            value = self._on((arm, baseline), columns) if len(arm) and len(baseline) else None
+        except ZeroDivisionError:
+            value = None
+        except Exception:
+            if self.fallback is None:
+                raise
+            return self.fallback.between(columns, arm, baseline)
+        return self._floats(value)[:, None]
+
+    def _floats(self, value: Any) -> Floats:
+        assert self.expected is not None
+        terms, unit, estimate = self.expected
+        if value is None:
+            return np.full(len(estimate), np.nan)
+        found = as_floats(value, terms, unit).ravel()
+        if len(found) != len(estimate):
+            raise ValueError(
+                f"The function returned {len(estimate)} values for the data but {len(found)} for "
+                "a resample. Return a dict or a Series, whose missing keys count as failed."
+            )
+        return found
 
     def evaluate(self, samples: Columns, weights: Floats | None = None) -> Floats:
         """(terms, samples), for columns of the shape (samples, rows) that it may overwrite."""
-        if self.takes_batches and weights is None:
-            return self._batch(samples)
-        values = np.full((self._width, len(samples[0])), np.nan)
+        assert self.expected is not None
+        terms, unit, estimate = self.expected
+        width, count = len(estimate), len(samples[0])
+        if self.batches and weights is None:
+            batch = as_floats(self._call(self._arguments(samples), samples[0]), terms, unit)
+            if self.batches == "terms first":
+                return batch.reshape(width, count)
+            return batch.reshape(count, width).T
+        values = np.full((width, count), np.nan)
+        frames = self._taken_together(samples[0])
         for i, sample in enumerate(zip(*samples, strict=True)):
-            options = {} if weights is None else {"weights": weights[i]}
+            own = None if weights is None else weights[i]
             try:
-                value = self._call(list(sample), **options)
+                value = self._call(self._arguments(sample, next(frames)), sample[0], own)
             except ZeroDivisionError:
                 continue
-            if isinstance(value, float) and self._width == 1:
-                values[0, i] = value
+            except Exception:
+                if self.fallback is None:
+                    raise
+                again = None if own is None else own[None]
+                values[:, [i]] = self.fallback.evaluate([sample[0][None]], again)
                 continue
-            found = as_floats(value, self.terms, self.unit).ravel()
-            if len(found) != self._width:
-                raise ValueError(
-                    f"The function returned {self._width} values for the data but {len(found)} for "
-                    "a resample. Return a dict or a Series, whose missing keys count as failed."
-                )
-            values[:, i] = found
+            if isinstance(value, float) and width == 1:
+                values[0, i] = value
+            else:
+                values[:, i] = self._floats(value)
         return values
 
 
-def _fresh_labels(codes: Ints, rows: Ints) -> Ints:
+def _copies(codes: Ints, rows: Ints) -> Ints:
     """A number for each copy of each cluster, unlike any label that the user would have."""
     order = np.argsort(rows, kind="stable")
     counts = np.bincount(rows)
     copy = np.empty_like(order)
     copy[order] = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
     return np.asarray(1_000_003 + 7 * (codes[rows] + copy * len(codes)))
-
-
-def _agrees(attempt: Callable[[], Floats], expected: Floats) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            slack = 1e-12 * np.abs(np.nan_to_num(expected, posinf=0, neginf=0)).max()
-            return np.allclose(attempt(), expected, rtol=1e-9, atol=slack, equal_nan=True)
-    except Exception:
-        return False
-
-
-def _frame(table: Table) -> Any:
-    if table.foreign is not None:
-        return table.foreign.select(table.names)
-    return pd.DataFrame(table.columns, index=table.index)

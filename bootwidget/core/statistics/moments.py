@@ -113,6 +113,18 @@ class Deviation(Variance):
         return _root(_spread(*means) * (n / (n - 1))) * self.scales[0]
 
 
+class PlugInVariance(Variance):
+    """Divides by n, as `np.var` does."""
+
+    def formula(self, means: Sequence[Array], n: Floats) -> Array:
+        return _spread(*means) * self.scales[0] ** 2
+
+
+class PlugInDeviation(Variance):
+    def formula(self, means: Sequence[Array], n: Floats) -> Array:
+        return _root(_spread(*means)) * self.scales[0]
+
+
 class Skewness(Moments):
     def powers(self, *columns: Floats) -> Sequence[Floats]:
         (x,) = columns

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from bootwidget.core.arrays import Columns, Floats, Ints
-from bootwidget.core.data.table import Table
-from bootwidget.core.data.values import Kind
+from bootwidget.core.data.table import Name, Table
+from bootwidget.core.data.values import Kind, kind_of
 from bootwidget.core.models import Model
 from bootwidget.core.statistics.base import STATISTICS, Reading, Statistic
 from bootwidget.core.statistics.moments import check_binary
@@ -109,9 +109,22 @@ class AreaUnderCurve(Model):
         return values[None]
 
 
+def _is_label(table: Table, name: Name) -> bool:
+    return kind_of(table.select([name]).snapshot().columns[name]) == "binary"
+
+
 class AucStatistic(Statistic):
     def suits(self, kinds: Sequence[Kind]) -> bool:
         return super().suits(kinds) and kinds[0] == "binary"
+
+    def inputs(self, table: Table, columns: list[Name] | None, design: list[Name]) -> list[Name]:
+        """The label is read even if it is also the strata, as it often is."""
+        whole = table.names if len(table.names) == 2 else None
+        rest = [name for name in table.names if name not in design]
+        if not whole and len(rest) == 1:
+            labels = [n for n in design if n in table.columns and _is_label(table, n)]
+            whole = [*labels, *rest] if len(labels) == 1 else None
+        return super().inputs(table, columns or whole, design)
 
     def read(self, table: Table) -> Reading:
         check_binary(table, "The AUC reads the label and then the score, and the label needs")

@@ -1,5 +1,6 @@
 """What a function of the user's returns: a number, a time, an array, a Series or a dict."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,13 +17,20 @@ def _by_name(value: Any) -> dict[str, Any] | None:
         value = dict(zip(value._fields, value, strict=True))
     if isinstance(value, pd.DataFrame):
         value = value.stack()
+    elif hasattr(value, "to_dicts") and len(value) == 1:  # Polars' df.mean()
+        value = value.to_dicts()[0]
     if not isinstance(value, Mapping | pd.Series):
         return None
-    return {spelled(key): item for key, item in value.items()}
+    named: dict[str, Any] = {}
+    repeats: Counter[str] = Counter()
+    for key, item in value.items():
+        repeats[name := spelled(key)] += 1
+        named[name if repeats[name] == 1 else f"{name} ({repeats[name]})"] = item
+    return named
 
 
 def _array(value: Any) -> Any:
-    array = np.asarray(value)
+    array = np.asarray(value.as_py() if hasattr(value, "as_py") else value)  # an Arrow scalar
     if array.dtype != object:
         return array
     return plain(np.where(pd.isna(array), np.nan, array).ravel())
