@@ -142,7 +142,7 @@ def test_any_parameter_named_for_a_column_gets_it():
 
 @pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame])
 def test_a_function_keeps_the_missing_values_that_it_uses(kind):
-    data = kind({"spend": [50.0] * 10 + [None] * 90, "other": [None, 1.0] * 50})
+    data = kind({"spend": [40.0, 60.0] * 5 + [None] * 90, "other": [None, 1.0] * 50})
 
     def revenue(d):
         return np.nan_to_num(d["spend"].to_numpy()).mean()
@@ -173,7 +173,7 @@ def test_the_columns_read_are_found_in_few_calls(rng):
     calls = []
     result = boot(pd.DataFrame(values), lambda d: calls.append(1) or (d[3] + d[700]).mean(), B=2)
     assert result.dropped == np.isnan(values[:, [3, 700]]).any(axis=1).sum()
-    assert len(calls) < 100
+    assert len(calls) < 200
 
 
 def test_trials_leave_the_warning_filters_alone(frame):

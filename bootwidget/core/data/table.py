@@ -247,6 +247,8 @@ def _own(values: Any) -> Any:
         nullable: Any = pd.array(values.data, copy=True)
         nullable[np.ma.getmaskarray(values)] = None
         return nullable
+    if isinstance(values, pd.arrays.NumpyExtensionArray) and values.dtype.kind != "O":
+        values = values.to_numpy()
     if isinstance(values, pd.Series | pd.Index):
         values = values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
     if isinstance(values, np.ndarray | pd.api.extensions.ExtensionArray):

@@ -115,7 +115,7 @@ class Caller:
             import narwhals.stable.v2 as nw
 
             backend = next(iter(table.foreign.values())).implementation
-            columns: Any = table.columns | table.foreign
+            columns: Any = table.columns | {n: x.to_native() for n, x in table.foreign.items()}
             return nw.from_dict(columns, backend=backend)
         if any(values.ndim > 1 for values in table.columns.values()):
             return None

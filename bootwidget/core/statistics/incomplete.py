@@ -8,6 +8,7 @@ import numpy as np
 from bootwidget.core.arrays import Ints, Mask
 from bootwidget.core.data.missing import Incomplete
 from bootwidget.core.data.table import Name, Table
+from bootwidget.core.data.values import as_array
 from bootwidget.core.note import Note
 from bootwidget.core.statistics.caller import Caller, Outcome
 from bootwidget.core.statistics.trials import (
@@ -20,7 +21,7 @@ from bootwidget.core.statistics.trials import (
     same,
 )
 
-_MOST_CALLS = 120
+_MOST_CALLS = 100
 """Each call handles every column, so a call for each would take quadratic time."""
 
 
@@ -43,14 +44,18 @@ def filled(table: Table, missing: dict[Name, Mask]) -> Table:
     return _rearranged(table, sources)
 
 
-def _blanked(table: Table, missing: dict[Name, Mask]) -> Table:
-    """With nearly all of each column missing. A few values stay, or NumPy would warn."""
+def _blanked(table: Table, missing: dict[Name, Mask], end: int) -> Table:
+    """With each column missing but for its least (`end=0`) or greatest (-1) value, a few times.
+
+    A column with no values at all would make NumPy warn.
+    """
     sources = {}
     for name, absent in missing.items():
         sources[name] = rows = np.full(len(table), absent.argmax())
-        if not absent.all():
-            few = min(FEW, len(table) - 1)
-            rows[:few] = np.resize(np.flatnonzero(~absent)[::-1], few)
+        if len(present := np.flatnonzero(~absent)):
+            values = as_array(table.columns[name][present])
+            ordered = values.ndim == 1 and values.dtype != object
+            rows[: min(FEW, len(table) - 1)] = present[np.argsort(values)[end] if ordered else end]
     return _rearranged(table, sources)
 
 
@@ -76,9 +81,9 @@ def _search(missing: dict[Name, Mask], reads_any: Callable[[list[Name]], bool]) 
 def _columns_read(caller: Caller, missing: dict[Name, Mask], parts: Parts) -> dict[Name, Mask]:
     """A column is read if blanking it changes the value. Removing it would upset `iloc`."""
     complete = filled(caller.table, missing)
-    blank = _blanked(caller.table, missing)
+    blanks = [_blanked(caller.table, missing, end) for end in (0, -1)]
 
-    def without(names: list[Name]) -> Outcome | None:
+    def without(names: list[Name], blank: Table = complete) -> Outcome | None:
         part = blank.select(names)
         columns, foreign = complete.columns | part.columns, complete.foreign | part.foreign
         table = replace(complete, columns=columns, foreign=foreign)
@@ -90,8 +95,10 @@ def _columns_read(caller: Caller, missing: dict[Name, Mask], parts: Parts) -> di
     random = not same(usual, without([]))
 
     def reads_any(names: list[Name]) -> bool:
-        outcome = without(names)
-        return is_finite(outcome) != is_finite(usual) if random else not same(usual, outcome)
+        outcomes = (without(names, blank) for blank in blanks)
+        if random:
+            return any(is_finite(outcome) != is_finite(usual) for outcome in outcomes)
+        return not all(same(usual, outcome) for outcome in outcomes)
 
     return {name: missing[name] for name in _search(missing, reads_any)}
 

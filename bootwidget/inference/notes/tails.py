@@ -26,7 +26,7 @@ def _extreme(case: Case) -> Iterator[Note]:
 
 def _pushed_by_few_rows(influence: Influence, term: int, direction: int) -> bool:
     """Whether a handful of rows move the term this way, while all the others count alike."""
-    values = direction * influence.values[influence.terms == term][0]
+    values = direction * influence.of(term)
     strata = [values[stratum] for stratum in influence.groups.stratum_stretches()]
     apart = np.concatenate([each - np.median(each) for each in strata])
     moving = apart[np.abs(apart) > 1e-6 * np.abs(apart).max()]
