@@ -32,7 +32,9 @@ def bootstrap(data: Any, statistic: StatisticLike = "mean", **options: Unpack[Op
             Polars or Arrow) or dict of columns. Or a `population`.
         statistic: "mean", "median", "sd", "variance", "proportion", "ratio", "correlation",
             "spearman", "skewness", "iqr", "min", "max" or "auc"; `quantile(q)` or
-            `trimmed_mean(share)`; a formula "y ~ x" or `logistic("y ~ x")`; or a function.
+            `trimmed_mean(share)`; a formula "y ~ x" or `logistic("y ~ x")`; or a function,
+            which gets the rows as you passed them: a Series stays a Series. Parameters named for
+            columns get those, and in a comparison `f(a, b)` gets the arm and the baseline.
         columns: The column or columns that the statistic reads. All, by default.
         versus: A second, independent sample, which is the baseline.
         compare, baseline: A column of arms, and the arm that the others are compared with
@@ -49,7 +51,8 @@ def bootstrap(data: Any, statistic: StatisticLike = "mean", **options: Unpack[Op
             "agresti_coull", "wald", "fisher" or "order".
         fraction: Draw only this share of the rows or clusters, which widens the interval.
         seed: An int or a Generator. The seed in use is in `result.seed`.
-        missing: "drop" the rows with a gap in a column in use, or "raise".
+        missing: "auto" drops the rows with a missing value in a column in use, unless a function
+            makes use of them, as `fillna` does. "drop", "keep" and "raise" force it.
         workers: Threads. By default all cores for built-in statistics, and one for a function.
         executor: A `concurrent.futures.Executor` or a Dask `Client`, for slow statistics.
     """
