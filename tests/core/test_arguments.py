@@ -23,7 +23,7 @@ import bootwidget as bw
         ({"seed": "one"}, "int or a numpy.random.Generator"),
         ({"workers": 0}, "workers=0"),
         ({"executor": 4}, "workers="),
-        ({"missing": "omit"}, "'drop', 'raise'"),
+        ({"missing": "omit"}, "'drop', 'keep', 'raise'"),
         ({"statistic": "medain"}, "Did you mean 'median'"),
         ({"statistic": [1.0, 2.0]}, "versus="),
         ({"statistic": "correlation"}, "two columns"),

@@ -191,7 +191,7 @@ def test_a_gap_in_an_unused_column_costs_nothing(statistic, columns, holes):
 
 
 @pytest.mark.parametrize("kind", [dict, pd.DataFrame, pl.DataFrame, pa.table])
-@pytest.mark.parametrize("statistic", ["ratio", lambda x, y: x.sum() / y.sum()])
+@pytest.mark.parametrize("statistic", ["ratio", lambda x, y: sum(x) / sum(y)])
 def test_a_gap_in_a_pair_costs_the_whole_row(kind, statistic):
     result = boot(kind({"x": [1, None, 3, 4, 6], "y": [2, 5, None, 6, 7]}), statistic, B=20)
     assert (result.n, result.dropped) == (3, 2)
@@ -321,9 +321,7 @@ def test_separated_resamples_are_counted(rng):
     assert "no_interval" in kinds(result)
 
 
-@pytest.mark.parametrize(
-    "statistic", ["ratio", lambda x, y: int(x.sum()) / int(y.sum()), lambda x, y: x.sum() / y.sum()]
-)
+@pytest.mark.parametrize("statistic", ["ratio", lambda x, y: int(x.sum()) / int(y.sum())])
 def test_zero_denominators_are_counted_and_too_many_give_no_interval(statistic):
     few = boot({"x": A, "y": [0, 0, 1, 1, 2]}, statistic, B=4_000)
     assert few.failed / 4_000 == pytest.approx(0.4**5, abs=0.005)

@@ -52,6 +52,15 @@ def test_it_agrees_with_the_difference_of_means_in_every_design(design, frame):
     np.testing.assert_allclose(*p_values, atol=0.06)
 
 
+def test_no_effect_is_what_it_gives_for_equal_samples(frame):
+    def null(function):
+        return boot(frame.x, function, versus=frame.y, B=2).distribution.plan.statistic.null
+
+    assert null(gap) == 0
+    assert null(lambda a, b: a.mean() / b.mean()) == 1
+    assert np.isnan(null(lambda a, b: a.mean() - 2 * b.mean()))
+
+
 def test_two_columns_could_mean_either(frame):
     first, second = (frame.loc[frame.arm == arm, ["x", "y"]] for arm in ("new", "control"))
     run = partial(boot, first, versus=second, B=20)

@@ -95,7 +95,7 @@ def join(sample: Sample, baseline: Sample) -> Sample:
             ours,
             columns={UNNAMED: ours.columns[ours.names[0]]},
             labelled=frozenset(UNNAMED for _ in ours.labelled),
-            foreign={UNNAMED: series for series in ours.foreign.values()},
+            foreign={UNNAMED: ours.foreign[ours.names[0]]} if ours.foreign else {},
         )
     for name, other in _paired_names(ours, theirs):
         kinds = [kind_of(ours.columns[name]), kind_of(theirs.columns[other])]

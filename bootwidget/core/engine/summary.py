@@ -60,7 +60,7 @@ class Ordered:
             return np.asarray(below + (position - rank) * (above - below))
         with np.errstate(invalid="ignore"):
             between = below + (position - rank) * (above - below)
-        return np.where(np.isinf(below) | (position == rank), below, between)
+        return np.asarray(np.where(np.isinf(below) | (position == rank), below, between))
 
     def noise(self, p: Floats, variance: Floats | None = None) -> Floats:
         """The Monte Carlo SE of `quantile(p)`. `variance` is that of p itself, times the count."""

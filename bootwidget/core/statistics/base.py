@@ -52,6 +52,8 @@ class Statistic:
     """Which textbook formulas apply."""
     bounds: tuple[float, float] = (-np.inf, np.inf)
     scale: Scale = LINEAR
+    null: float = 0.0
+    """The value that means no effect."""
     stacks: bool = False
     """Whether `fit` takes many samples at once, as columns of the shape (samples, rows)."""
     dominant_share: float = 0.6

@@ -162,7 +162,9 @@ class Caller:
         if self._frame is None:
             return {name: self._column_of(name, rows) for name in self.names}
         labels = self.relabelled.items()
-        fresh = {name: _copies(codes, rows) for name, codes in labels if name in self.table.columns}
+        fresh: Any = {
+            name: _copies(codes, rows) for name, codes in labels if name in self.table.columns
+        }
         if self.table.foreign_frame:
             frame = self._frame[rows]
             return (frame.with_columns(**fresh) if fresh else frame).to_native()

@@ -157,8 +157,8 @@ class Function(Statistic):
             raise errors[0]
         raise TypeError(
             f"The function needs {', '.join(self.signature.required)}, but the data have "
-            f"{len(table.names)} column(s). Name its parameters for columns, or choose as many with "
-            "columns=. For two samples pass versus= or compare=."
+            f"{len(table.names)} column(s). Name its parameters for columns, or choose as many "
+            "with columns=. For two samples pass versus= or compare=."
         )
 
     def _either(self, table: Table) -> str:
@@ -204,6 +204,8 @@ class Function(Statistic):
         samples = caller.binding.samples
         model = OpaquePair if samples == 2 else Opaque
         bound = replace(self, fit=partial(model, caller), caller=caller, samples=samples)
+        if samples == 2:
+            bound = replace(bound, null=_between_equals(call))
         terms, unit, _ = call.outcome
         subject = self._subject(call.caller)
         return Reading(bound, caller.columns, terms or (self.name,), subject, unit, tuple(notes))
@@ -232,6 +234,14 @@ def _call(caller: Caller, trials: Trials) -> Call:
     if terms := tuple(dict.fromkeys(term for each in outcomes for term in each.terms or ())):
         outcome = Outcome(terms, outcome.unit, np.resize(outcome.values, len(terms)))
     return Call(caller, trials, trials.cells[0], outcome)
+
+
+def _between_equals(call: Call) -> float:
+    """What a function of two samples gives if they are the same: NaN unless that is one number."""
+    samples = (*call.parts, np.concatenate(call.parts))
+    outcomes = [attempt(call.caller, (rows, rows)) for rows in samples]
+    values = np.concatenate([[np.nan] if each is None else each.values for each in outcomes])
+    return round(float(values[0]), 9) if np.allclose(values, values[0], 1e-9, 1e-9) else np.nan
 
 
 def _unread(columns: Columns) -> Model:

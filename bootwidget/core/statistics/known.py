@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 from bootwidget.core.statistics.base import STATISTICS, Statistic
 from bootwidget.core.statistics.moments import PlugInDeviation, PlugInVariance
@@ -37,6 +37,14 @@ def _quantile(whole: float, default: float | None = None) -> Maker:
         return quantile(q / whole) if usable and method == interpolation == "linear" else None
 
     return make
+
+
+def _trimmed(proportiontocut: float) -> Statistic:
+    return trimmed_mean(proportiontocut)
+
+
+def _score(per: Any) -> Statistic | None:
+    return _quantile(100)(per)
 
 
 _MAKERS: dict[str, dict[str, Maker]] = {
@@ -81,8 +89,8 @@ _MAKERS: dict[str, dict[str, Maker]] = {
         "tmax": _named("max"),
         "iqr": _named("iqr"),
         "skew": lambda bias=True: STATISTICS["skewness"] if bias else None,
-        "trim_mean": lambda proportiontocut: trimmed_mean(proportiontocut),
-        "scoreatpercentile": lambda per: _quantile(100)(per),
+        "trim_mean": _trimmed,
+        "scoreatpercentile": _score,
     },
 }
 
@@ -91,13 +99,13 @@ def as_named(function: Callable[..., Any]) -> Statistic | None:
     """The named statistic with the same definition as `function`, if there is one."""
     options: dict[str, Any] = {}
     while isinstance(function, partial) and not function.args:
-        function, options = function.func, function.keywords | options
+        options, function = function.keywords | options, function.func
     own_name = getattr(function, "__name__", None)
     for module, makers in _MAKERS.items():
         # A function cannot come from a module that was never imported.
         for path, make in makers.items() if module in sys.modules else ():
-            parts = path.split(".")
-            if parts[-1] == own_name and reduce(getattr, parts, sys.modules[module]) is function:
+            parts, root = path.split("."), cast(Any, sys.modules[module])
+            if parts[-1] == own_name and reduce(getattr, parts, root) is function:
                 try:
                     return make(**options)
                 except TypeError:

@@ -11,7 +11,6 @@ from bootwidget.core.note import Note
 from bootwidget.core.statistics.order import Quantile
 from bootwidget.inference.notes.case import Case
 
-
 _MOST_ROWS_IN_A_TAIL = 5
 _EXTREME = (
     "The bootstrap fails for a maximum or minimum: no resample can go past the data, while the "
