@@ -23,7 +23,7 @@ class Case:
     truth: Any = None
 
 
-def _two_groups(first: Any, second: Any, share: float) -> Draw:
+def two_groups(first: Any, second: Any, share: float) -> Draw:
     def draw(rng: np.random.Generator, n: int) -> Any:
         k = round(share * n)
         values = [first.rvs(k, random_state=rng), second.rvs(n - k, random_state=rng)]
@@ -81,7 +81,7 @@ def _clustered_line(rng: np.random.Generator, n: int) -> Any:
     return {"x": x, "y": x + rows["x"], "id": rows["id"]}
 
 
-def _own_mean(x: Any, axis: int) -> Any:
+def own_mean(x: Any, axis: int) -> Any:
     return x.mean(axis)
 
 
@@ -108,9 +108,9 @@ BY_USER = {"columns": ["clicks", "views"], "cluster": "id"}
 LIFT = {"compare": "arm", "contrast": "lift"}
 BLOCKS = {"scheme": bw.blocks()}
 SLOPE = {"x": 1.0}
-_UNEQUAL_NORMALS = _two_groups(stats.norm(0, 3), stats.norm(), 0.2)
-_UNEQUAL_EXPONENTIALS = _two_groups(stats.expon(scale=2), stats.expon(), 0.25)
-_UNEQUAL_SHARES = _two_groups(stats.bernoulli(0.2), stats.bernoulli(0.1), 0.3)
+_UNEQUAL_NORMALS = two_groups(stats.norm(0, 3), stats.norm(), 0.2)
+_UNEQUAL_EXPONENTIALS = two_groups(stats.expon(scale=2), stats.expon(), 0.25)
+_UNEQUAL_SHARES = two_groups(stats.bernoulli(0.2), stats.bernoulli(0.1), 0.3)
 
 TUNED = [
     Case("mean, normal", "normal", "mean", 8),
@@ -151,12 +151,12 @@ TUNED = [
     Case("mean, AR(1) 0.5", partial(_series, 0.5), "mean", 100, BLOCKS, 0.0),
     Case("mean, AR(1) 0.8", partial(_series, 0.8), "mean", 500, BLOCKS, 0.0),
     Case("median, AR(1) 0.5", partial(_series, 0.5), "median", 200, BLOCKS, 0.0),
-    Case("function: mean, exponential", "exponential", _own_mean, 20, truth=1.0),
+    Case("function: mean, exponential", "exponential", own_mean, 20, truth=1.0),
     Case("function: geometric mean, lognormal", "lognormal", _geometric_mean, 10, truth=1.0),
     Case("function: sd / mean, gamma(4)", stats.gamma(4), _variation, 30, truth=0.5),
 ]  # fmt: skip
 
-_UNEQUAL_GAMMAS = _two_groups(stats.gamma(2, scale=1.5), stats.gamma(2), 0.3)
+_UNEQUAL_GAMMAS = two_groups(stats.gamma(2, scale=1.5), stats.gamma(2), 0.3)
 _WILD = {"scheme": "wild"}
 
 HELD_OUT = [

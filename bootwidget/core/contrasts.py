@@ -33,6 +33,15 @@ def _quotient_slopes(arm: Floats, baseline: Floats) -> tuple[Floats, Floats]:
     return 1 / baseline, -arm / baseline / baseline
 
 
+def _lift(arm: Floats, baseline: Floats) -> Floats:
+    """The change over the baseline's size, so that a rise is positive whatever its sign."""
+    return np.asarray(np.sign(baseline) * (_quotient(arm, baseline) - 1))
+
+
+def _lift_slopes(arm: Floats, baseline: Floats) -> tuple[Floats, Floats]:
+    return 1 / np.abs(baseline), -arm / baseline / np.abs(baseline)
+
+
 CONTRASTS = Registry[Contrast]("contrast")
 CONTRASTS.add(
     Contrast(
@@ -50,8 +59,8 @@ CONTRASTS.add(
         "lift",
         "Lift in",
         "{} / {} - 1",
-        lambda arm, baseline: _quotient(arm, baseline) - 1,
-        _quotient_slopes,
+        _lift,
+        _lift_slopes,
         null=0.0,
         relative=True,
         scale=LOG_OF_ONE_PLUS,

@@ -5,11 +5,22 @@ often each row was drawn. An undefined value is NaN.
 """
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 
 from bootwidget.core.arrays import WORKSPACE, Columns, Floats, Ints, Mask, stretches, tally
 from bootwidget.core.lazy import lazy
+
+
+class Linearization(NamedTuple):
+    """A fit as least squares: the estimates move by `to_terms @ coordinates @ residuals`."""
+
+    coordinates: Floats
+    """(rank, rows), orthonormal."""
+    residuals: Floats
+    to_terms: Floats
+    """(terms, rank)"""
 
 
 class Model(ABC):
@@ -26,6 +37,8 @@ class Model(ABC):
     def __init__(self, columns: Columns) -> None:
         self.columns = columns
         self.rows: int = columns[0].shape[-1]
+        self.trials: float = self.rows - 1
+        """The independent chances that a perfect score had to fall short."""
 
     @abstractmethod
     def at_weights(self, weights: Floats) -> Floats: ...
@@ -44,6 +57,10 @@ class Model(ABC):
     def leave_one_out(self) -> Floats:
         """The value without each row in turn. Define it where they can all be had in O(n)."""
         raise NotImplementedError
+
+    def linearization(self) -> Linearization | None:
+        """For a fit in which a few rows or clusters can have most of the leverage."""
+        return None
 
     def series(self, rows: slice) -> Columns:
         """The numeric columns in which dependence between neighbouring rows would show."""

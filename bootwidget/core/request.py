@@ -149,7 +149,7 @@ class Request:
     def draw(self, rng: np.random.Generator, n: int) -> Sample:
         """A new sample of `n` rows from each population."""
         pairs = zip(self.populations, rng.spawn(len(self.populations)), strict=True)
-        return self.gather([each.rows(own, n, self.roles["cluster"]) for each, own in pairs])
+        return self.gather([each.rows(own, n, self.roles) for each, own in pairs])
 
     def sample(self) -> Sample:
         """The real data, or the seed's sample from the population."""

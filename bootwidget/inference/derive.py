@@ -100,6 +100,13 @@ class Derived(Distribution):
             steps = _STEP * np.nan_to_num(parent.finite_se)
             above, below = (apply(parent.estimate[:, None] + s * np.diag(steps)) for s in (1, -1))
             self._gradient = np.nan_to_num((above - below) / (2 * steps), posinf=0, neginf=0)
+            dated = parent.unit.kind == "date"
+            self.no_effect = apply(parent.no_effect[:, None] * (not dated))[:, 0]
+            # Where the parents have no null, their difference still has: it is that of any equals.
+            equals = apply(np.full((len(parent.names), 1), np.nanmean(parent.estimate)))[:, 0]
+            unfounded = (self._gradient[:, np.isnan(parent.null)] != 0).any(axis=1)
+            unfounded &= ~np.isclose(equals, self.no_effect) | (len(parent.names) == 1)
+            self.null = np.where(unfounded | np.isinf(self.no_effect), np.nan, self.no_effect)
 
     def _by_name(self, point: Floats) -> Terms:
         unit = self._parent.unit
@@ -114,6 +121,7 @@ class Derived(Distribution):
         copy.unit, copy.bounds = self.unit, self.bounds
         copy.names = tuple(np.array(self.names, dtype=object)[places])
         copy.estimate, copy._gradient = self.estimate[places], self._gradient[places]
+        copy.no_effect, copy.null = self.no_effect[places], self.null[places]
         copy.replicates = self.replicates[places, :B]
         return copy
 

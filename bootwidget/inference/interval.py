@@ -104,11 +104,23 @@ def p_values(choice: Choice, null: Floats | float, alternative: Alternative) -> 
         return np.asarray(ndtr(high[:, 0]))
 
     if alternative == "two-sided":
-        p = np.minimum(1, 2 * np.minimum(smallest_tail(1), smallest_tail(-1)))
+        p = np.fmin(choice.two_sided_p(null), 2 * np.minimum(smallest_tail(1), smallest_tail(-1)))
         # An estimate that equals the null is no evidence against it.
         p[np.abs(distribution.estimate[:, None] - null)[:, 0] <= distribution.tolerance[:, 0]] = 1
     else:
         p = smallest_tail(1 if alternative == "greater" else -1)
     # B resamples cannot show that anything is rarer than 1 in B + 1.
     floor = [1 / (distribution.B + 1) if method.noise else 0 for method in choice.methods]
-    return np.where([reason is None for reason in choice.refusals], np.maximum(p, floor), np.nan)
+    return np.where([reason is None for reason in untestable(choice)], np.maximum(p, floor), np.nan)
+
+
+def untestable(choice: Choice) -> list[str | None]:
+    """For each term, why it has no p-value, or None."""
+    no_spread = (
+        "Every resample gave the same value, so they say nothing of the uncertainty and there is "
+        "no p-value. If this is a share of successes, bootstrap the True/False column itself."
+    )
+    by_term = zip(choice.refusals, choice.methods, choice.distribution.se == 0, strict=True)
+    return [
+        why or (no_spread if still and method.noise else None) for why, method, still in by_term
+    ]

@@ -21,7 +21,7 @@ from bootwidget.core.methods.distribution import Distribution
 from bootwidget.core.registry import suggest
 from bootwidget.core.request import Request
 from bootwidget.inference.derive import Derived
-from bootwidget.inference.interval import Interval, Test, ends, p_values
+from bootwidget.inference.interval import Interval, Test, ends, p_values, untestable
 from bootwidget.inference.notes import Note, Warned, notes_on
 from bootwidget.inference.permutation import permutation_p_values
 
@@ -206,25 +206,41 @@ class Inference:
         low_error, high_error = (self._by_term(end, unit.difference) for end in noise.T)
         return Interval(low, high, name, level, (low_error, high_error))
 
-    @property
-    def usual_null(self) -> float:
-        """The value that means no effect: 1 for `contrast="ratio"`, otherwise 0."""
-        contrast = self.distribution.plan.contrast
-        return contrast.null if contrast and not self.distribution.derived else 0.0
+    def _default_null(self) -> Floats:
+        null = self.distribution.null
+        if np.isnan(null).all() or self.distribution.unit.kind == "date":
+            raise ValueError(
+                "There is no natural null here: 0 is at the edge of what these data could give, or "
+                "has no meaning. Pass the value to test, as in test(0.5). To test paired wins and "
+                "losses, bootstrap their difference, with -1 for a loss and 1 for a win, or use "
+                'compare= with cluster="id".'
+            )
+        return null
+
+    def _reported_null(self, null: Floats) -> Any:
+        unit = self.distribution.unit
+        return unit.restore_one(null[0]) if (null == null[0]).all() else self._by_term(null, unit)
 
     def test(
         self, null: Any = None, alternative: Alternative = "two-sided", method: str | None = None
     ) -> Test:
         """Test that the true value is `null`, by inverting the interval, so the two agree.
 
-        `null` defaults to 0, or to 1 for `contrast="ratio"`. `"greater"` is the alternative that
-        the truth exceeds it. A p-value from resampling is never below 1 / (B + 1).
+        `null` defaults to no effect: 0, or 1 for `contrast="ratio"`, 0.5 for the AUC, and what
+        `derive` makes of those. `"greater"` is the alternative that the truth exceeds it. A
+        p-value from resampling is never below 1 / (B + 1).
         """
-        null = self.usual_null if null is None else null
         alternative = checks.check_alternative(alternative)
         choice, name = self._serving(method)
         self._warn_of(choice, self.level)
-        p = p_values(choice, self.distribution.unit.measure("null", null), alternative)
+        if null is None:
+            values = self._default_null()
+            null = self._reported_null(values)
+        else:
+            values = np.array([self.distribution.unit.measure("null", null)])
+        if all(reasons := untestable(choice)):
+            raise ValueError(reasons[0])
+        p = np.where(np.isnan(values), np.nan, p_values(choice, values, alternative))
         return Test(self._by_term(p), null, alternative, name)
 
     def permutation_test(
@@ -237,7 +253,12 @@ class Inference:
         alternative = checks.check_alternative(alternative)
         count = self.B if B is None else checks.check_resamples(B)
         p = permutation_p_values(self.distribution, count, alternative)
-        return Test(self._by_term(p), self.usual_null, alternative, "permutation")
+        return Test(
+            self._by_term(p),
+            self._reported_null(self.distribution.null),
+            alternative,
+            "permutation",
+        )
 
     def __getitem__(self, term: object) -> Self:
         """One term as a Result of its own."""

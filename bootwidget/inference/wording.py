@@ -44,7 +44,10 @@ def sample_text(plan: Plan, request: Request) -> str:
     if request.populations:
         names = dict.fromkeys(population.label for population in request.populations)
         text += f" from the {' and '.join(names)} population{'s' * (len(names) > 1)}"
-    if plan.design.cluster:
+    if plan.design.crossed:
+        sizes = (f"{len(factor.levels):,} of {factor.name}" for factor in plan.design.crossed)
+        text += f" in crossed clusters ({', '.join(sizes)})"
+    elif plan.design.cluster:
         text += f" in {counted(sum(cell.layout.units for cell in plan.cells), 'cluster')}"
     if plan.design.strata:
         text += f", within strata of {plan.design.strata.name}"

@@ -134,8 +134,14 @@ def test_clusters_agree_with_enumeration(statistic, columns, plain):
 def test_strata_agree_with_enumeration(statistic, columns, plain):
     strata = np.array([1, 0, 0, 1, 0, 0])[: len(columns[0])]
     members = [np.flatnonzero(strata == stratum) for stratum in (0, 1)]
-    parts = [zip(rows[(r := resamples(len(rows)))[0]], r[1], strict=True) for rows in members]
-    pairs = list(product(*parts))
+
+    def bootknife(rows):
+        """One row is left out, and as many as there were are drawn from the rest."""
+        picks, chances = resamples(len(rows) - 1, draws=len(rows))
+        for left_out in range(len(rows)):
+            yield from zip(np.delete(rows, left_out)[picks], chances, strict=True)
+
+    pairs = list(product(*map(bootknife, members)))
     values = [plain(*(x[np.r_[a, b]] for x in columns)) for (a, _), (b, _) in pairs]
     chances = [p * q for (_, p), (_, q) in pairs]
     assert_follows(last_term(statistic, columns, strata=strata, B=20_000), values, chances)

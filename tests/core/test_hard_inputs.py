@@ -13,7 +13,10 @@ from bootwidget.core.methods import METHODS
 
 boot = partial(bw.bootstrap, seed=1)
 A = np.array([1, 2, 3, 4, 10])
-RESAMPLING = ["auto", *(method.name for method in METHODS if method.noise)]
+RESAMPLING = [
+    "auto",
+    *(method.name for method in METHODS if method.noise and method.name != "fieller"),
+]
 
 
 def kinds(result):

@@ -61,8 +61,8 @@ def test_a_bayesian_proportion_is_beta():
 def test_bayesian_weights_go_to_clusters_and_stay_within_strata():
     x, pairs = np.repeat([1, 0, 0, 0], 2), np.repeat(range(4), 2)
     assert follows(boot(x, scheme="bayesian", cluster=pairs).replicates, stats.beta(1, 3))
-    within = boot(x, scheme="bayesian", strata=np.arange(8) < 5).replicates
-    assert follows(within * 8 / 5, stats.beta(2, 3))
+    within = boot(np.arange(80) < 2, scheme="bayesian", strata=np.arange(80) < 50).replicates
+    assert follows(within * 8 / 5, stats.beta(2, 48))
 
 
 def test_a_bayesian_function_needs_weights():

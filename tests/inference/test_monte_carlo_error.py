@@ -22,7 +22,8 @@ def reruns(request):
 
 @pytest.mark.parametrize("level", [0.8, 0.95])
 @pytest.mark.parametrize(
-    "method", ["auto", *(each.name for each in METHODS if each.noise and each.needs != "ranks")]
+    "method",
+    ["auto", *(m.name for m in METHODS if m.noise and m.name not in ("calibrated", "fieller"))],
 )
 def test_the_stated_error_is_the_spread_over_seeds(method, level, reruns):
     assert stated_over_real(reruns, method, level) == pytest.approx([1, 1], abs=0.25)

@@ -35,7 +35,8 @@ def test_the_test_rejects_exactly_the_nulls_outside_the_interval(make):
     result = make()
     for method in ["auto", *(each.name for each in METHODS if each.needs != "ranks")]:
         nested = method == "studentized" and not result.distribution.plan.gives_errors
-        if nested or result.choice(method).refusals[0]:
+        still = method != "auto" and METHODS[method].noise and result.se == 0
+        if nested or still or result.choice(method).refusals[0]:
             continue
         for level, alternative in zip((0.95, 0.9, 0.7), ALTERNATIVES, strict=True):
             low, high = result.interval(method, level, alternative)
@@ -146,3 +147,53 @@ def test_each_group_and_arm_is_permuted_on_its_own(cluster):
 def test_a_series_cannot_be_permuted():
     with pytest.raises(ValueError, match="order of a series"):
         boot(X, versus=Y, scheme=bw.blocks(3)).permutation_test()
+
+
+@pytest.mark.parametrize("function", [np.exp, lambda x: 100 * x - 3, lambda x: -x])
+def test_the_null_follows_derive(function):
+    slope = boot({"x": X, "y": Y > 1}, bw.logistic("y ~ x"))["x"]
+    test = slope.derive(function).test()
+    assert test.null == function(0)
+    assert test.pvalue == pytest.approx(slope.test().pvalue, rel=0.01)
+
+
+def test_the_null_of_an_auc_is_a_half():
+    result = boot({"label": Y > 1, "score": X}, "auc")
+    assert result.test() == result.test(0.5)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: boot([1] * 4 + [0] * 196),
+        lambda: boot([5] * 4 + [0] * 196),
+        lambda: boot([1, 2, 1, 3] + [0] * 196),
+        lambda: boot(X, "sd"),
+        lambda: boot(X > 1).derive(lambda share: 100 * share),
+        lambda: boot(X, by=Y > 1).derive(lambda t: t["True"] / t["False"]),
+    ],
+)
+def test_a_null_at_the_edge_of_the_range_must_be_given(make):
+    with pytest.raises(ValueError, match="Pass the value to test"):
+        make().test()
+
+
+def test_a_difference_of_proportions_has_a_null():
+    assert boot(X > 1, by=Y > 1).derive(lambda t: t["True"] - t["False"]).test().null == 0
+
+
+@pytest.mark.parametrize("statistic", ["mean", lambda x: x.sum() / len(x)])
+def test_a_small_sample_cannot_give_a_tiny_p_value(statistic):
+    """Cushny and Peebles's extra hours of sleep, as in Student (1908)."""
+    sleep = [1.2, 2.4, 1.3, 1.3, 0, 1, 1.8, 0.8, 4.6, 1.4]
+    assert 0.001 < boot(sleep, statistic, B=10_000).test().pvalue < 0.005
+
+
+@pytest.mark.parametrize("statistic", ["mean", lambda x, axis: x.sum(axis) / x.shape[axis]])
+@pytest.mark.parametrize(("level", "most"), [(0.99, 0.02), (0.999, 0.003)])
+def test_small_p_values_are_as_rare_as_they_claim(statistic, level, most):
+    population = bw.population("normal", truth=0.0)
+    study = bw.coverage(
+        population, statistic, n=8, level=level, methods=["auto"], simulations=1_000, seed=1
+    )
+    assert 1 - study.summary().coverage["auto"] <= most + 1e-9

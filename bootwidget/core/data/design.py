@@ -1,5 +1,6 @@
 """Which group, arm, cluster and stratum each row belongs to."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -46,10 +47,54 @@ class Design:
     baseline_given: bool = False
     shared_clusters: bool = False
     """Whether some cluster has rows in more than one arm."""
+    crossed: tuple[Factor, ...] = ()
+    """The factors of clusters, if none is nested in another. `cluster` is then the coarsest."""
+
+
+def _determines(inner: Factor, outer: Factor) -> bool:
+    """Whether each level of `inner` lies within one level of `outer`."""
+    return _straddler(inner, outer, None) is None
+
+
+def cluster_factors(roles: Mapping[str, Table]) -> list[Factor]:
+    """The ways in which rows depend on each other, coarsest first, without the nested ones.
+
+    A column that is also `by`, `compare` or `strata` only tells repeated labels apart.
+    """
+    table = roles["cluster"]
+    if len(table.columns) == 1:
+        return [_factor(table)]
+    own = {name: _factor(table.select([name])) for name in table.names}
+    others = [
+        _factor(other.select([name]))
+        for role, other in roles.items()
+        if role != "cluster"
+        for name in other.names
+    ]
+    qualifiers = [
+        name
+        for name, factor in own.items()
+        if any(_determines(factor, other) and _determines(other, factor) for other in others)
+    ]
+    factors = [
+        _factor(table.select([n for n in table.names if n == name or n in qualifiers]))
+        for name in table.names
+        if name not in qualifiers
+    ]
+    outermost: list[Factor] = []
+    for factor in sorted(factors, key=lambda factor: len(factor.levels)):
+        if not any(_determines(factor, outer) for outer in outermost):
+            outermost.append(factor)
+    return outermost or [_factor(table)]
 
 
 def read_design(sample: Sample, baseline: object) -> Design:
-    factors: dict[str, Any] = {role: _factor(table) for role, table in sample.roles.items()}
+    factors: dict[str, Any] = {
+        role: _factor(table) for role, table in sample.roles.items() if role != "cluster"
+    }
+    clusters = cluster_factors(sample.roles) if "cluster" in sample.roles else []
+    if clusters:
+        factors |= {"cluster": clusters[0], "crossed": tuple(clusters) * (len(clusters) > 1)}
     design = Design(**factors)
     for role in {"by", "compare"} & factors.keys():
         if (count := len(factors[role].levels)) > MAX_GROUPS:
@@ -57,6 +102,12 @@ def read_design(sample: Sample, baseline: object) -> Design:
                 f"{role}={factors[role].name!r} has {count:,} distinct values; the limit is "
                 f"{MAX_GROUPS:,}. Bin it with pd.cut or, if it is an identifier, use cluster=."
             )
+    if design.crossed and design.strata:
+        names = " and ".join(repr(factor.name) for factor in design.crossed)
+        raise ValueError(
+            f"The clusters {names} are crossed, so they cannot be drawn within strata. "
+            "Drop strata=, or name one cluster column."
+        )
     if design.cluster and design.strata:
         _check_nesting(design.cluster, design.strata, design.by)
     if not design.compare:
@@ -71,10 +122,10 @@ def read_design(sample: Sample, baseline: object) -> Design:
             f"A comparison needs two arms, but {design.compare.name!r} has only "
             f"{design.compare.label(0)!r} in the rows without gaps."
         )
-    shared = design.cluster and _straddler(design.cluster, design.compare, design.by) is not None
+    shared = any(_straddler(factor, design.compare, design.by) is not None for factor in clusters)
     code = 1 if sample.versus else _baseline_code(design.compare, baseline)
     return replace(
-        design, baseline=code, baseline_given=baseline is not None, shared_clusters=bool(shared)
+        design, baseline=code, baseline_given=baseline is not None, shared_clusters=shared
     )
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bootwidget.core.arrays import Columns, Floats, Ints, take, tally
+from bootwidget.core.engine import leverage, ties
 from bootwidget.core.engine.layout import Layout
 from bootwidget.core.engine.sums import UnitSums
 from bootwidget.core.lazy import lazy
@@ -57,6 +58,38 @@ class Cell:
     def sampler(self) -> "Sampler":
         return self.scheme.sampler(self)
 
+    @lazy
+    def effective_units(self) -> Floats:
+        """For each value, the number of equally weighty units that would inform it as well."""
+        fit = self.model.linearization() if self.layout.crossing is None else None
+        if fit is None:
+            return np.full(len(self.model.estimate), np.inf)
+        return leverage.effective_units(fit, self.layout)
+
+    @lazy
+    def small_sample_error(self) -> leverage.SmallSampleError | None:
+        fit = self.model.linearization() if self.layout.crossing is None else None
+        return fit and leverage.small_sample_error(fit, self.layout)
+
+    @lazy
+    def two_values(self) -> Floats:
+        return ties.two_values(self.columns[0])
+
+    @lazy
+    def usual_value(self) -> Floats:
+        return ties.usual_value(self.columns)
+
+    def sparse_sample(self, place: int, usual: float) -> ties.SparseSample:
+        """`place` picks one of several stacked samples."""
+        if (place, usual) not in self._sparse_samples:
+            columns = [np.atleast_2d(column)[place] for column in self.columns]
+            self._sparse_samples[place, usual] = ties.sparse_sample(columns, self.layout, usual)
+        return self._sparse_samples[place, usual]
+
+    @lazy
+    def _sparse_samples(self) -> dict[tuple[int, float], ties.SparseSample]:
+        return {}
+
     def source_rows(self, rows: Ints) -> Ints:
         return rows if self.source is None else self.source[rows]
 
@@ -84,14 +117,19 @@ class Cell:
 
     def resampled(self, rng: np.random.Generator) -> "Cell":
         """A full-sized resample as a cell of its own, for a bootstrap of the bootstrap."""
-        whole = replace(self.layout, fraction=1.0)
-        if self.scheme.serial:
+        layout = self.layout
+        whole = replace(layout, fraction=1.0)
+        if layout.crossing is not None:
+            units, crossing = layout.crossed_resample(rng)
+            layout = replace(layout, strata=np.array([len(units)]), crossing=crossing)
+        elif self.scheme.serial:
             cell = self if self.layout.fraction == 1 else replace(self, layout=whole)
-            units = cell.sampler.picks(rng, 1, 0)
-            assert units is not None
+            picks = cell.sampler.picks(rng, 1, 0)
+            assert picks is not None
+            units = picks
         else:
             units = np.sort(whole.pick(rng, 1)[0])
         clusters = None if self.layout.clusters is None else self.layout.clusters[units]
-        layout = replace(self.layout, clusters=clusters)
+        layout = replace(layout, clusters=clusters)
         rows = self.layout.rows_of(units)
         return replace(self, columns=take(self.columns, rows), layout=layout, source=None)

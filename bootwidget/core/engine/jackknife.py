@@ -236,8 +236,7 @@ def shape_of(influences: list[Influence], count: int) -> Shape:
     for part in influences:
         size[part.terms] = np.maximum(size[part.terms], np.abs(part.sizes))
     size[size == 0] = 1
-    squares, cubes, fourths, variance, noise = np.zeros((5, count))
-    least_freedom = np.full(count, np.inf)
+    squares, cubes, fourths, drawn, variance, noise, weight, weight_noise = np.zeros((8, count))
     for part in influences:
         units = part.layout.strata
         spare = np.maximum(units - 1, 1)
@@ -246,15 +245,20 @@ def shape_of(influences: list[Influence], count: int) -> Shape:
         fourths[part.terms] += own_fourths
         unbiased = by_stratum * (units / spare)
         squares[part.terms] += by_stratum.sum(axis=1)
+        drawn[part.terms] += np.where(part.layout.omitting, unbiased, by_stratum).sum(axis=1)
         variance[part.terms] += unbiased.sum(axis=1)
         noise[part.terms] += (unbiased**2 / spare).sum(axis=1)
-        freedom = max(1, units.sum() - len(units))
-        least_freedom[part.terms] = np.minimum(least_freedom[part.terms], freedom)
+        # A small arm that happens to vary little must not borrow the large one's freedom. So the
+        # arms are also weighed as if their units varied alike (Bell and McCaffrey 2002).
+        share = np.where(by_stratum.any(axis=1), 1, 1e-9) / part.layout.units
+        weight[part.terms] += share
+        weight_noise[part.terms] += share**2 / max(1, part.layout.units - len(units))
+    by_design = weight**2 / weight_noise
     varies = squares > 0
-    squares[~varies] = noise[~varies] = 1
+    squares[~varies] = drawn[~varies] = noise[~varies] = 1
     return Shape(
         acceleration=cubes / (6 * squares**1.5),
-        freedom=np.where(varies, variance**2 / noise, least_freedom),
-        narrowness=np.sqrt(np.where(varies, variance / squares, 1 + 1 / least_freedom)),
+        freedom=np.where(varies, np.minimum(variance**2 / noise, by_design), by_design),
+        narrowness=np.sqrt(np.where(varies, variance / drawn, 1 + 1 / by_design)),
         concentration=fourths / squares**2,
     )

@@ -11,6 +11,7 @@ from bootwidget.core.data.design import Design
 from bootwidget.core.data.sample import Sample
 from bootwidget.core.data.units import Unit
 from bootwidget.core.engine.cell import Cell
+from bootwidget.core.engine.ties import two_values
 from bootwidget.core.lazy import lazy
 from bootwidget.core.scales import LINEAR, Scale
 from bootwidget.core.schemes.base import Scheme
@@ -64,12 +65,16 @@ class Plan:
         return Unit() if self.contrast.relative else self.reading.unit.difference
 
     @lazy
-    def _positive(self) -> bool:
+    def positive(self) -> bool:
         """Whether the statistic cannot be negative in any arm."""
         statistic = self.statistic
         follows_data = statistic.dimension == "location" or statistic.family == "ratio"
         positive_data = follows_data and all(x.min() >= 0 for x in self.reading.columns)
         return statistic.bounds[0] == 0 or positive_data
+
+    @lazy
+    def two_values(self) -> Floats:
+        return two_values(self.reading.columns[0])
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -79,13 +84,13 @@ class Plan:
             return low, high
         if not self.contrast.relative:
             return low - high, high - low
-        return (self.contrast.null - 1 if self._positive else -np.inf), np.inf
+        return (self.contrast.null - 1 if self.positive else -np.inf), np.inf
 
     @property
     def scale(self) -> Scale:
         if self.contrast is None:
             return self.statistic.scale
-        return self.contrast.scale if self._positive else LINEAR
+        return self.contrast.scale if self.positive else LINEAR
 
     @lazy
     def _estimates(self) -> list[Floats]:
@@ -123,7 +128,7 @@ class Plan:
 
     def _units_in_smallest_arm(self, cell: Cell) -> int:
         if self.statistic.samples == 1 or self.design.shared_clusters:
-            return cell.layout.units
+            return cell.layout.independent_units
         arms, layout = cell.columns[-1], cell.layout
         if layout.clusters is not None:
             arms = arms[np.cumsum(layout.clusters) - 1]
@@ -188,7 +193,9 @@ class Plan:
     def studentizes(self) -> bool:
         """Whether the default interval would use each resample's SE."""
         pieces = min(cell.sampler.freedom() for cell in self.cells)
-        return self.cheap_errors and pieces < SMALL
+        # Resamples of tiny strata keep too few distinct units to measure their own SE.
+        steady = all(c.layout.se_factor < 1.1 and c.layout.strata.max() > 2 for c in self.cells)
+        return self.cheap_errors and pieces < SMALL and (steady or not self.design.strata)
 
     @lazy
     def stacks(self) -> bool:

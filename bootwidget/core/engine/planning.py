@@ -17,6 +17,7 @@ from bootwidget.core.engine.layout import Layout
 from bootwidget.core.engine.plan import Plan
 from bootwidget.core.engine.shared import across_arms
 from bootwidget.core.request import Request
+from bootwidget.core.schemes.pigeonhole import PIGEONHOLE
 from bootwidget.core.seeds import Purpose, stream
 from bootwidget.core.statistics.base import Reading
 
@@ -30,6 +31,8 @@ def make_plan(request: Request, sample: Sample | None = None) -> Plan:
         raise ValueError("The data have only one row: the bootstrap needs at least 2 rows.")
     design = read_design(sample, request.baseline)
     _check_scheme(request, design)
+    if design.crossed and request.scheme.draws_units:
+        request = replace(request, scheme=PIGEONHOLE)
     with np.errstate(all="ignore"):
         reading = request.statistic.read_sample(sample, design)
     if sample.notes:
@@ -65,20 +68,24 @@ def _check_scheme(request: Request, design: Design) -> None:
         "strata": design.strata is not None,
         "fraction": request.fraction < 1,
         "shared clusters": design.shared_clusters,
+        "crossed clusters": bool(design.crossed),
     }
     for feature, wanted in asked.items():
         if wanted and feature not in request.scheme.allows:
-            what = "clusters that span the arms" if " " in feature else f"{feature}="
+            what = feature.replace("shared clusters", "clusters that span the arms")
+            what += "=" * (" " not in what)
             raise ValueError(
                 f'scheme={request.scheme!r} cannot respect {what}. Use scheme="iid", or drop it.'
             )
+    if design.crossed and request.fraction < 1:
+        raise ValueError("fraction= cannot be used with crossed clusters. Drop it.")
 
 
 def _check_two_samples(request: Request, reading: Reading) -> None:
     what = f"The {reading.statistic.label} takes both samples"
     if request.contrast.relative:
         raise ValueError(f"{what} and compares them itself. Drop contrast=.")
-    if "strata" not in request.scheme.allows:
+    if "strata" not in request.scheme.allows and request.scheme is not PIGEONHOLE:
         raise ValueError(
             f'{what}, which scheme={request.scheme!r} cannot draw. Use scheme="iid", or compare a '
             "statistic of one sample."
@@ -180,16 +187,23 @@ class _Planner:
         strata = [members for arm in arms for members in split(arm, design.strata).values()]
         counts = np.array([len(members) for members in strata])
         rows = np.concatenate(strata)
-        clusters = None
+        clusters = crossing = None
         if design.cluster:
             # Numbered by first appearance, so clusters keep the order of their strata.
             codes = pd.factorize(design.cluster.codes[rows])[0]
+            for factor in design.crossed[1:]:
+                codes = pd.factorize(codes * len(factor.levels) + factor.codes[rows])[0]
             counts = np.diff(np.maximum.accumulate(codes)[np.cumsum(counts) - 1], prepend=-1)
             rows, clusters = rows[np.argsort(codes, kind="stable")], np.bincount(codes)
-        if counts.max() < 2 or (apart and not design.strata and counts.min() < 2):
+            if design.crossed:
+                first_rows = rows[np.cumsum(clusters) - clusters]
+                crossing = np.array([pd.factorize(f.codes[first_rows])[0] for f in design.crossed])
+        bootknife = design.strata is not None and len(counts) > 1
+        layout = Layout(counts, clusters, self._request.fraction, bootknife, crossing)
+        lone_arm = apart and not design.strata and counts.min() < 2
+        if lone_arm or min(counts.max(), layout.independent_units) < 2:
             self._leave_out(label, f"fewer than {self._two_units}")
             return None
-        layout = Layout(counts, clusters, self._request.fraction)
         columns = take(self._reading.columns, rows)
         return Cell(self._reading.statistic, columns, layout, self._request.scheme, rows, label)
 

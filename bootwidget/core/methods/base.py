@@ -30,6 +30,8 @@ class Method:
     """Why it does not apply to this statistic or design."""
     breakdown: Callable[[Distribution], tuple[Mask, str]] | None = None
     """The terms for which it fails on these data, and why."""
+    two_sided_p: Endpoints | None = None
+    """The p-value of a null, where the confidence set has a hole that the endpoints do not show."""
     needs: Literal["jackknife", "errors", "ranks"] | None = None
     families: tuple[str, ...] | None = None
     """The families of statistic for which the card gives it a row. None means all of them."""
@@ -82,12 +84,23 @@ def failures(distribution: Distribution, *, resampled: bool = True) -> list[str 
                 f"The statistic was undefined in over {MOST_FAILED:.0%} of the resamples, so the "
                 f"rest are no guide. {failure_advice(distribution)}"
             )
+        for term in np.flatnonzero(distribution.alone):
+            reasons[term] = rests_on_one(distribution)
     for term in np.flatnonzero(np.isnan(distribution.estimate)):
         reasons[term] = (
             "The data do not determine this term. Look for a constant column, a zero denominator, "
             "or predictors that duplicate each other or separate the outcomes."
         )
     return reasons
+
+
+def rests_on_one(distribution: Distribution) -> str:
+    unit = "cluster" if distribution.plan.design.cluster else "row"
+    return (
+        f"This coefficient rests on a single {unit}, so its effect cannot be told from that "
+        f"{unit}'s own noise: an interval needs at least 2. Look for a rare category, a lone "
+        f"treated {unit}, or an extreme value in a predictor."
+    )
 
 
 METHODS = Registry[Method]("method")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr, ndtri, stdtrit
 
 from bootwidget.core.arrays import Floats
 from bootwidget.core.methods.base import METHODS, Method
@@ -12,6 +12,8 @@ from bootwidget.core.methods.distribution import Distribution
 from bootwidget.core.methods.plain import widened
 
 Deviate = Callable[[Distribution, Floats], Floats]
+_REACH = 3.0
+"""The normal quantile out to which the replicates of a small sample show the tail."""
 
 
 def _centre(distribution: Distribution) -> Floats:
@@ -51,6 +53,22 @@ def _normal(distribution: Distribution, p: Floats) -> Floats:
     return np.asarray(ndtri(p))
 
 
+def _expanded(distribution: Distribution, p: Floats) -> Floats:
+    """Past the reach of the replicates it goes on in a straight line, as Student's t would.
+
+    Otherwise any null beyond the last replicate would get the smallest p-value there is.
+    """
+    d, bound = distribution, _bound(widened, distribution, p)
+    if (np.abs(p - 0.5) < 0.4751).all():
+        return bound
+    narrowness, df = d.shape.narrowness[:, None], d.shape.freedom[:, None]
+    reach = np.maximum(_REACH, narrowness * stdtrit(df, 0.975))
+    further = np.maximum(narrowness * np.abs(stdtrit(df, p)) - reach, 0)
+    low, middle, high = np.hsplit(d.ordered.quantile(ndtr(np.array([[-2.0, 0, 2]]))), 3)
+    slope = np.where(p < 0.5, low - middle, high - middle) / 2
+    return np.clip(bound + np.where(further > 0, further * slope, 0), *d.bounds)
+
+
 def needs_independent_draws(name: str, distribution: Distribution) -> str | None:
     scheme = distribution.plan.scheme
     if scheme.draws_units:
@@ -78,7 +96,7 @@ METHODS.add(
         name="expanded",
         label="Expanded",
         summary="BCa, widened by Student's t for the few rows or clusters behind it.",
-        bound=partial(_bound, widened),
+        bound=_expanded,
         noise=partial(_noise, widened),
         needs="jackknife",
         families=(),

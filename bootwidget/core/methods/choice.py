@@ -42,6 +42,14 @@ class Choice:
         """The Monte Carlo SE of `bound(p)`."""
         return self._each("noise", p)
 
+    def two_sided_p(self, null: Floats) -> Floats:
+        """For each term, the p-value of its method's own test, or 1 if it has none."""
+        p = np.ones(len(self.methods))
+        for method, terms in self._served:
+            if method.two_sided_p:
+                p[terms] = method.two_sided_p(self.distribution, null + 0 * p[:, None])[terms, 0]
+        return p
+
 
 def tails(levels: Floats | float) -> Floats:
     """The probabilities for two-sided intervals: all the lower ends, then all the upper ends."""

@@ -5,14 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bootwidget.core.arrays import Floats, Ints, Mask
+from bootwidget.core.arrays import Array, Floats, Ints, Mask
 from bootwidget.core.data.units import Unit
 from bootwidget.core.engine.cell import Cell
 from bootwidget.core.engine.draws import Draws
 from bootwidget.core.engine.jackknife import Influence, Shape, shape_of
 from bootwidget.core.engine.run import Run
 from bootwidget.core.engine.summary import ROUNDING, Ordered, moments
+from bootwidget.core.engine.ties import SparseSample, two_values
 from bootwidget.core.lazy import lazy
+
+TINY = 6
+"""With fewer rows or clusters than this, the replicates span too little to reach the truth."""
+_MANY_EVENTS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +40,7 @@ class Arm:
     """Each term's place among its cell's values."""
     estimate: Floats
 
-    def each(self, of_cell: Callable[[Cell], Floats]) -> Floats:
+    def each(self, of_cell: Callable[[Cell], Array]) -> Array:
         """Each term's entry in what `of_cell` gives for its cell."""
         by_cell = {cell: of_cell(cell) for cell in dict.fromkeys(self.cells)}
         return np.array([by_cell[c][i] for c, i in zip(self.cells, self.places, strict=True)])
@@ -186,6 +191,82 @@ class Distribution:
             for outputs in plan.sides[:, self._chosen]
         ]
 
+    @lazy
+    def arm_replicates(self) -> list[Floats]:
+        return self.run.draws.sides(self.B, self._chosen)
+
+    @lazy
+    def _family(self) -> str:
+        """The statistic's, where each arm has a cell of its own that a formula can read."""
+        apart = not (self.derived or self.plan.design.shared_clusters or self.plan.design.crossed)
+        return self.plan.statistic.family if apart else "other"
+
+    @lazy
+    def two_values(self) -> Floats:
+        """(terms, 2): for a mean of only two values, such as 0 and 100, those; otherwise NaN."""
+        family = "other" if self.derived else self.plan.statistic.family
+        if family == "proportion" or self._family != "mean":
+            pair = [0.0, 1.0] if family == "proportion" else [np.nan] * 2
+            return np.tile(pair, (len(self.names), 1))
+        seen = np.hstack([arm.each(lambda cell: cell.two_values) for arm in self.arms])
+        pairs = two_values(seen)
+        if self.plan.design.by:  # the other groups show the value that one of them lacks
+            pairs = np.where(np.isnan(whole := self.plan.two_values), pairs, whole)
+        pairs[(pairs[:, 0] == pairs[:, 1]) | (self.rows < TINY)] = np.nan
+        return pairs
+
+    @lazy
+    def sparse(self) -> dict[int, list[SparseSample]]:
+        """The arms of each mean or ratio in which some arm has one usual value and few events."""
+        if self._family not in ("mean", "proportion", "ratio") or self.plan.scheme.serial:
+            return {}
+        usual = np.array([arm.each(lambda cell: cell.usual_value) for arm in self.arms])
+        found = {}
+        for term in np.flatnonzero(np.isfinite(usual).any(axis=0)).tolist():
+            own = usual[np.isfinite(usual[:, term]), term]
+            value = float(own[np.abs(own).argmin()])
+            arms = [arm.cells[term].sparse_sample(arm.places[term], value) for arm in self.arms]
+            if min(arm.events for arm in arms) < _MANY_EVENTS and all(a.exposure > 0 for a in arms):
+                found[term] = arms
+        return found
+
+    @lazy
+    def effective_units(self) -> Floats:
+        """For a coefficient, the equally weighty units that would inform it as well."""
+        if self._family != "coefficient":
+            return np.full(len(self.names), np.inf)
+        by_arm = [arm.each(lambda cell: cell.effective_units) for arm in self.arms]
+        return np.asarray(np.min(by_arm, axis=0))
+
+    @lazy
+    def alone(self) -> Mask:
+        """The coefficients that rest on a single row or cluster."""
+        suspects = self.effective_units < 2 * TINY
+        if self.plan.scheme.pools_errors or not suspects.any():
+            return np.zeros_like(suspects)
+
+        def of_cell(cell: Cell) -> Mask:
+            error = cell.small_sample_error
+            return error.alone if error else np.zeros(len(cell.model.estimate), dtype=bool)
+
+        return np.asarray(np.any([arm.each(of_cell) for arm in self.arms], axis=0))
+
+    @lazy
+    def no_effect(self) -> Floats:
+        null = (self.plan.contrast or self.plan.statistic).null
+        return np.full(len(self.names), null - self.unit.origin)
+
+    @lazy
+    def null(self) -> Floats:
+        """The value that means no effect. NaN where 0 is the edge of what the data could give."""
+        null = self.no_effect
+        if self.plan.contrast:
+            return null
+        edge = np.isin(null, self.bounds) | (self.two_values == 0).any(axis=1)
+        for term, (own,) in self.sparse.items():
+            edge[term] |= own.usual == 0 and not (own.rises.number and own.falls.number)
+        return np.where(edge, np.nan, null)
+
     def _supplied(self, need: str) -> int:
         """Complete the further resampling for `need`, and return how much of it there is."""
         extra = self.run.extra(need, self.B)
@@ -204,7 +285,11 @@ class Distribution:
     def _errors(self, draws: Draws, count: int) -> tuple[Floats, Floats, Floats]:
         """The replicates, their SEs and the estimate's SE, all by the same formula."""
         plan, sides = self.plan, draws.sides(count, self._chosen)
-        errors = plan.combine_errors(sides, draws.sides(count, self._chosen, layer=1))
+        of_arms = draws.sides(count, self._chosen, layer=1)
+        if plan.design.strata:
+            factors = [[[cell.layout.se_factor] for cell in arm.cells] for arm in self.arms]
+            of_arms = [own * factor for own, factor in zip(of_arms, factors, strict=True)]
+        errors = plan.combine_errors(sides, of_arms)
         # Scaled to a full resample's size, or the pivot would undo the widening by `fraction`.
         to_full_size = np.sqrt(plan.fraction)
         own = [

@@ -1,4 +1,4 @@
-"""The formulas for a proportion."""
+"""The formulas for a proportion, which also serve any other two values, rescaled."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from bootwidget.core.arrays import Floats, Mask
 from bootwidget.core.methods.base import METHODS, Method
 from bootwidget.core.methods.distribution import Arm, Distribution
-from bootwidget.core.methods.formulas import dependence_refusal, formula_refusal, from_arms
+from bootwidget.core.methods.formulas import dependence_refusal, from_arms
 
 Formula = Callable[[Floats, Floats, Floats], Floats]
 
@@ -28,27 +28,40 @@ def _wilson(share: Floats, n: Floats, z: Floats) -> Floats:
     return np.where(((share == 0) & (z < 0)) | ((share == 1) & (z > 0)), share, limit)
 
 
-def _limit(formula: Formula, arm: Arm, p: Floats) -> Floats:
-    n = np.array([[float(cell.layout.units)] for cell in arm.cells])
-    return formula(arm.estimate[:, None], n, ndtri(p))
+def _bound(formula: Formula, distribution: Distribution, p: Floats) -> Floats:
+    low, high = np.hsplit(distribution.two_values, 2)
+
+    def limit(arm: Arm, p: Floats) -> Floats:
+        n = np.array([[float(cell.layout.independent_units)] for cell in arm.cells])
+        share = np.clip((arm.estimate[:, None] - low) / (high - low), 0, 1)
+        return np.asarray(low + (high - low) * formula(share, n, ndtri(p)))
+
+    return from_arms(limit, distribution, p)
+
+
+def is_two_valued(distribution: Distribution) -> Mask:
+    return np.asarray(np.isfinite(distribution.two_values[:, 0]))
 
 
 def _refusal(name: str, distribution: Distribution) -> str | None:
-    reason = formula_refusal(name, "a proportion", ("proportion",), distribution)
-    if reason or distribution.plan.design.shared_clusters:
-        return reason or dependence_refusal(name, distribution)
+    if not is_two_valued(distribution).any():
+        return f'The {name} interval is for a proportion. Use method="auto".'
     # With no successes at all, resampling says nothing, and each cluster counts as one trial.
-    return None if all_alike(distribution).any() else dependence_refusal(name, distribution)
+    if distribution.plan.design.shared_clusters or not all_alike(distribution).any():
+        return dependence_refusal(name, distribution)
+    return None
 
 
 def all_alike(distribution: Distribution) -> Mask:
     """The terms with an arm that has no successes, or no failures."""
-    return np.asarray(np.any([arm.estimate % 1 == 0 for arm in distribution.arms], axis=0))
+    by_arm = [arm.estimate[:, None] == distribution.two_values for arm in distribution.arms]
+    return np.asarray(np.any(by_arm, axis=(0, 2)))
 
 
 def _breakdown(name: str, distribution: Distribution) -> tuple[Mask, str]:
-    reason = dependence_refusal(name, distribution)
-    return ~all_alike(distribution) & (reason is not None), reason or ""
+    if reason := dependence_refusal(name, distribution):
+        return ~all_alike(distribution), reason
+    return ~is_two_valued(distribution), f"The {name} interval is for data with two values."
 
 
 def _add(name: str, label: str, summary: str, formula: Formula, position: int) -> None:
@@ -56,7 +69,7 @@ def _add(name: str, label: str, summary: str, formula: Formula, position: int) -
         name=name,
         label=label,
         summary=summary,
-        bound=partial(from_arms, partial(_limit, formula)),
+        bound=partial(_bound, formula),
         refusal=partial(_refusal, label),
         breakdown=partial(_breakdown, label),
         families=("proportion",),

@@ -3,12 +3,16 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
 from bootwidget.core.arrays import Floats, Mask
 from bootwidget.core.methods.base import METHODS, Method
 from bootwidget.core.methods.distribution import Distribution
 
 _MOST_DEGENERATE = 0.01
+_FARTHEST = 3
+"""How many times as far from the estimate as the percentile interval's an endpoint may lie."""
+_Z_95, _Z_99 = 1.96, 2.576
 
 
 def _at(distribution: Distribution, t: Floats) -> Floats:
@@ -64,14 +68,29 @@ METHODS.add(
 
 
 def _guarded(distribution: Distribution, p: Floats) -> Floats:
-    """An outlier in symmetric data looks like skew, and studentizing then pulls the far end in."""
-    own, plain = _bound(distribution, p), distribution.ordered.quantile(p)
-    return np.where(p < 0.5, np.minimum(own, plain), np.maximum(own, plain))
+    d, side = distribution, np.where(p < 0.5, -1, 1)
+    estimate, plain = d.estimate[:, None], d.ordered.quantile(p)
+    # One outlier leaves resamples without it almost no spread, and their t is then absurd.
+    usual = np.maximum(side * (plain - estimate), np.abs(plain - d.ordered.quantile(1 - p)) / 2)
+    reach = np.fmin(side * (_bound(d, p) - estimate), _FARTHEST * usual)
+    # An outlier in symmetric data looks like skew, and studentizing then pulls the far end in.
+    reach = np.maximum(reach, side * (plain - estimate))
+    # A small sample can look skewed by chance. Far out, no tail may be shorter than Student's.
+    trust = np.clip((np.abs(ndtri(p)) - _Z_95) / (_Z_99 - _Z_95), 0, 1)
+    if trust.any():
+        t = d.shape.narrowness[:, None] * stdtrit(d.shape.freedom[:, None], 1 - p)
+        reach = reach + trust * np.maximum(side * (_at(d, t) - estimate) - reach, 0)
+    return np.clip(estimate + side * reach, *d.bounds)
 
 
 def _guarded_noise(distribution: Distribution, p: Floats) -> Floats:
-    unguarded = _guarded(distribution, p) == _bound(distribution, p)
-    return np.where(unguarded, _noise(distribution, p), distribution.ordered.noise(p))
+    d, estimate = distribution, distribution.estimate[:, None]
+    guarded, own = _guarded(d, p), _bound(d, p)
+    plain, near, far = d.ordered.quantile(p), d.ordered.noise(p), d.ordered.noise(1 - p)
+    longer_side = np.abs(plain - estimate) >= np.abs(d.ordered.quantile(1 - p) - estimate)
+    of_cap = _FARTHEST * np.where(longer_side, near, np.hypot(near, far) / 2)
+    capped = np.abs(guarded - estimate) < np.abs(own - estimate)
+    return np.select([np.abs(guarded - own) <= d.tolerance, capped], [_noise(d, p), of_cap], near)
 
 
 METHODS.add(
@@ -79,7 +98,7 @@ METHODS.add(
         METHODS["studentized"],
         name="guarded",
         label="Guarded t",
-        summary="The studentized interval, except that no end may lie inside the percentile one.",
+        summary="The studentized interval, kept between 1 and 3 times as wide as the percentile.",
         bound=_guarded,
         noise=_guarded_noise,
         families=(),

@@ -10,6 +10,7 @@ import pandas as pd
 
 from bootwidget.core.arrays import spans
 from bootwidget.core.checks import MAX_POPULATION_SAMPLE, check_seed, check_whole
+from bootwidget.core.data.design import cluster_factors
 from bootwidget.core.data.table import Table, read_table
 from bootwidget.core.registry import Registry
 from bootwidget.core.seeds import Purpose, stream
@@ -43,10 +44,10 @@ class Population:
             data = data.columns[data.names[0]] if data.form == "column" else data.columns
         return pd.DataFrame(data) if isinstance(data, dict) else data
 
-    def rows(self, rng: np.random.Generator, n: int, cluster: object = None) -> Any:
+    def rows(self, rng: np.random.Generator, n: int, roles: Mapping[str, Any] | None = None) -> Any:
         """As `sample`, but whole clusters of a table, and without conversion for display."""
-        if self.table is not None and cluster is not None:
-            return _draw_clusters(self.table, cluster, rng, n)
+        if self.table is not None and roles and roles["cluster"] is not None:
+            return _draw_clusters(self.table, roles, rng, n)
         return self.draw(rng if self.independent_rows else _CallByCall(rng), n)
 
 
@@ -67,17 +68,31 @@ def _draw_rows(table: Table, rng: np.random.Generator, n: int) -> Table:
     return table.take(rng.integers(len(table), size=n))
 
 
-def _draw_clusters(table: Table, cluster: object, rng: np.random.Generator, n: int) -> Table:
+def _draw_clusters(
+    table: Table, roles: Mapping[str, Any], rng: np.random.Generator, n: int
+) -> Table:
     """Whole clusters, about `n` rows in all. A cluster drawn twice becomes two."""
-    names = table.find("cluster", cluster)
-    codes = pd.factorize(pd.MultiIndex.from_arrays([table.columns[name] for name in names]))[0]
+    named = {role: table.find(role, given) for role, given in roles.items() if given is not None}
+    outer, *crossed = cluster_factors({role: table.select(own) for role, own in named.items()})
+    if crossed:
+        raise ValueError(
+            "A table with crossed clusters cannot serve as a population. Pass the table itself, "
+            "or a function that simulates one."
+        )
+    codes = pd.factorize(outer.codes)[0]
     sizes = np.bincount(codes)
     drawn = rng.integers(len(sizes), size=max(2, round(n / sizes.mean())))
     starts = np.cumsum(sizes) - sizes
     rows = table.take(np.argsort(codes, kind="stable")[spans(starts[drawn], sizes[drawn])])
-    labels = np.repeat(np.arange(len(drawn)), sizes[drawn])
-    foreign = {name: series for name, series in rows.foreign.items() if name != names[0]}
-    return replace(rows, columns={**rows.columns, names[0]: labels}, foreign=foreign)
+    copy = np.repeat(np.arange(len(drawn)), sizes[drawn])
+    others = [name for role, own in named.items() if role != "cluster" for name in own]
+    labels = {
+        name: pd.factorize(copy * len(copy) + pd.factorize(rows.columns[name])[0])[0]
+        for name in named["cluster"]
+        if name not in others
+    }
+    foreign = {name: series for name, series in rows.foreign.items() if name not in labels}
+    return replace(rows, columns=rows.columns | labels, foreign=foreign)
 
 
 def _by_inversion(distribution: Any, rng: np.random.Generator, n: int) -> Any:

@@ -56,7 +56,7 @@ class Sampler(ABC):
 
     def freedom(self) -> float:
         """Degrees of freedom of the bootstrap SE, for a scheme that has no jackknife."""
-        return max(1, self.cell.layout.units - len(self.cell.layout.strata))
+        return max(1, self.cell.layout.independent_units - len(self.cell.layout.strata))
 
     def expect(self, count: int, errors: bool, wait: bool) -> None:  # noqa: B027
         """Told that `count` resamples are about to be drawn."""
@@ -69,11 +69,14 @@ class Scheme:
     sampler: Callable[[Cell], Sampler] = field(compare=False)
     """Raises ValueError, with the reason, for a statistic that the scheme cannot serve."""
     allows: frozenset[str] = frozenset()
-    """Which of "cluster", "strata", "fraction" and "shared clusters" it can respect."""
+    """Which of "cluster", "strata", "fraction", "shared clusters" and "crossed clusters" it can
+    respect."""
     draws_units: bool = False
     """Whether it draws rows or clusters independently, as the jackknife assumes."""
     serial: bool = False
     """Whether the order of the rows matters."""
+    pools_errors: bool = False
+    """Whether it takes every row's error to be alike, so that any row can stand for another."""
     spelling: str = ""
 
     def __repr__(self) -> str:

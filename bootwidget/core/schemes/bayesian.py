@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bootwidget.core.arrays import Floats
 from bootwidget.core.engine.cell import Block, Cell
 from bootwidget.core.schemes.base import SCHEMES, Sampler, Scheme
 
@@ -17,10 +18,24 @@ class DirichletWeights(Sampler):
 
     def draw(self, rng: np.random.Generator, count: int, errors: bool) -> Block:
         layout = self.cell.layout
-        weights = rng.standard_exponential((count, layout.units))
+        if layout.crossing is not None:
+            weights = layout.crossed_weights(lambda size: rng.standard_exponential((count, size)))
+        else:
+            weights = rng.standard_exponential((count, layout.units))
+        for size in np.unique(layout.strata[layout.omitting]):
+            units = np.repeat(layout.strata == size, layout.strata)
+            shape = (count, np.count_nonzero(units) // size)
+            weights[:, units] = _unbiased_weights(rng, int(size), shape).reshape(count, -1)
         to_size = layout.strata / layout.to_strata(weights)
         weights *= np.repeat(to_size, layout.strata, axis=1) if layout.stratified else to_size
         return self.cell.at_weights(weights)
+
+
+def _unbiased_weights(rng: np.random.Generator, size: int, shape: tuple[int, int]) -> Floats:
+    """Dirichlet weights for small strata, spread enough to give a mean its unbiased variance."""
+    if size == 2:  # the limit as the concentration falls to 0
+        return np.asarray(np.eye(2)[rng.integers(2, size=shape)])
+    return rng.dirichlet(np.full(size, 1 - 2 / size), shape)
 
 
 SCHEMES.add(
@@ -28,7 +43,7 @@ SCHEMES.add(
         name="bayesian",
         label="Bayesian weights",
         sampler=DirichletWeights,
-        allows=frozenset({"cluster", "strata", "shared clusters"}),
+        allows=frozenset({"cluster", "strata", "shared clusters", "crossed clusters"}),
     ),
     5,
 )

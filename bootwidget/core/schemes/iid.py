@@ -1,15 +1,16 @@
 """The ordinary bootstrap, and its shortcuts. Each draws from exactly the same distribution."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial, reduce
 
 import numpy as np
 import pandas as pd
 
-from bootwidget.core.arrays import Floats, Ints, take
+from bootwidget.core.arrays import Floats, Ints, take, tally
 from bootwidget.core.engine import compiled
 from bootwidget.core.engine.cell import Block, Cell
+from bootwidget.core.engine.layout import bootknife_picks
 from bootwidget.core.engine.sums import WIDEST_VECTOR, UnitSums, padded
 from bootwidget.core.engine.tiles import TiledDraw
 from bootwidget.core.schemes.base import SCHEMES, Sampler, Scheme, block_size
@@ -49,6 +50,20 @@ def _influence_cost(sums: UnitSums) -> float:
     return sums.layout.units * len(sums.model.estimate) * (2 + sums.features / 16)
 
 
+class _BootknifeDraw:
+    """As `TiledDraw`, for a small stratum of which each resample leaves one unit out."""
+
+    def __init__(self, rng: np.random.Generator, among: slice, draws: int, count: int) -> None:
+        self._among, size = among, among.stop - among.start
+        self._weights = tally(bootknife_picks(rng, size, draws, (count, draws)), size)
+
+    def sums(self, table_of: Callable[[slice], Floats], width: int) -> Floats:
+        return self._weights @ table_of(self._among)
+
+    def weights(self) -> Iterator[tuple[slice, slice, Floats]]:
+        yield slice(0, len(self._weights)), self._among, self._weights
+
+
 class TiledSums(Sampler):
     gives_errors = True
     workspace = 16_000_000
@@ -65,10 +80,11 @@ class TiledSums(Sampler):
             50 if units < 3e6 else 10,
         )
 
-    def _strata(self, rng: np.random.Generator, count: int) -> Iterator[TiledDraw]:
+    def _strata(self, rng: np.random.Generator, count: int) -> Iterator[TiledDraw | _BootknifeDraw]:
         layout = self.cell.layout
-        for units, draws in zip(layout.stratum_stretches(), layout.stratum_draws, strict=True):
-            yield TiledDraw(rng, units, int(draws), count)
+        strata = zip(layout.stratum_stretches(), layout.stratum_draws, layout.omitting, strict=True)
+        for units, draws, omits in strata:
+            yield (_BootknifeDraw if omits else TiledDraw)(rng, units, int(draws), count)
 
     def _weights(
         self, rng: np.random.Generator, count: int
@@ -225,7 +241,7 @@ IID = Scheme(
     name="iid",
     label="independent draws",
     sampler=_fastest,
-    allows=frozenset({"cluster", "strata", "fraction", "shared clusters"}),
+    allows=frozenset({"cluster", "strata", "fraction", "shared clusters", "crossed clusters"}),
     draws_units=True,
 )
 SCHEMES.add(IID, 1)

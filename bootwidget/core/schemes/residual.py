@@ -101,7 +101,12 @@ class WildSigns(NewErrors):
         )
 
 
-SCHEMES.add(Scheme(name="residual", label="resampled residuals", sampler=ShuffledResiduals), 2)
+SCHEMES.add(
+    Scheme(
+        name="residual", label="resampled residuals", sampler=ShuffledResiduals, pools_errors=True
+    ),
+    2,
+)
 SCHEMES.add(
     Scheme(
         name="wild",

@@ -4,7 +4,7 @@ import numpy as np
 
 from bootwidget.core.arrays import Columns, Floats, magnitude, typical
 from bootwidget.core.lazy import lazy
-from bootwidget.core.models import Model, SumsModel
+from bootwidget.core.models import Linearization, Model, SumsModel
 from bootwidget.core.statistics.base import Statistic
 from bootwidget.core.statistics.basis import NARROW, Basis, grams
 from bootwidget.core.statistics.formula import Regression
@@ -43,6 +43,10 @@ class LeastSquares(Model):
     def at_weights(self, weights: Floats) -> Floats:
         coordinates = self.basis.all_coordinates()
         return self.refit(grams(coordinates, weights), (weights * self.residuals) @ coordinates.T)
+
+    def linearization(self) -> Linearization:
+        to_terms = self.residual_scale * self.basis.to_terms
+        return Linearization(self.basis.all_coordinates(), self.residuals, to_terms)
 
     def series(self, rows: slice) -> Columns:
         return list(self.basis.coordinates(rows) * self.residuals[rows])

@@ -4,7 +4,7 @@ import numpy as np
 
 from bootwidget.core.arrays import WORKSPACE, Columns, Floats, stretches
 from bootwidget.core.lazy import lazy
-from bootwidget.core.models import Model
+from bootwidget.core.models import Linearization, Model
 from bootwidget.core.statistics.base import Statistic
 from bootwidget.core.statistics.basis import NARROW, Basis, grams
 from bootwidget.core.statistics.formula import Regression
@@ -94,6 +94,17 @@ class Logistic(Model):
 
     def at_weights(self, weights: Floats) -> Floats:
         return self._maximize(weights)[0]
+
+    def linearization(self) -> Linearization | None:
+        if np.isnan(self._estimate).any():
+            return None
+        signs, misses = 2 * self.columns[1] - 1, self._misses(self._start[None], slice(None))[0]
+        spread = np.maximum(np.sqrt(misses * (1 - misses)), 1e-150)
+        weighted = self._signed * (signs * spread)
+        variances, axes = np.linalg.eigh(weighted @ weighted.T)
+        whitening = axes / np.sqrt(np.maximum(variances, 1e-300))
+        to_terms = self._basis.to_terms @ whitening
+        return Linearization(whitening.T @ weighted, signs * misses / spread, to_terms)
 
     def series(self, rows: slice) -> Columns:
         return list(self._signed[:, rows] * self._misses(self._start[None], rows))

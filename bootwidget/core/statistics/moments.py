@@ -13,9 +13,10 @@ import numpy as np
 from bootwidget.core.arrays import Array, Columns, Floats, Mask, magnitude, typical
 from bootwidget.core.data.table import Table
 from bootwidget.core.data.units import Unit
-from bootwidget.core.data.values import Kind, describe, is_binary, numbers
+from bootwidget.core.data.values import Kind, describe, is_binary, numbers, plain
 from bootwidget.core.lazy import lazy
 from bootwidget.core.models import SumsModel
+from bootwidget.core.note import Note
 from bootwidget.core.scales import FISHER_Z, LOG, LOGIT
 from bootwidget.core.statistics.base import STATISTICS, Reading, Statistic
 
@@ -167,11 +168,24 @@ class Ratio(Moments):
         return above / below * (self.scales[0] / self.scales[1])
 
 
+_UNKNOWN_SIZE = Note(
+    "no_variation",
+    "Every value is the same, and nothing shows that they can only be 0 or 1. The interval bounds "
+    'how many differ, not by how much. If they are yes or no, pass "proportion".',
+    serious=True,
+)
+
+
+def _constant_numbers(table: Table, values: Floats) -> bool:
+    return values.min() == values.max() and plain(table.columns[table.names[0]]).dtype != bool
+
+
 class MeanStatistic(Statistic):
     def read(self, table: Table) -> Reading:
         reading = super().read(table)
         if reading.unit == Unit() and is_binary(reading.columns[0]):
-            return replace(reading, statistic=PROPORTION)
+            notes = (_UNKNOWN_SIZE,) if _constant_numbers(table, reading.columns[0]) else ()
+            return replace(reading, statistic=PROPORTION, notes=notes)
         return reading
 
 

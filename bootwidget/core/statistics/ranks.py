@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import betaln
 
 from bootwidget.core.arrays import Columns, Floats, Ints
 from bootwidget.core.data.table import Name, Table
@@ -91,6 +92,11 @@ class AreaUnderCurve(Model):
         self._negatives = self.rows - np.count_nonzero(label)
         self._scores = np.split(score[order], [self._negatives])
         self._beaten = Midranks(self._scores[1], self._scores[0])
+        # A perfect score is as rare as Mann and Whitney say under no effect. But it cannot show
+        # more than that few of the smaller class are scored no better than by chance.
+        smaller = min(map(len, self._scores))
+        log_orders = -np.log(self.rows + 1) - betaln(smaller + 1, self.rows - smaller + 1)
+        self.trials = min(2 * smaller, log_orders / np.log(2))
 
     def at_weights(self, weights: Floats) -> Floats:
         negatives, positives = np.split(_arranged(weights, self.order), [self._negatives], axis=1)
@@ -146,5 +152,5 @@ STATISTICS.add(
     8,
 )
 STATISTICS.add(
-    AucStatistic(name="auc", label="AUC", fit=AreaUnderCurve, reads=2, bounds=(0, 1)), 13
+    AucStatistic(name="auc", label="AUC", fit=AreaUnderCurve, reads=2, bounds=(0, 1), null=0.5), 13
 )
