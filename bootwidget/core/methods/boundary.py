@@ -40,7 +40,7 @@ def _bound(distribution: Distribution, p: Floats) -> Floats:
         others = Ordered(replicates).quantile(ndtr(stdtrit(np.maximum(trials - 1, 1), p)))
         estimate = arm.estimate[:, None]
         perfect = [high - reach * (p < 0.5), low + reach * (p > 0.5)]
-        return np.select([estimate == high, estimate == low], perfect, others)
+        return np.asarray(np.select([estimate == high, estimate == low], perfect, others))
 
     return from_arms(limit, distribution, p)
 

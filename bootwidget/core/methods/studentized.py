@@ -80,7 +80,7 @@ def _guarded(distribution: Distribution, p: Floats) -> Floats:
     if trust.any():
         t = d.shape.narrowness[:, None] * stdtrit(d.shape.freedom[:, None], 1 - p)
         reach = reach + trust * np.maximum(side * (_at(d, t) - estimate) - reach, 0)
-    return np.clip(estimate + side * reach, *d.bounds)
+    return np.asarray(np.clip(estimate + side * reach, *d.bounds))
 
 
 def _guarded_noise(distribution: Distribution, p: Floats) -> Floats:

@@ -177,7 +177,8 @@ _UNKNOWN_SIZE = Note(
 
 
 def _constant_numbers(table: Table, values: Floats) -> bool:
-    return values.min() == values.max() and plain(table.columns[table.names[0]]).dtype != bool
+    constant = values.min() == values.max()
+    return bool(constant and plain(table.columns[table.names[0]]).dtype != bool)
 
 
 class MeanStatistic(Statistic):

@@ -96,9 +96,9 @@ def _few_events(case: Case) -> Iterator[Note]:
     if suspects.any() and case.plan.cells[0].model.opaque:
         # A function may not read the sparse column. If it does, a few rows have most influence,
         # or the resamples with no event tie.
-        arms = [d.replicates] if d.derived else d.arm_replicates
+        by_arm = [d.replicates] if d.derived else d.arm_replicates
         concentrated = d.shape.concentration > 0.04 if case.knows_influence else False
-        suspects &= np.any([_share_at_edge(arm) > 0.002 for arm in arms], axis=0) | concentrated
+        suspects &= np.any([_share_at_edge(arm) > 0.002 for arm in by_arm], axis=0) | concentrated
     if suspects.any():
         suspects &= case.terms_of(lambda cell: _fewest_events(case, cell) < TINY)
         text = (
@@ -135,7 +135,7 @@ def _weak_denominator(case: Case) -> Iterator[Note]:
     unbounded = np.zeros(len(d.names), dtype=bool)
     divides = plan.contrast.relative if plan.contrast else plan.statistic.family == "ratio"
     if divides and not d.derived:
-        unbounded = np.isinf(case.choice.bound(tails(case.level))).any(axis=1)
+        unbounded |= np.isinf(case.choice.bound(tails(case.level))).any(axis=1)
         text = (
             f"The {'baseline' if plan.contrast else 'denominator'} could be zero, so the interval "
             "is unbounded."
