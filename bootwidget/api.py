@@ -39,7 +39,7 @@ def bootstrap(data: Any, statistic: StatisticLike = "mean", **options: Unpack[Op
         versus: A second, independent sample, which is the baseline.
         compare, baseline: A column of arms, and the arm that the others are compared with
             (by default the first in sorted or category order).
-        contrast: "difference", "ratio", or "lift" (the ratio less 1).
+        contrast: "difference", "ratio", or "lift" (the change over the baseline's size).
         by: A column of groups, each bootstrapped on its own.
         cluster, strata: Columns. Draw whole clusters; draw within strata.
         scheme: "iid", "residual", "wild", "smoothed", "bayesian", `blocks()` or `parametric(f)`.
@@ -48,7 +48,7 @@ def bootstrap(data: Any, statistic: StatisticLike = "mean", **options: Unpack[Op
         level: The confidence level, 0.95 by default.
         method: "auto" picks the interval that covers best. Or "percentile", "basic", "normal",
             "bca", "studentized", "guarded", "expanded", "normal_t", "calibrated", "t", "wilson",
-            "agresti_coull", "wald", "fisher" or "order".
+            "agresti_coull", "wald", "fisher", "order", "gamma", "cr2", "fieller" or "boundary".
         fraction: Draw only this share of the rows or clusters, which widens the interval.
         seed: An int or a Generator. The seed in use is in `result.seed`.
         missing: "auto" drops the rows with a missing value in a column in use, unless a function

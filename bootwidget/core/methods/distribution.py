@@ -120,7 +120,10 @@ class Distribution:
     @lazy
     def tolerance(self) -> Floats:
         """(terms, 1): values closer than this differ only by rounding."""
-        se = self.finite_se
+        # One wild replicate can make the SE so large that real differences would count as ties.
+        early = np.sort(np.abs(self.replicates[:, :20] - self.estimate[:, None]), axis=1)
+        usual, se = 100 * early[:, early.shape[1] // 2], self.finite_se
+        se = np.where(usual > ROUNDING * np.abs(self.estimate), np.fmin(se, usual), se)
         return np.where(se > 0, ROUNDING * se, 4 * np.spacing(np.abs(self.estimate)))[:, None]
 
     @lazy

@@ -42,7 +42,9 @@ def _bound(distribution: Distribution, p: Floats) -> Floats:
         reach = np.full(p.shape, np.nan)
         for term, arms in distribution.sparse.items():
             reach[term] = _sample_limit(arms[side], arms, p[term])
-        return np.asarray(np.clip(arm.estimate[:, None] + reach, *distribution.plan.statistic.bounds))
+        return np.asarray(
+            np.clip(arm.estimate[:, None] + reach, *distribution.plan.statistic.bounds)
+        )
 
     return from_arms(limit, distribution, p)
 

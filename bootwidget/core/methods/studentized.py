@@ -47,8 +47,8 @@ def _breakdown(distribution: Distribution) -> tuple[Mask, str]:
     pivots = distribution.pivots
     no_error = ~(pivots.error[:, 0] > 0) & (distribution.se > 0)
     return (pivots.degenerate > _MOST_DEGENERATE) | no_error, (
-        f"Over {_MOST_DEGENERATE:.0%} of the resamples have no spread, so their t statistic is "
-        'infinite: the sample is tiny or heavily tied. Use method="auto".'
+        f"The sample, or over {_MOST_DEGENERATE:.0%} of the resamples, has no spread, so the t "
+        'statistic is infinite: the data are few or heavily tied. Use method="auto".'
     )
 
 

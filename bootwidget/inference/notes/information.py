@@ -36,9 +36,9 @@ def _no_variation(case: Case) -> Iterator[Note]:
         low, high = case.choice.bound(tails(case.level)).T
         constant, open_ended = case.terms_of(_constant), still & (high > low)
         text = "The data show no variation, so resampling them says nothing of the uncertainty."
-        yield from case.note(
-            "no_variation", still & constant & ~open_ended, f"{text} Add data.", serious=True
-        )
+        shares = case.plan.statistic.family == "proportion"
+        text += ' Use method="auto".' if shares else " Check the column, or add data."
+        yield from case.note("no_variation", still & constant & ~open_ended, text, serious=True)
         if not case.plan.reading.notes:
             text = "Every resample gave the same value, so this interval is from a formula."
             yield from case.note("no_variation", open_ended, text)
@@ -162,14 +162,14 @@ def _few_units(case: Case) -> Iterator[Note]:
     else:
         kind, noun, few, dire = "few_rows", "row", _FEW_ROWS, TINY
     text = (
-        f"With only {counted(int(units.min()), noun)}, resamples say little about the population, "
-        "and the interval leans on its being roughly normal. Treat it as a rough guide."
+        f"With only {counted(int(units.min()), noun)}, the data say little about the population. "
+        "Treat the interval as a rough guide."
     )
     yield from case.note(kind, units < few, text, serious=bool(units.min() < dire))
     if case.plan.scheme.serial:
         text = (
             f"The series holds fewer than {_FEW_BLOCKS} blocks' worth of rows, so the interval is "
-            "likely too narrow. A longer series would help."
+            "likely too narrow. A longer series, or shorter blocks, would help."
         )
         short = case.terms_of(lambda cell: cell.sampler.freedom() < _FEW_BLOCKS - 1)
         yield from case.note("few_blocks", short, text)
