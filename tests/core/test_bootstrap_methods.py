@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 
 import bootwidget as bw
+from harness.functions import own, own_mean
 
 boot = partial(bw.bootstrap, B=999, seed=1)
 X, Y, Z = np.random.default_rng(1).lognormal(size=(3, 45))
@@ -44,7 +45,7 @@ CASES = {
     "quantile": (X, bw.quantile(0.75), {}, partial(np.quantile, q=0.75)),
     "trimmed": (X, bw.trimmed_mean(0.2), {}, lambda x: stats.trim_mean(x, 0.2)),
     "function": (X, lambda x: np.log(x).mean(), {}, lambda x: np.log(x).mean()),
-    "batched function": (X, np.var, {}, np.var),
+    "batched function": (X, own(np.var), {}, np.var),
     "ratio": (PAIR, "ratio", {}, lambda x, y: x.sum() / y.sum()),
     "correlation": (PAIR, "correlation", {}, lambda x, y: np.corrcoef(x, y)[0, 1]),
     "spearman": (PAIR, "spearman", {}, spearman),
@@ -82,7 +83,7 @@ def test_the_same_replicates_give_scipy_s_interval(case, method):
 
 
 @pytest.mark.parametrize(
-    ("statistic", "plain"), [("mean", np.mean), ("iqr", stats.iqr), (np.std, np.std)]
+    ("statistic", "plain"), [("mean", np.mean), ("iqr", stats.iqr), (own(np.std), np.std)]
 )
 def test_bca_leaves_out_whole_clusters_of_each_arm(statistic, plain, frame):
     result = boot(frame, statistic, columns="x", compare="arm", cluster="user")
@@ -115,7 +116,7 @@ def test_each_group_has_its_own_bca(frame):
 
 def test_a_grouped_jackknife_comes_close_to_the_full_one(rng):
     x = rng.exponential(size=3_000)
-    result = boot(x, np.mean)
+    result = boot(x, own_mean)
     expected = scipy_interval(result, (x,), np.mean, "bca")
     np.testing.assert_allclose(list(result.interval("bca")), expected, atol=0.1 * result.se)
 
@@ -136,7 +137,9 @@ def test_small_sample_methods_come_close_to_t_on_normal_data(method):
 
 
 def test_a_function_is_studentized_by_a_bootstrap_within_the_bootstrap():
-    nested, formula = (boot(X, each, B=5_000).interval("studentized") for each in (np.mean, "mean"))
+    nested, formula = (
+        boot(X, each, B=5_000).interval("studentized") for each in (own_mean, "mean")
+    )
     assert list(nested) == pytest.approx(list(formula), abs=0.06 * (formula.high - formula.low))
 
 

@@ -157,8 +157,8 @@ def test_a_worker_that_dies_in_mid_run_changes_nothing(dask, frame, tmp_path):
     here, death, calls = os.getpid(), tmp_path / "died", []
 
     def mortal(x):
-        calls.append(1)
-        if os.getpid() != here and len(calls) == 45:
+        calls.append(os.getpid())
+        if os.getpid() != here and calls.count(os.getpid()) == 45:
             try:
                 death.touch(exist_ok=False)
             except FileExistsError:

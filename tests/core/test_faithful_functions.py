@@ -160,6 +160,11 @@ def test_a_function_keeps_the_missing_values_that_it_uses(kind):
         boot(data, columns="spend", missing="keep")
 
 
+def test_a_total_varies_with_the_number_of_missing_values():
+    result = boot(pd.Series([5.0] * 30 + [np.nan] * 70), lambda x: x.sum(), B=1_000)
+    assert result.se == pytest.approx(5 * stats.binom.std(100, 0.3), rel=0.1)
+
+
 @pytest.mark.parametrize("missing", ["auto", "drop", "raise"])
 def test_missing_values_in_unread_columns_cost_no_rows(missing, frame, rng):
     frame.loc[:50, "x"] = np.nan

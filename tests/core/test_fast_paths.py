@@ -10,6 +10,7 @@ from scipy import stats
 
 import bootwidget as bw
 from bootwidget.core.engine.tiles import TiledDraw
+from harness.functions import own_mean
 
 B = 100_000
 X = np.array([0.3, 1.1, 2.0, 4.7, 5.2, 9.9])
@@ -91,7 +92,7 @@ PLAIN = [
     ("spearman", [Y, X // 2], spearman),
     ("auc", [Y > 3, X // 2], auc),
     ("y ~ x", [X, Y], slope),
-    (np.mean, [X], np.mean),
+    (own_mean, [X], np.mean),
 ]
 each_statistic = pytest.mark.parametrize(
     ("statistic", "columns", "plain"),
@@ -148,7 +149,7 @@ def test_strata_agree_with_enumeration(statistic, columns, plain):
 
 
 @pytest.mark.parametrize(
-    ("statistic", "plain"), [("mean", np.mean), ("median", np.median), (np.mean, np.mean)]
+    ("statistic", "plain"), [("mean", np.mean), ("median", np.median), (own_mean, np.mean)]
 )
 def test_clusters_that_span_the_arms_agree_with_enumeration(statistic, plain):
     table = pd.DataFrame({"x": np.r_[X, 3.3], "user": [0, 0, 1, 1, 1, 2, 3], "arm": [*"ababbab"]})
@@ -277,7 +278,7 @@ def test_independent_arms_agree_with_enumeration():
     assert_follows(replicates, values.ravel(), np.outer(p, q).ravel())
 
 
-@pytest.mark.parametrize("statistic", ["mean", "median", np.mean])
+@pytest.mark.parametrize("statistic", ["mean", "median", own_mean])
 def test_no_block_of_replicates_repeats_another(statistic, rng):
     replicates = last_term(statistic, [rng.normal(size=300)], B=20_000)
     centred = replicates - replicates.mean()

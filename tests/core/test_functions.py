@@ -12,6 +12,7 @@ import pytest
 from scipy import stats
 
 import bootwidget as bw
+from harness.functions import own_median
 
 boot = partial(bw.bootstrap, B=40, seed=1, method="percentile")
 COLUMNS = {"x": [1.0, 2.0, 4.0, 8.0], "y": [3.0, 1.0, 4.0, 1.0]}
@@ -133,7 +134,7 @@ def test_parameters_named_for_columns_get_those_columns(frame):
 
 @pytest.mark.parametrize("group", ["region", "user"])
 def test_a_function_of_one_column_does_not_read_the_groups(group, frame):
-    result = boot(frame[["x", group]], np.median, by=group)
+    result = boot(frame[["x", group]], own_median, by=group)
     np.testing.assert_allclose(result.estimate, frame.groupby(group).x.median())
 
 

@@ -10,6 +10,7 @@ import pytest
 
 import bootwidget as bw
 from bootwidget.core.methods import METHODS
+from harness.functions import own_mean, own_median
 
 boot = partial(bw.bootstrap, seed=1)
 A = np.array([1, 2, 3, 4, 10])
@@ -31,7 +32,7 @@ def test_five_values_have_their_exact_bootstrap_distribution():
     assert result.distribution.shape.acceleration[0] == pytest.approx(0.084853, abs=1e-6)
 
 
-@pytest.mark.parametrize("statistic", ["mean", "median", bw.trimmed_mean(0.1), np.mean])
+@pytest.mark.parametrize("statistic", ["mean", "median", bw.trimmed_mean(0.1), own_mean])
 @pytest.mark.parametrize(
     "data", [[7] * 5, [7.0] * 600, [7, 0.7 / 0.1, 7, 7, 0.07 * 100]], ids=["5", "600", "rounding"]
 )
@@ -48,7 +49,7 @@ def test_no_method_gives_nan_on_constant_data(method):
 
 
 @pytest.mark.parametrize("method", ["auto", "bca"])
-@pytest.mark.parametrize("statistic", ["median", np.median])
+@pytest.mark.parametrize("statistic", ["median", own_median])
 @pytest.mark.parametrize("copies", [1, 100])
 def test_a_tied_median_has_a_finite_interval(method, statistic, copies):
     low, high = boot([1, 2, 3, 3, 3, 4, 9] * copies, statistic, B=1_000).interval(method)
@@ -59,7 +60,7 @@ def test_a_tied_median_has_a_finite_interval(method, statistic, copies):
     ("statistic", "method"),
     [
         *(("mean", method) for method in [*RESAMPLING, "t"]),
-        *((statistic, "bca") for statistic in ("sd", "median", "iqr", np.mean)),
+        *((statistic, "bca") for statistic in ("sd", "median", "iqr", own_mean)),
     ],
 )
 def test_rounding_does_not_split_ties(statistic, method):
@@ -126,7 +127,7 @@ def test_fewer_than_two_rows_are_refused(data):
         boot(data)
 
 
-@pytest.mark.parametrize("statistic", ["mean", "median", bw.trimmed_mean(0.1), np.mean])
+@pytest.mark.parametrize("statistic", ["mean", "median", bw.trimmed_mean(0.1), own_mean])
 @pytest.mark.parametrize("data", [[1, 2], [1, 2, 4]])
 def test_two_or_three_rows_give_a_wide_finite_interval(data, statistic):
     result = boot(data, statistic)
@@ -291,7 +292,7 @@ def test_unequal_groups_give_mirror_images(method):
     assert list(forth.interval(method)) == pytest.approx([-high, -low], abs=0.15)
 
 
-@pytest.mark.parametrize("statistic", ["mean", np.mean, "x ~ 1"])
+@pytest.mark.parametrize("statistic", ["mean", own_mean, "x ~ 1"])
 def test_copies_in_a_cluster_count_once(statistic):
     data = pd.DataFrame({"x": np.tile(A, 20), "id": np.tile(list("abcde"), 20)})
     columns = None if statistic == "x ~ 1" else "x"
@@ -361,7 +362,7 @@ def test_an_estimate_at_the_null_has_p_one_and_no_p_is_zero(method):
     assert 0 < result.test(1e30, method=method).pvalue < 0.001
 
 
-@pytest.mark.parametrize("statistic", ["mean", "median", np.mean])
+@pytest.mark.parametrize("statistic", ["mean", "median", own_mean])
 def test_bca_works_with_more_rows_than_resamples(statistic, rng):
     result = boot(rng.normal(size=200), statistic, B=100, method="bca")
     assert result.interval().low < result.estimate < result.interval().high

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pytest
 
 import bootwidget as bw
+from harness.functions import own_median
 
 boot = partial(bw.bootstrap, B=200, seed=1)
 VALUES = [1, 2, 3, 4, 10, 7, 7, 12]
@@ -118,7 +119,7 @@ def test_a_column_may_have_any_name(name, frame):
     ],
     ids=described,
 )
-@pytest.mark.parametrize("statistic", ["mean", "sd", "median", np.median])
+@pytest.mark.parametrize("statistic", ["mean", "sd", "median", own_median])
 def test_durations_come_back_as_durations(data, statistic):
     ours, days = boot(data, statistic), boot(VALUES, statistic)
     found, expected = ([r.estimate, r.se, r.bias, *r.interval("percentile")] for r in (ours, days))

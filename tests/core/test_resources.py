@@ -12,6 +12,7 @@ import pytest
 
 import bootwidget as bw
 from bootwidget.inference import progress
+from harness.functions import own_mean
 
 HEAVY = {
     "anywidget",
@@ -59,7 +60,7 @@ def test_two_million_rows_with_bca_fit_in_300_mb(statistic, columns, rng, monkey
     assert peak_megabytes(data, statistic, B=20) < 300
 
 
-@pytest.mark.parametrize("statistic", [bw.trimmed_mean(0.1), np.mean])
+@pytest.mark.parametrize("statistic", [bw.trimmed_mean(0.1), own_mean])
 def test_resamples_are_never_all_held_at_once(statistic, rng):
     every_resample = 1_000 * 20_000 * 8 / 1e6
     assert peak_megabytes(rng.random(20_000), statistic, B=1_000) < every_resample / 4

@@ -8,6 +8,7 @@ from arch import bootstrap as arch
 from scipy import signal, stats
 
 import bootwidget as bw
+from harness.functions import own_mean
 
 boot = partial(bw.bootstrap, B=20_000, seed=1)
 
@@ -90,7 +91,7 @@ def test_parametric_normal_draws_give_the_classical_laws(rng):
     assert follows(boot(x, "variance", scheme=scheme).replicates * 9 / x.var(), stats.chi2(9))
 
 
-@pytest.mark.parametrize("statistic", ["mean", np.mean])
+@pytest.mark.parametrize("statistic", ["mean", own_mean])
 def test_a_parametric_family_may_have_fixed_parameters(statistic, rng):
     x = rng.exponential(size=8)
     result = boot(x, statistic, scheme=bw.parametric(stats.expon, floc=0))

@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import bootwidget as bw
+from harness.functions import own_mean
 
 JOBS = {
     "tiles": ("sd", {"columns": "x"}),
@@ -16,7 +17,7 @@ JOBS = {
     "least squares": ("y ~ x + side", {}),
     "logistic": (bw.logistic("won ~ x"), {}),
     "function": (lambda x: x.mean(), {"columns": "x"}),
-    "batched function": (np.mean, {"columns": "x"}),
+    "batched function": (own_mean, {"columns": "x"}),
     "design": ("mean", {"columns": "x", "by": "region", "compare": "side", "cluster": "user"}),
     "strata": ("mean", {"columns": "x", "strata": "region"}),
     "subset": ("mean", {"columns": "x", "n": 50}),

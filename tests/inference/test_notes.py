@@ -9,6 +9,7 @@ import pytest
 from scipy import signal, stats
 
 import bootwidget as bw
+from harness.functions import own_mean
 
 boot = partial(bw.bootstrap, B=1_000, seed=1)
 NORMAL, OTHER = np.random.default_rng(0).normal(size=(2, 100))
@@ -27,7 +28,7 @@ CASES = [
     ("few_blocks", "longer series", lambda: boot(SERIES, scheme=bw.blocks(25))),
     ("heavy_tails", "median", lambda: boot(np.r_[NORMAL, 14, -15, 13])),
     ("influential_row", "Row 100", lambda: boot(np.r_[NORMAL, 60])),
-    ("influential_row", "Row 101", lambda: boot(np.r_[np.nan, NORMAL, 60], np.mean)),
+    ("influential_row", "Row 101", lambda: boot(np.r_[np.nan, NORMAL, 60], own_mean)),
     ("influential_row", "'whale'", lambda: boot(pd.Series([*NORMAL, 60], [*ROW, "whale"]))),
     (
         "influential_row",

@@ -38,6 +38,8 @@ ANALYSES = {
     "separation": ({"x": range(6), "y": [0, 0, 1, 0, 1, 1]}, bw.logistic("y ~ x"), {}),
     "blocks": (X, "mean", {"scheme": bw.blocks()}),
     "function": (TIPS, lambda d: {"a": d.tip.mean(), "b": 1.0}, {}),
+    "infinite replicates": (np.r_[X[:12], [np.inf] * 8], lambda x: np.median(x), {}),
+    "function of two samples": (X, lambda a, b: a.mean() - b.mean(), {"versus": X[:9]}),
     "two populations": (bw.population("normal"), "sd", {"versus": bw.population("uniform")}),
 }
 

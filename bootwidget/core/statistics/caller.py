@@ -181,7 +181,7 @@ class Caller:
             return iter([None] * len(rows))
         together, size = self._frame.take(rows.ravel()), rows.shape[1]
         # The shallow copy keeps pandas 2 from warning when the function assigns a column.
-        return (together[at : at + size].copy(deep=False) for at in range(0, rows.size, size))
+        return (together.iloc[at : at + size].copy(deep=False) for at in range(0, rows.size, size))
 
     def _arguments(self, sample: Sequence[Array], taken: Any = None) -> list[Any]:
         """One for each of the binding's sources."""

@@ -39,6 +39,15 @@ def _quantile(whole: float, default: float | None = None) -> Maker:
     return make
 
 
+def _correlation(method: str = "pearson") -> Statistic | None:
+    name = {"pearson": "correlation", "spearman": "spearman"}.get(method)
+    return STATISTICS[name] if name else None
+
+
+def _skewness(bias: bool = True) -> Statistic | None:
+    return STATISTICS["skewness"] if bias else None
+
+
 def _trimmed(proportiontocut: float) -> Statistic:
     return trimmed_mean(proportiontocut)
 
@@ -76,10 +85,7 @@ _MAKERS: dict[str, dict[str, Maker]] = {
         "Series.std": _spread("sd"),
         "Series.var": _spread("variance"),
         "Series.quantile": _quantile(1, 0.5),
-        "Series.corr": lambda method="pearson": {
-            "pearson": STATISTICS["correlation"],
-            "spearman": STATISTICS["spearman"],
-        }.get(method),
+        "Series.corr": _correlation,
     },
     "scipy.stats": {
         "tmean": _named("mean"),
@@ -88,7 +94,7 @@ _MAKERS: dict[str, dict[str, Maker]] = {
         "tmin": _named("min"),
         "tmax": _named("max"),
         "iqr": _named("iqr"),
-        "skew": lambda bias=True: STATISTICS["skewness"] if bias else None,
+        "skew": _skewness,
         "trim_mean": _trimmed,
         "scoreatpercentile": _score,
     },
