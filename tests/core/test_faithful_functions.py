@@ -121,6 +121,20 @@ def test_copies_of_a_cluster_stay_apart_in_every_spelling(spell, frame):
     assert "merged_clusters" not in kinds(result)
 
 
+def test_copies_of_crossed_clusters_stay_apart(rng):
+    firm, year = np.divmod(np.arange(30 * 20), 20)
+    data = pd.DataFrame({"firm": firm, "year": year, "y": rng.normal(5, size=600)})
+
+    def over_the_mean(d):
+        return [d.groupby(name).y.mean().mean() / d.y.mean() for name in ("firm", "year")]
+
+    # Every resample is a balanced panel too, in which a mean of means is the mean.
+    result = boot(data, over_the_mean, cluster=["firm", "year"])
+    np.testing.assert_allclose(result.replicates, 1)
+    cells = boot(data, lambda d: d.groupby(["firm", "year"]).size().max(), cluster=["firm", "year"])
+    assert set(cells.replicates) == {1}
+
+
 def test_reading_the_values_of_cluster_labels_is_a_serious_note(frame):
     result = boot(frame, lambda d: d[d.user < 12].groupby("user").y.mean().mean(), cluster="user")
     assert kinds(result)["merged_clusters"].serious

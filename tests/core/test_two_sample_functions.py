@@ -53,12 +53,11 @@ def test_it_agrees_with_the_difference_of_means_in_every_design(design, frame):
 
 
 def test_no_effect_is_what_it_gives_for_equal_samples(frame):
-    def null(function):
-        return boot(frame.x, function, versus=frame.y, B=2).distribution.plan.statistic.null
-
-    assert null(gap) == 0
-    assert null(lambda a, b: a.mean() / b.mean()) == 1
-    assert np.isnan(null(lambda a, b: a.mean() - 2 * b.mean()))
+    run = partial(boot, frame.x, versus=frame.y, B=50)
+    assert run(gap).test().null == 0
+    assert run(lambda a, b: a.mean() / b.mean()).test().null == 1
+    with pytest.raises(ValueError, match="no natural null"):
+        run(lambda a, b: a.mean() - 2 * b.mean()).test()
 
 
 def test_two_columns_could_mean_either(frame):

@@ -47,6 +47,8 @@ class Caller:
     """Whether pandas objects keep their index, or are numbered afresh."""
     relabelled: dict[Name, Ints] = field(default_factory=dict)
     """Codes of the cluster labels, of which each copy in a resample gets a new one."""
+    crossed: bool = False
+    """Whether clusters are crossed, so that a row repeats for each of several labels."""
     batches: Literal["terms first", "terms last"] | None = None
     """How the function lays out its values, if it takes many resamples at once."""
     fallback: "Caller | None" = None
@@ -121,15 +123,31 @@ class Caller:
             return None
         return pd.DataFrame(table.columns)
 
+    def _copies(self, name: Name, rows: Ints) -> Ints:
+        """A number for each copy of each cluster, unlike any label that the user would have."""
+        codes, counts = self.relabelled[name], np.bincount(rows, minlength=len(self.table))
+        copy = np.empty_like(rows)
+        starts = np.repeat(np.cumsum(counts) - counts, counts)
+        copy[np.argsort(rows, kind="stable")] = np.arange(len(rows)) - starts
+        if self.crossed:
+            # A row's count is the product of its labels' draws, so a label's own is what all its
+            # rows' counts share. The first label cycles through its copies; the others go in runs.
+            draws = np.zeros(codes.max() + 1, dtype=counts.dtype)
+            np.gcd.at(draws, codes, counts)
+            own = draws[codes[rows]]
+            first = name == next(iter(self.relabelled))
+            copy = copy % own if first else copy // (counts[rows] // own)
+        return np.asarray(1_000_003 + 7 * (codes[rows] + copy * len(codes)))
+
     def _index_of(self, rows: Ints) -> "pd.Index[Any]":
         if not self.row_labels:
             return pd.RangeIndex(len(rows))
         index = self.index.take(rows)
-        for level, codes in self.relabelled.items():
+        for level in self.relabelled:
             if isinstance(level, IndexLevel):
                 levels: list[Any] = [index.get_level_values(i) for i in range(index.nlevels)]
                 levels[level.number] = pd.Index(
-                    _copies(codes, rows), name=levels[level.number].name
+                    self._copies(level, rows), name=levels[level.number].name
                 )
                 index = pd.MultiIndex.from_arrays(levels) if len(levels) > 1 else levels[0]
         return index
@@ -147,7 +165,7 @@ class Caller:
 
     def _column_of(self, name: Name, rows: Ints) -> Any:
         if name in self.relabelled:
-            values = _copies(self.relabelled[name], rows)
+            values = self._copies(name, rows)
         elif not self._is_series(name):
             return self._arrays[name][rows]
         elif name in self.table.foreign:
@@ -161,10 +179,7 @@ class Caller:
             return np.stack([self._column_of(name, rows) for name in self.names], axis=-1)
         if self._frame is None:
             return {name: self._column_of(name, rows) for name in self.names}
-        labels = self.relabelled.items()
-        fresh: Any = {
-            name: _copies(codes, rows) for name, codes in labels if name in self.table.columns
-        }
+        fresh: Any = {n: self._copies(n, rows) for n in self.relabelled if n in self.table.columns}
         if self.table.foreign_frame:
             frame = self._frame[rows]
             return (frame.with_columns(**fresh) if fresh else frame).to_native()
@@ -277,12 +292,3 @@ class Caller:
             else:
                 values[:, i] = self._floats(value)
         return values
-
-
-def _copies(codes: Ints, rows: Ints) -> Ints:
-    """A number for each copy of each cluster, unlike any label that the user would have."""
-    order = np.argsort(rows, kind="stable")
-    counts = np.bincount(rows)
-    copy = np.empty_like(order)
-    copy[order] = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
-    return np.asarray(1_000_003 + 7 * (codes[rows] + copy * len(codes)))

@@ -117,6 +117,7 @@ def _with_copies_apart(
 ) -> tuple[Caller, list[Note]]:
     """A cluster drawn twice must be two clusters, or a groupby would merge them."""
     notes = []
+    caller = replace(caller, crossed=bool(design.crossed))
     for is_cluster, name, codes in _label_columns(caller, sample, design):
         apart = replace(caller, relabelled=caller.relabelled | {name: codes})
         if random:
