@@ -70,11 +70,11 @@ def lint() -> None:
     committed = _bundle()
     call("npm", "run", "build")
     if _bundle() != committed:
-        sys.exit("The bundle was stale. It has been rebuilt: commit bootwidget/ui/static.")
+        sys.exit("The bundle was stale. It has been rebuilt: commit bootwidget/card/static.")
 
 
 def _bundle() -> dict[Path, str]:
-    files = (ROOT / "bootwidget/ui/static").iterdir()
+    files = (ROOT / "bootwidget/card/static").iterdir()
     return {path: path.read_text(encoding="utf-8") for path in files}
 
 

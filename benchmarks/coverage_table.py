@@ -18,13 +18,14 @@ from scipy import stats
 from timing import print_header, print_row
 
 import bootwidget as bw
-from bootwidget.core.request import Request
-from bootwidget.inference.simulation import SIMULATED_B, Simulation
+from bootwidget.analysis.request import Request
+from bootwidget.studies.simulation import SIMULATED_B, Simulation
 
 SEED = 2027
 LEVELS = np.array([0.95, 0.99, 0.999, 0.9])
 """An interval leaves out the truth just when its test rejects it. 90% gives one-sided bounds."""
 _RUNS_FOR_NOTES = 100
+_EVERY_CASE = [*TUNED, *HELD_OUT, *HARD]
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ def _results(case: Case, count: int) -> list[bw.Result]:
         return [run(seed=SEED + i, **case.options) for i in range(count)]
 
 
-def _outcome(simulations: int, case: Case) -> Outcome:
+def _outcome(simulations: int, number: int) -> Outcome:
+    case = _EVERY_CASE[number]  # by number, since some cases cannot be pickled
     results = _results(case, _RUNS_FOR_NOTES)
     picks = [result.summary().method.iloc[-1] for result in results]
     settings = {"n": case.n, "B": SIMULATED_B, "seed": SEED, "workers": 1, **case.options}
@@ -91,7 +93,9 @@ def cases_table(title: str, cases: list[Case], simulations: int) -> None:
     print_header(title, columns)
     outcomes = []
     with ProcessPoolExecutor() as executor:
-        simulated_cases = executor.map(partial(_outcome, simulations), cases)
+        simulated_cases = executor.map(
+            partial(_outcome, simulations), map(_EVERY_CASE.index, cases)
+        )
         for case, found in zip(cases, simulated_cases, strict=True):
             _print_case(case, found)
             outcomes.append(found)

@@ -113,7 +113,7 @@ def memory() -> None:
         "OLS, 5 coefficients": ("y ~ a + b + c + d", {}),
         "logistic, 5 coefficients": (bw.logistic("won ~ a + b + c + d"), {}),
     }
-    print_header("Memory at n=2,000,000, with BCa", ["Job", "Peak above the data"])
+    print_header("Cache at n=2,000,000, with BCa", ["Job", "Peak above the data"])
     for name, (statistic, options) in analyses.items():
         bw.bootstrap(frame.head(100), statistic, B=10, **options)  # imports are not the job's
         tracemalloc.start()

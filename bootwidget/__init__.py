@@ -2,20 +2,20 @@
 
 from typing import TYPE_CHECKING, Any
 
-from bootwidget.api import bootstrap, calibrate, coverage, explore
-from bootwidget.core.populations import Population, population
-from bootwidget.core.schemes.blocks import blocks
-from bootwidget.core.schemes.synthetic import parametric
-from bootwidget.core.statistics.logistic import logistic
-from bootwidget.core.statistics.order import quantile, trimmed_mean
-from bootwidget.inference.calibration import Calibration
-from bootwidget.inference.interval import Interval, Test
-from bootwidget.inference.notes import BootstrapWarning, Note
-from bootwidget.ui.coverage import Coverage
-from bootwidget.ui.result import Result
+from bootwidget.api import bootstrap, calibrate, coverage, explore, from_replicates
+from bootwidget.engine.schemes.blocks import blocks
+from bootwidget.engine.schemes.synthetic import parametric
+from bootwidget.intervals.interval import Interval, Test
+from bootwidget.intervals.notes import BootstrapWarning, Note
+from bootwidget.populations import Population, population
+from bootwidget.results.coverage import Coverage
+from bootwidget.results.result import Result
+from bootwidget.statistics.order import quantile, trimmed_mean
+from bootwidget.statistics.regression.logistic import logistic
+from bootwidget.studies.calibration import Calibration
 
 if TYPE_CHECKING:
-    from bootwidget.ui.widget import Card
+    from bootwidget.card.widget import Card
 
 __version__ = "0.1.0"
 
@@ -34,6 +34,7 @@ __all__ = [
     "calibrate",
     "coverage",
     "explore",
+    "from_replicates",
     "logistic",
     "parametric",
     "population",
@@ -46,13 +47,13 @@ def __getattr__(name: str) -> Any:
     """The widget's libraries load only when it is first needed."""
     if name != "Card":
         raise AttributeError(f"module 'bootwidget' has no attribute {name!r}")
-    from bootwidget.ui.widget import Card
+    from bootwidget.card.widget import Card
 
     return Card
 
 
 def load_ipython_extension(ipython: Any) -> None:
     """`%load_ext bootwidget` adds the `%bootstrap` magic and the pandas accessor `.boot`."""
-    from bootwidget.ui.extension import register
+    from bootwidget.ipython import register
 
-    register(ipython, explore, bootstrap)
+    register(ipython)

@@ -5,23 +5,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, Unpack
 
-from bootwidget.core.data.table import read_table
-from bootwidget.core.engine.blas import single_threaded_blas
-from bootwidget.core.methods.distribution import Distribution
-from bootwidget.core.populations import POPULATIONS, Population
-from bootwidget.core.request import Options, Request
-from bootwidget.core.statistics import StatisticLike, as_statistic
-from bootwidget.inference.analysis import goals, start
-from bootwidget.inference.calibration import Calibration, Tune, calibration
-from bootwidget.inference.notes import Warned
-from bootwidget.inference.progress import with_progress
-from bootwidget.inference.simulation import SIMULATED_B
-from bootwidget.ui.coverage import Coverage
-from bootwidget.ui.result import Result
-from bootwidget.ui.show import Show
+from bootwidget.analysis.analysis import Analysis
+from bootwidget.analysis.request import Options, Request
+from bootwidget.card.show import Show
+from bootwidget.data.table import read_table
+from bootwidget.engine.blas import single_threaded_blas
+from bootwidget.intervals.notes import Warned
+from bootwidget.intervals.stored import stored_distribution
+from bootwidget.populations import POPULATIONS, Population
+from bootwidget.results.coverage import Coverage
+from bootwidget.results.result import Result
+from bootwidget.statistics import StatisticLike, as_statistic
+from bootwidget.studies.calibration import Calibration, Tune, calibration
+from bootwidget.studies.simulation import SIMULATED_B
 
 if TYPE_CHECKING:
-    from bootwidget.ui.widget import Card
+    from bootwidget.card.widget import Card
 
 
 def bootstrap(data: Any, statistic: StatisticLike = "mean", **options: Unpack[Options]) -> Result:
@@ -58,12 +57,35 @@ def bootstrap(data: Any, statistic: StatisticLike = "mean", **options: Unpack[Op
     """
     request = Request.make(data, statistic, **options)
     # The user's own function may well want BLAS's threads.
-    with nullcontext() if request.statistic.reads == "anything" else single_threaded_blas():
-        run = start(request)
-        run.watch = with_progress
-        for B in goals(run, request):
-            run.complete(B)
-        return Result.announced(Distribution(run, B), request, Warned())
+    with nullcontext() if request.statistic.black_box else single_threaded_blas():
+        analysis = Analysis.start(request)
+        return Result(analysis, analysis.finish(), Warned())
+
+
+def from_replicates(
+    replicates: Any, estimate: Any, *, level: float = 0.95, method: str = "auto"
+) -> Result:
+    """Make a Result from replicates that were computed elsewhere.
+
+    Args:
+        replicates: One row for each resample: an array of the shape (B,) or (B, terms), or a
+            DataFrame. NaN marks a resample that failed.
+        estimate: The statistic on the data: a number, or one for each term. A dict or a Series
+            is matched to a DataFrame's columns by name.
+        level: The confidence level.
+        method: "percentile", "basic" or "normal"; "auto" is the first. The others need the data.
+
+    Returns:
+        A `Result`, with its intervals, tests, plots, card and `derive`.
+
+    Example:
+        >>> r = bw.from_replicates(np.linspace(1, 3, 2001), 2.0)
+        >>> r.interval()
+        Interval(low=1.05, high=2.95, method='percentile', level=0.95)
+    """
+    stored = stored_distribution(replicates, estimate)
+    analysis = Analysis.start(Request.of_stored(stored, level=level, method=method))
+    return Result(analysis, analysis.finish(), Warned())
 
 
 def explore(
@@ -97,8 +119,8 @@ def explore(
         playing: False starts with no resamples, ready for Step.
         name: What to call the data in the line of code. By default, the caller's name for it.
     """
-    from bootwidget.ui.menus import Menus, TableMenus
-    from bootwidget.ui.widget import Card
+    from bootwidget.card.menus import Menus, TableMenus
+    from bootwidget.card.widget import Card
 
     if data is None:
         data = POPULATIONS["exponential"]
@@ -112,7 +134,7 @@ def explore(
         menus = Menus(Request.make(data, chosen, **options), name, offered="menus" in shown)
     else:
         menus = TableMenus(table, chosen, dict(options), name, offered="menus" in shown)
-    return Card(menus, shown, term=term, null=null, tab=tab, pivot=pivot, playing=playing)
+    return Card(menus, shown, Result, term=term, null=null, tab=tab, pivot=pivot, playing=playing)
 
 
 def _name_in(scope: Mapping[str, object], data: object) -> str:

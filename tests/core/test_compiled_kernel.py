@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import bootwidget as bw
-from bootwidget.core.engine import compiled
+from bootwidget.engine import compiled
 
 pytest.importorskip("numba")
 

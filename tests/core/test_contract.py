@@ -7,10 +7,10 @@ import pytest
 from scipy import stats
 
 import bootwidget as bw
-from bootwidget.core.engine.run import Run
-from bootwidget.core.methods import METHODS
-from bootwidget.core.schemes import SCHEMES
-from bootwidget.core.statistics import STATISTICS
+from bootwidget.engine.run import Run
+from bootwidget.engine.schemes import SCHEMES
+from bootwidget.intervals.methods import METHODS
+from bootwidget.statistics import STATISTICS
 
 COLUMNS = {"proportion": "won", "auc": ["won", "x"]}
 EVERY_STATISTIC = {
@@ -57,10 +57,10 @@ def check_every_method(frame, name, **options):
     # The data are skewed, so a fitted normal is centred on their mean alone.
     misfit = options.get("scheme") is EVERY_SCHEME["parametric"] and name != "mean"
     shortened = ["calibrated"] + ["studentized", "guarded"] * (
-        not result.distribution.plan.gives_errors
+        not result._analysis.run.plan.gives_se
     )
-    for method in ["auto", *(each.name for each in METHODS)]:
-        if refusal := result.choice(method).refusals[0]:
+    for method in (each.name for each in METHODS):
+        if refusal := result._limits(method).refusals[0]:
             assert method not in ("auto", "percentile"), refusal
             assert ADVICE.search(refusal), refusal
             continue

@@ -117,12 +117,12 @@ def test_the_data_arrive_once_at_each_worker(kind, request, frame, tmp_path):
 
 
 def interrupt_at_first_block(monkeypatch):
-    def watch(counts, total):
+    def watch(counts):
         next(iter(counts))
         counts.close()
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("bootwidget.api.with_progress", watch)
+    monkeypatch.setattr("bootwidget.analysis.analysis.with_progress", watch)
 
 
 def test_stopping_cancels_a_pool_s_futures(frame, monkeypatch):
@@ -199,15 +199,15 @@ def test_an_executor_that_closes_in_mid_run_changes_nothing(short_lived, frame, 
 
     closed_at = []
 
-    def watch(counts, total):
+    def watch(counts):
         for count in counts:
             if not closed_at:
                 closed_at.append(count)
                 close()
 
-    monkeypatch.setattr("bootwidget.api.with_progress", watch)
+    monkeypatch.setattr("bootwidget.analysis.analysis.with_progress", watch)
     found = boot(frame.x, "sd", B=200_000, executor=executor).replicates
-    assert closed_at[0] < 50_000
+    assert closed_at[0].done < 50_000
     np.testing.assert_allclose(found, expected)
 
 

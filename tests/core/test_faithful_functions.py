@@ -215,7 +215,7 @@ def test_trials_leave_the_warning_filters_alone(frame):
 def test_a_well_known_function_is_a_named_statistic_with_its_own_definition(function, frame):
     result = boot(frame.x, function)
     assert result.estimate == pytest.approx(function(frame.x))
-    assert not result.distribution.plan.cells[0].model.opaque
+    assert not result._analysis.run.plan.cells[0].model.needs_rows
 
 
 @pytest.mark.parametrize(
@@ -304,5 +304,5 @@ def test_a_result_holds_a_copy_of_only_the_polars_columns_in_use(statistic):
     values[:] = 0
     packed = pickle.dumps(result)
     assert b"hunter2" not in packed
-    table = pickle.loads(packed).request.data.table
+    table = pickle.loads(packed)._analysis.request.data.table
     assert all(x.sum() == 10 for x in (*table.columns.values(), *table.foreign.values()))

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 import bootwidget as bw
-from bootwidget.core.engine.tiles import TiledDraw
+from bootwidget.engine.tiles import TiledDraw
 from harness.functions import own_mean
 
 B = 100_000

@@ -9,14 +9,18 @@ import pyarrow as pa
 import pytest
 
 import bootwidget as bw
-from bootwidget.core.methods import METHODS
+from bootwidget.intervals.methods import METHODS
 from harness.functions import own_mean, own_median
 
 boot = partial(bw.bootstrap, seed=1)
 A = np.array([1, 2, 3, 4, 10])
 RESAMPLING = [
     "auto",
-    *(method.name for method in METHODS if method.noise and method.name != "fieller"),
+    *(
+        method.name
+        for method in METHODS
+        if getattr(method, "mc_se", None) and method.name != "fieller"
+    ),
 ]
 
 
@@ -29,7 +33,9 @@ def test_five_values_have_their_exact_bootstrap_distribution():
     assert result.estimate == 4
     assert result.se == pytest.approx(1.41421, rel=0.005)
     assert list(result.interval("percentile")) == pytest.approx([1.8, 7.2])
-    assert result.distribution.shape.acceleration[0] == pytest.approx(0.084853, abs=1e-6)
+    assert result._limits("bca").distribution.corrections.acceleration[0] == pytest.approx(
+        0.084853, abs=1e-6
+    )
 
 
 @pytest.mark.parametrize("statistic", ["mean", "median", bw.trimmed_mean(0.1), own_mean])

@@ -17,8 +17,8 @@ import os, threading, time
 from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import bootwidget as bw
-from bootwidget.core.engine import compiled
-from bootwidget.core.engine.crew import Crew
+from bootwidget.engine import compiled
+from bootwidget.engine.workers import WorkerPool
 from threadpoolctl import threadpool_info
 
 x = np.random.default_rng(0).normal(size=5_000)
@@ -59,7 +59,7 @@ def run(script, **environment):
 @needs_cores
 def test_blas_gets_its_threads_back_when_the_first_caller_is_not_the_last_to_finish():
     run("""
-        from bootwidget.core.engine.blas import single_threaded_blas
+        from bootwidget.engine.blas import single_threaded_blas
         limit = single_threaded_blas()
         with ThreadPoolExecutor(1) as pool:
             with single_threaded_blas():
@@ -77,7 +77,7 @@ def test_blas_gets_its_threads_back_when_the_first_caller_is_not_the_last_to_fin
 def test_blas_is_limited_while_threads_work_and_not_while_their_run_is_suspended():
     run("""
         limited = lambda *_: eventually(lambda: set(blas_threads()) == {1})
-        outcomes = Crew(None, workers=2).map(limited, range(1_000), effort=0)
+        outcomes = WorkerPool(None, workers=2).map(limited, range(1_000), effort=0)
         assert next(outcomes)
         assert eventually(lambda: blas_threads() == before)
         with ThreadPoolExecutor(1) as another_thread:
@@ -90,7 +90,7 @@ def test_blas_is_limited_while_threads_work_and_not_while_their_run_is_suspended
 @needs_fork
 def test_a_process_forked_in_mid_run_has_all_its_blas_threads():
     run("""
-        from bootwidget.core.engine.blas import single_threaded_blas
+        from bootwidget.engine.blas import single_threaded_blas
         with single_threaded_blas():
             assert succeeds_in_a_fork(lambda: blas_threads() == before)
     """)

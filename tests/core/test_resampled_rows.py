@@ -27,7 +27,7 @@ def table(n, distinct=None):
 
 def drawn_rows(result, replicate, cell=0):
     """The rows of a replicate, and for each the number of the draw that brought it in."""
-    run = result.distribution.run
+    run = result._analysis.run
     own, units = run.plan.cells[cell], run.draws.picks(cell, replicate)
     sizes = 1 if own.layout.clusters is None else own.layout.clusters[units]
     return own.source_rows(own.layout.rows_of(units)), np.repeat(np.arange(len(units)), sizes)
@@ -167,7 +167,8 @@ def sandwich(influence, draw, stratum):
 
 
 def errors_of(result):
-    return result.distribution.run.error_draws.sides(result.B, layer=1)[0]
+    result._limits("studentized")
+    return result._analysis.run._pivot_loop.table(np.arange(len(result.terms)), result.B, layer=1)
 
 
 @pytest.mark.parametrize("design", [name for name in DESIGNS if "scheme" not in DESIGNS[name][1]])

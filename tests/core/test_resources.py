@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import bootwidget as bw
-from bootwidget.inference import progress
+from bootwidget.basics import progress
 from harness.functions import own_mean
 
 HEAVY = {

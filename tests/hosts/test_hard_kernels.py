@@ -29,7 +29,7 @@ send = session.send
 
 def withhold(*arguments, **keywords):
     modules = {frame.f_globals["__name__"] for frame, _ in traceback.walk_stack(None)}
-    if "bootwidget.ui.session" in modules and "ipykernel.kernelbase" not in modules:
+    if "bootwidget.card.session" in modules and "ipykernel.kernelbase" not in modules:
         return hindered.append(arguments[1])
     return send(*arguments, **keywords)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import bootwidget as bw
-from bootwidget.core.methods import METHODS
+from bootwidget.intervals.methods import METHODS
 
 X = np.random.default_rng(1).gamma(3, size=30)
 
@@ -23,7 +23,14 @@ def reruns(request):
 @pytest.mark.parametrize("level", [0.8, 0.95])
 @pytest.mark.parametrize(
     "method",
-    ["auto", *(m.name for m in METHODS if m.noise and m.name not in ("calibrated", "fieller"))],
+    [
+        "auto",
+        *(
+            m.name
+            for m in METHODS
+            if getattr(m, "mc_se", None) and m.name not in ("calibrated", "fieller")
+        ),
+    ],
 )
 def test_the_stated_error_is_the_spread_over_seeds(method, level, reruns):
     assert stated_over_real(reruns, method, level) == pytest.approx([1, 1], abs=0.25)
@@ -33,7 +40,7 @@ def test_the_stated_error_is_the_spread_over_seeds(method, level, reruns):
     ("statistic", "method"), [("mean", "calibrated"), (bw.trimmed_mean(0.1), "studentized")]
 )
 def test_the_stated_error_includes_the_inner_bootstrap(statistic, method, monkeypatch):
-    monkeypatch.setattr("bootwidget.core.engine.run.Run._nest_size", lambda *_, **__: (150, 100))
+    monkeypatch.setattr("bootwidget.engine.run.Run._nest_size", lambda *_, **__: (150, 100))
     results = [bw.bootstrap(X, statistic, B=5_000, seed=seed) for seed in range(30)]
     assert stated_over_real(results, method, 0.8) == pytest.approx([1, 1], abs=0.5)
 

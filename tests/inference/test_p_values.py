@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import bootwidget as bw
-from bootwidget.core.methods import METHODS
+from bootwidget.intervals.methods import METHODS
 
 pytestmark = pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
 boot = partial(bw.bootstrap, B=2_000, seed=1)
@@ -33,10 +33,10 @@ X, Y = np.random.default_rng(2).lognormal(0, 0.7, (2, 25))
 )
 def test_the_test_rejects_exactly_the_nulls_outside_the_interval(make):
     result = make()
-    for method in ["auto", *(each.name for each in METHODS if each.needs != "ranks")]:
-        nested = method == "studentized" and not result.distribution.plan.gives_errors
-        still = method != "auto" and METHODS[method].noise and result.se == 0
-        if nested or still or result.choice(method).refusals[0]:
+    for method in (each.name for each in METHODS if each.name != "calibrated"):
+        nested = method == "studentized" and not result._analysis.run.plan.gives_se
+        still = method != "auto" and METHODS[method].mc_se and result.se == 0
+        if nested or still or result._limits(method).refusals[0]:
             continue
         for level, alternative in zip((0.95, 0.9, 0.7), ALTERNATIVES, strict=True):
             low, high = result.interval(method, level, alternative)

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import bootwidget as bw
-from bootwidget.inference.shuffles import Shuffles
+from bootwidget.studies.shuffles import Shuffles
 
 pytestmark = pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
 boot = partial(bw.bootstrap, columns="y", compare="arm", cluster="id", B=20, seed=1)

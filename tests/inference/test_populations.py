@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import bootwidget as bw
-from bootwidget.core.populations import POPULATIONS
+from bootwidget.populations import POPULATIONS
 
 pytestmark = pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
 TABLE = pd.DataFrame({"x": [1.0, 2, 3, 4, 10], "y": [2.0, 1, 5, 4, 9]})

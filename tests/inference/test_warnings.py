@@ -36,7 +36,8 @@ def test_a_level_too_high_for_the_resamples_warns_once(call):
 def test_another_method_warns_of_its_own_trouble(call):
     result = boot(ROW < 30, B=50)
     assert result.notes == ()
-    (text,) = warnings_of(lambda: getattr(result, call)(method="percentile"))
+    null = {"null": 0.5} if call == "test" else {}
+    (text,) = warnings_of(lambda: getattr(result, call)(method="percentile", **null))
     assert "B=50 is too small" in text
 
 
@@ -64,7 +65,7 @@ def test_a_warning_is_not_repeated_by_what_is_made_from_the_result(restore):
 
 
 def test_a_term_warns_of_what_the_whole_result_did_not(monkeypatch):
-    from bootwidget.inference.notes import omitted
+    from bootwidget.intervals.notes import omitted
 
     def only_alone(case):
         if len(case.distribution.names) == 1:

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import bootwidget as bw
-from bootwidget.ui.widget import Card
+from bootwidget.card.widget import Card
 from harness.cards import ask, row, settled, span_agrees, synced, wait_until
 
 X = np.random.default_rng(0).lognormal(size=80)

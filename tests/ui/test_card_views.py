@@ -9,11 +9,11 @@ import pytest
 from scipy import stats
 
 import bootwidget as bw
-from bootwidget.core.request import Request
-from bootwidget.inference.resamples import ecdfs
-from bootwidget.inference.sampling import SamplingDistribution, density
-from bootwidget.inference.truth import truth_of
-from bootwidget.ui.figure import SIZE
+from bootwidget.analysis.request import Request
+from bootwidget.plots.figure import SIZE
+from bootwidget.studies.resamples import ecdfs
+from bootwidget.studies.sampling import SamplingDistribution, density
+from bootwidget.studies.truth import truth_of
 from harness.cards import agrees, ask, pick, row, settled, span_agrees, synced
 
 TIPS = plotly.data.tips()
@@ -282,7 +282,7 @@ def test_terms_of_a_population_share_one_simulation():
     sampling = SamplingDistribution(request, t=False)
     list(sampling.extend(threading.Event()))
     plan = sampling.repeats.plan
-    for term, truth in zip(plan.terms, truth_of(request, plan), strict=True):
+    for term, truth in zip(plan.names, truth_of(request, plan), strict=True):
         values = sampling.values(term, truth)
         assert len(values) == sampling.count
         assert stats.ttest_1samp(values, truth).pvalue > 0.001

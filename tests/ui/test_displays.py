@@ -11,30 +11,30 @@ import plotly.data
 import pytest
 
 import bootwidget as bw
-from bootwidget.core.data.units import Unit
-from bootwidget.ui.digits import Digits, ticks
+from bootwidget.data.value_type import ValueType
+from bootwidget.plots.digits import Digits, ticks
 from harness.cards import row, settled, span_agrees
 
 TIPS = plotly.data.tips()
 HOSTILE = "</script><b>x"
-NEW_YEAR = Unit("date", 1_577_836_800)
+NEW_YEAR = ValueType("date", 1_577_836_800)
 
 
 @pytest.mark.parametrize(
     ("unit", "value", "error", "text"),
     [
-        (Unit(), 2.99828, 0.0886, "2.998"),
-        (Unit(), 4201.75, 43, "4,202"),
-        (Unit(), 4201.75, 430, "4,200"),
-        (Unit(), -0.0001, 0.5, "0.00"),
-        (Unit(), 7, 0, "7"),
-        (Unit(), 1e9 + 0.126, 0.16, "1,000,000,000.13"),
-        (Unit(), 4.2e120, 1.4e119, "4.20e120"),
-        (Unit(), 1.26e-9, 1.6e-10, "1.26e-9"),
-        (Unit(origin=2**62), 4, 1.4, "4,611,686,018,427,387,908.0"),
-        (Unit(), np.inf, 1, "∞"),
-        (Unit("duration"), 4_542, 576, "75.7 min"),
-        (Unit("duration"), 0.0123, 0.001, "12.3 ms"),
+        (ValueType(), 2.99828, 0.0886, "2.998"),
+        (ValueType(), 4201.75, 43, "4,202"),
+        (ValueType(), 4201.75, 430, "4,200"),
+        (ValueType(), -0.0001, 0.5, "0.00"),
+        (ValueType(), 7, 0, "7"),
+        (ValueType(), 1e9 + 0.126, 0.16, "1,000,000,000.13"),
+        (ValueType(), 4.2e120, 1.4e119, "4.20e120"),
+        (ValueType(), 1.26e-9, 1.6e-10, "1.26e-9"),
+        (ValueType(origin=2**62), 4, 1.4, "4,611,686,018,427,387,908.0"),
+        (ValueType(), np.inf, 1, "∞"),
+        (ValueType("duration"), 4_542, 576, "75.7 min"),
+        (ValueType("duration"), 0.0123, 0.001, "12.3 ms"),
         (NEW_YEAR, 45 * 86_400, 3 * 86_400, "2020-02-15"),
         (NEW_YEAR, 3_725, 300, "2020-01-01 01:02"),
     ],
@@ -44,11 +44,13 @@ def test_digits_match_the_precision(unit, value, error, text):
 
 
 def test_a_wild_end_gets_two_digits():
-    assert Digits(Unit(), 1.25, 0.67).span(0.251, 2693.654) == "0.25 to 2,700"
-    assert Digits(Unit(), 1.25e241, 6.7e240).span(0, 2.693e244) == "0 to 2.7e244"
+    assert Digits(ValueType(), 1.25, 0.67).span(0.251, 2693.654) == "0.25 to 2,700"
+    assert Digits(ValueType(), 1.25e241, 6.7e240).span(0, 2.693e244) == "0 to 2.7e244"
 
 
-@pytest.mark.parametrize("unit", [Unit(), Unit("duration"), NEW_YEAR, Unit(origin=2**62)])
+@pytest.mark.parametrize(
+    "unit", [ValueType(), ValueType("duration"), NEW_YEAR, ValueType(origin=2**62)]
+)
 @pytest.mark.parametrize(("low", "high"), [(0.013, 0.97), (-41, 305), (5e4, 9e5), (1e7, 4e8)])
 def test_ticks_are_few_distinct_and_in_range(unit, low, high):
     values, texts = zip(*ticks(unit, low, high), strict=True)

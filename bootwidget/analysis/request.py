@@ -1,0 +1,225 @@
+"""The arguments of an analysis, checked once and held with a private copy of the data."""
+
+from collections.abc import Hashable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypedDict
+
+import numpy as np
+import pandas as pd
+
+from bootwidget.analysis.gather import gather
+from bootwidget.basics import checks
+from bootwidget.basics.contrasts import CONTRASTS, Contrast
+from bootwidget.basics.registry import suggest
+from bootwidget.basics.seeds import Purpose, stream
+from bootwidget.data.sample import ROLES, Sample, join
+from bootwidget.engine.remote import is_dask_client
+from bootwidget.engine.schemes import Scheme, as_scheme
+from bootwidget.intervals.distribution import Distribution
+from bootwidget.intervals.methods import check_method
+from bootwidget.intervals.views import View
+from bootwidget.populations import Population
+from bootwidget.statistics import STATISTICS, Statistic, as_statistic
+
+DEFAULT_POPULATION_SAMPLE = 50
+
+
+class Options(TypedDict, total=False):
+    """The keyword arguments that `bootstrap`, `explore`, `coverage` and `calibrate` share."""
+
+    columns: Hashable | Sequence[Hashable] | None
+    versus: Any
+    compare: Any
+    baseline: Any
+    contrast: str
+    by: Any
+    cluster: Any
+    strata: Any
+    scheme: str | Scheme
+    B: int | Literal["auto"]
+    n: int | None
+    level: float
+    method: str
+    fraction: float
+    seed: int | np.random.Generator | None
+    missing: Literal["auto", "drop", "keep", "raise"]
+    workers: int | None
+    executor: Any
+
+
+DEFAULTS: dict[str, Any] = dict.fromkeys(Options.__annotations__) | {
+    "contrast": "difference",
+    "scheme": "iid",
+    "B": 10_000,
+    "level": 0.95,
+    "method": "auto",
+    "fraction": 1.0,
+    "missing": "auto",
+}
+
+_OTHER_TOOLS = {
+    "n_resamples": "B",
+    "R": "B",
+    "reps": "B",
+    "confidence_level": "level",
+    "confidence": "level",
+    "random_state": "seed",
+    "rng": "seed",
+    "n_jobs": "workers",
+}
+_NOT_ARGUMENTS = {
+    "paired": "The columns of one table are always paired; an independent sample is versus=.",
+    "alternative": "Pass it to the result's interval() or test().",
+    "vectorized": "A function with an `axis` parameter is given whole batches.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """The checked arguments of one call."""
+
+    statistic: Statistic
+    contrast: Contrast
+    scheme: Scheme
+    B: int | Literal["auto"]
+    n: int | None
+    level: float
+    method: str
+    fraction: float
+    seed: int
+    missing: str
+    workers: int | None
+    executor: Any
+    columns: Any
+    baseline: Any
+    roles: dict[str, Any]
+    """`by`, `compare`, `cluster` and `strata` as they were given."""
+    data: Sample | None = None
+    """Real data. Otherwise there are populations: one, or two with `versus`."""
+    populations: tuple[Population, ...] = ()
+    stored: Distribution | None = None
+    """In place of either: replicates that were computed elsewhere."""
+    views: tuple[View, ...] = ()
+    """The selections and functions of the terms that the user has since applied, in order."""
+
+    @classmethod
+    def make(cls, data: object, statistic: object = "mean", **options: Any) -> "Request":
+        for name in options.keys() - DEFAULTS.keys():
+            advice = _NOT_ARGUMENTS.get(name) or suggest(_OTHER_TOOLS.get(name, name), DEFAULTS)
+            raise TypeError(f"Unknown argument {name!r}. {advice}")
+        unknown = isinstance(statistic, str) and statistic not in STATISTICS
+        if unknown and statistic in list(getattr(data, "columns", ())):
+            raise ValueError(
+                f'{statistic!r} is a column, not a statistic. Write "mean", columns={statistic!r}.'
+            )
+        given = DEFAULTS | options
+        roles = {role: given.pop(role) for role in ROLES}
+        versus = given.pop("versus")
+        sources = (data,) if versus is None else (data, versus)
+        populations = tuple(source for source in sources if isinstance(source, Population))
+        if 0 < len(populations) < len(sources):
+            raise TypeError("data and versus must both be populations or both be data.")
+        if populations and given["n"] is None:
+            given["n"] = DEFAULT_POPULATION_SAMPLE
+        checked = _checked(given | {"statistic": statistic}, bool(populations))
+        if versus is not None or roles["compare"] is not None:
+            checked["statistic"] = checked["statistic"].in_comparison()
+        request = cls(**checked, roles=roles, populations=populations)
+        _check_comparison(request, versus is not None)
+        return request if populations else replace(request, data=request.gather(sources))
+
+    @classmethod
+    def of_stored(cls, stored: Distribution, **options: Any) -> "Request":
+        given = DEFAULTS | options | {"statistic": "mean", "B": stored.B, "seed": 0}
+        roles = {role: given.pop(role) for role in ROLES}
+        del given["versus"]
+        return cls(**_checked(given, False), roles=roles, stored=stored)
+
+    @property
+    def has_design(self) -> bool:
+        """Whether any of `by`, `compare`, `cluster` and `strata` was given."""
+        return any(role is not None for role in self.roles.values())
+
+    def replace(self, **changes: Any) -> "Request":
+        """With other settings, or another statistic of the same columns."""
+        return replace(self, **_checked(changes, bool(self.populations)))
+
+    def gather(self, sources: Sequence[object]) -> Sample:
+        sample = gather(sources[0], self.statistic, self.columns, self.roles)
+        if len(sources) == 1:
+            return sample
+        if isinstance(sources[1], str):
+            raise TypeError(
+                f"versus takes a second sample, not the name {sources[1]!r}. Pass "
+                f"versus=df[{sources[1]!r}] or, for a column of arms, compare={sources[1]!r}."
+            )
+        try:
+            baseline = gather(sources[1], self.statistic, self.columns, self.roles)
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"versus: {error}") from None
+        indexes = [source.index for source in sources if isinstance(source, pd.Series)]
+        same_index = len(indexes) == 2 and not self.populations and indexes[0].equals(indexes[1])
+        return replace(join(sample, baseline), same_index=same_index)
+
+    def draw(self, rng: np.random.Generator, n: int) -> Sample:
+        """A new sample of `n` rows from each population."""
+        pairs = zip(self.populations, rng.spawn(len(self.populations)), strict=True)
+        return self.gather([each.rows(own, n, self.roles) for each, own in pairs])
+
+    def sample(self) -> Sample:
+        """The real data, or the seed's sample from the population."""
+        if self.data is not None:
+            return self.data
+        assert self.n is not None
+        return self.draw(stream(self.seed, Purpose.POPULATION), self.n)
+
+
+def _checked(given: dict[str, Any], from_population: bool) -> dict[str, Any]:
+    most_rows = checks.MAX_POPULATION_SAMPLE if from_population else None
+    readers: dict[str, Any] = {
+        "statistic": as_statistic,
+        "scheme": as_scheme,
+        "contrast": lambda name: CONTRASTS[str(name)],
+        "B": lambda B: B if isinstance(B, str) and B == "auto" else checks.check_resamples(B),
+        "n": lambda n: n if n is None else checks.check_whole("n", n, 2, most_rows),
+        "level": checks.check_level,
+        "method": check_method,
+        "fraction": lambda share: checks.check_share("fraction", share, "0.5", ends=(1,)),
+        "seed": checks.check_seed,
+        "missing": lambda way: checks.check_choice(
+            "missing", way, ("auto", "drop", "keep", "raise")
+        ),
+        "workers": lambda k: (
+            k if k is None else checks.check_whole("workers", k, 1, checks.MAX_WORKERS)
+        ),
+        "executor": _check_executor,
+    }
+    return {
+        name: readers[name](value) if name in readers else value for name, value in given.items()
+    }
+
+
+def _check_executor(executor: object) -> object:
+    if executor is None or isinstance(executor, Executor) or is_dask_client(executor):
+        return executor
+    raise TypeError(
+        "executor must be a concurrent.futures.Executor or a Dask Client; got "
+        f"{executor!r}. For threads pass workers=."
+    )
+
+
+def _check_comparison(request: Request, versus: bool) -> None:
+    compare = request.roles["compare"] is not None
+    if versus and compare:
+        raise ValueError("Pass either versus= (a second sample) or compare= (a column), not both.")
+    if request.baseline is not None and not compare:
+        raise ValueError(
+            f"baseline={request.baseline!r} names an arm of compare=, which was not given. "
+            'Add compare="column".'
+        )
+    if request.contrast.relative and not (versus or compare):
+        raise ValueError(
+            f"contrast={request.contrast.name!r} needs something to compare with. "
+            'Add versus=other_sample or compare="column".'
+        )

@@ -1,0 +1,68 @@
+"""How an arm is compared with the baseline."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from bootwidget.basics.arrays import Floats
+from bootwidget.basics.registry import Registry
+from bootwidget.basics.scales import LINEAR, LOG, LOG_OF_ONE_PLUS, Scale
+
+
+@dataclass(frozen=True)
+class Contrast:
+    name: str
+    heading: str
+    term: str
+    """The label of a term, given the arm and the baseline."""
+    apply: Callable[[Floats, Floats], Floats]
+    slopes: Callable[[Floats, Floats], tuple[Floats, Floats]]
+    null: float
+    """The value when the arms are equal."""
+    relative: bool = False
+    scale: Scale = LINEAR
+    """For arms that cannot be negative."""
+
+
+def _quotient(arm: Floats, baseline: Floats) -> Floats:
+    return arm / np.where(baseline == 0, np.nan, baseline)
+
+
+def _quotient_slopes(arm: Floats, baseline: Floats) -> tuple[Floats, Floats]:
+    return 1 / baseline, -arm / baseline / baseline
+
+
+def _lift(arm: Floats, baseline: Floats) -> Floats:
+    """The change over the baseline's size, so that a rise is positive whatever its sign."""
+    return np.asarray(np.sign(baseline) * (_quotient(arm, baseline) - 1))
+
+
+def _lift_slopes(arm: Floats, baseline: Floats) -> tuple[Floats, Floats]:
+    return 1 / np.abs(baseline), -arm / baseline / np.abs(baseline)
+
+
+CONTRASTS = Registry[Contrast]("contrast")
+CONTRASTS.add(
+    Contrast(
+        "difference",
+        "Difference in",
+        "{} - {}",
+        np.subtract,
+        lambda arm, baseline: (np.ones_like(arm), -np.ones_like(baseline)),
+        null=0.0,
+    )
+)
+CONTRASTS.add(Contrast("ratio", "Ratio of", "{} / {}", _quotient, _quotient_slopes, 1.0, True, LOG))
+CONTRASTS.add(
+    Contrast(
+        "lift",
+        "Lift in",
+        "{} / {} - 1",
+        _lift,
+        _lift_slopes,
+        null=0.0,
+        relative=True,
+        scale=LOG_OF_ONE_PLUS,
+    )
+)

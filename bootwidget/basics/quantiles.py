@@ -1,0 +1,77 @@
+"""Summaries along the last axis of replicates, some of which may have failed (NaN)."""
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from bootwidget.basics.arrays import Floats, Ints, magnitude
+
+ROUNDING = 1e-9
+"""Values this close, in standard errors, are tied: 0.1 + 0.2 must count as 0.3."""
+
+
+def moments(replicates: Floats) -> tuple[Ints, Floats, Floats]:
+    """The number of valid replicates, and the mean and standard deviation of the finite ones.
+
+    An infinite replicate is valid: it is an extreme, not a failure.
+    """
+    failed = ~np.isfinite(replicates)
+    any_failed = failed.any()
+    count = valid = np.full(len(replicates), replicates.shape[1])
+    if any_failed:
+        count = count - np.count_nonzero(failed, axis=1)
+        valid = valid - np.count_nonzero(np.isnan(replicates), axis=1)
+    first = replicates[np.arange(len(replicates)), failed.argmin(axis=1)]
+    deviations = replicates - first[:, None]
+    if any_failed:
+        deviations[failed] = 0
+    scale = magnitude(deviations)
+    deviations /= scale
+    with np.errstate(all="ignore"):
+        mean = deviations.sum(axis=1) / count
+        variance = (np.vecdot(deviations, deviations) - count * mean * mean) / (count - 1)
+        se = scale[:, 0] * np.sqrt(np.maximum(variance, 0))
+        constant = se < np.spacing(np.abs(first))
+    return valid, first + scale[:, 0] * mean, np.where(constant, 0, se)
+
+
+class SortedRows:
+    """Each row's values in order, for quantiles."""
+
+    def __init__(self, values: Floats) -> None:
+        self.values = np.sort(values, axis=1)  # NaN sorts last
+        self.count: Ints = np.full((len(values), 1), values.shape[1])
+        if np.isnan(self.values[:, -1]).any():
+            self.count = self.count - np.count_nonzero(np.isnan(values), axis=1, keepdims=True)
+        self._row_starts = np.arange(len(values))[:, None] * values.shape[1]
+        ends = (
+            self.values[:, :1],
+            self.values.take(self._row_starts + np.maximum(self.count - 1, 0)),
+        )
+        self._unbounded = bool(np.isinf(ends).any())
+
+    def quantile(self, p: Floats) -> Floats:
+        """NumPy's default definition, for probabilities of the shape (rows or 1, any)."""
+        last = np.maximum(self.count - 1, 0)
+        position = np.fmax(p, 0) * last
+        rank = position.astype(np.intp)
+        below = self.values.take(self._row_starts + rank)
+        above = self.values.take(self._row_starts + np.minimum(rank + 1, last))
+        if not self._unbounded:
+            return np.asarray(below + (position - rank) * (above - below))
+        with np.errstate(invalid="ignore"):
+            between = below + (position - rank) * (above - below)
+        return np.asarray(np.where(np.isinf(below) | (position == rank), below, between))
+
+    def mc_se(self, p: Floats, variance: Floats | None = None) -> Floats:
+        """The Monte Carlo SE of `quantile(p)`. `variance` is that of p itself, times the count."""
+        shift = np.sqrt((p * (1 - p) if variance is None else variance) / self.count)
+        reach = np.maximum(2 * np.sqrt(p * (1 - p) / self.count), 2 / self.count)
+        # Against normal scores the quantiles are nearly straight, even far out in a tail.
+        edge = 0.5 / np.maximum(self.count, 2)
+        low, z, high = (ndtri(np.clip(p + step, edge, 1 - edge)) for step in (-reach, 0, reach))
+        slope = (self.quantile(ndtr(high)) - self.quantile(ndtr(low))) / (high - low)
+        if self._unbounded:  # an end that is surely infinite does not vary
+            slope = np.where(self.quantile(ndtr(high)) == self.quantile(ndtr(low)), 0, slope)
+        density = np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
+        least = edge * np.pi / np.sqrt(6)  # the most extreme replicate follows Gumbel's law
+        return np.asarray(slope * np.maximum(shift, least) / density)

@@ -1,0 +1,24 @@
+"""Scales on which a statistic is nearer to normal, for the studentized interval."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from bootwidget.basics.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Scale:
+    forward: Callable[[Floats], Floats]
+    back: Callable[[Floats], Floats]
+    slope: Callable[[Floats], Floats]
+    """The derivative of `forward`."""
+
+
+LINEAR = Scale(np.positive, np.positive, np.ones_like)
+LOG = Scale(np.log, np.exp, np.reciprocal)
+LOG_OF_ONE_PLUS = Scale(np.log1p, np.expm1, lambda value: 1 / (1 + value))
+FISHER_Z = Scale(np.arctanh, np.tanh, lambda r: 1 / (1 - r * r))
+LOGIT = Scale(special.logit, special.expit, lambda p: 1 / (p * (1 - p)))

@@ -1,0 +1,1 @@
+"""The live card and its one-file export."""

@@ -1,0 +1,191 @@
+"""A frame is all that the card draws at one moment. js/frame.ts describes the same thing."""
+
+import traceback
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from bootwidget.analysis import wording
+from bootwidget.card import stops
+from bootwidget.card.cache import Cache
+from bootwidget.card.job import Job, Task, limits_if_ready
+from bootwidget.card.main_view import MainView
+from bootwidget.card.overlays import TrueCurve
+from bootwidget.card.rows import method_rows, term_rows
+from bootwidget.card.scene import NULL_EXAMPLES, Scene
+from bootwidget.card.settings import Settings
+from bootwidget.card.step import step
+from bootwidget.card.tabs import checks
+from bootwidget.card.tabs.coverage import CoverageTab
+from bootwidget.card.tabs.data import Fan, data_tab
+from bootwidget.plots import report
+from bootwidget.plots.digits import percent
+from bootwidget.plots.figure import Axis, Figure, Json
+from bootwidget.plots.presentation import Presentation, heading
+from bootwidget.studies import resamples
+from bootwidget.studies.sampling import has_t
+
+_QUICK_FIT_ROWS = 20_000
+_QUICK_SCATTER_ROWS = 300_000
+_PACKAGE = str(Path(__file__).parents[1])
+
+
+def raised_by_user(error: Exception) -> bool:
+    return not traceback.extract_tb(error.__traceback__)[-1].filename.startswith(_PACKAGE)
+
+
+def _stamp(settings: Settings, *, busy: bool) -> Json:
+    """By n and the seed the browser knows a frame that is out of date."""
+    return {"n": settings.n, "seed": str(settings.seed), "busy": busy}
+
+
+def error_frame(settings: Settings, error: Exception) -> Json:
+    text = f"{type(error).__name__}: {error}" if raised_by_user(error) else str(error)
+    return _stamp(settings, busy=False) | {"error": text[:1_000]}
+
+
+def _coverage_tab(scene: Scene) -> CoverageTab:
+    make = partial(CoverageTab, scene.settings, scene.one, scene.levels)
+    return scene.cached("coverage", (scene.name, scene.levels.tobytes()), make)
+
+
+def _panel(scene: Scene) -> Json:
+    job, one, settings = scene.job, scene.one, scene.settings
+    if settings.tab == "coverage":
+        return _coverage_tab(scene).panel()
+    if settings.tab == "data":
+        make = partial(data_tab, job.run, one, scene.variables, settings.request)
+        return scene.cached("data", scene.name, make)
+    limits = scene.limits(settings.method)
+    if scene.count - one.failed[0] < checks.LEAST_RESAMPLES or limits is None:
+        return checks.panel(f"This view needs {checks.LEAST_RESAMPLES} resamples or more.")
+    if settings.tab == "diagnostics":
+        return scene.cached("diagnostics", one, partial(checks.diagnostics, one))
+    goal = job.goal(settings) if settings.paused_at is None else scene.count
+    make = partial(checks.convergence, one, limits, settings.level, goal)
+    return scene.cached("convergence", (limits, settings.level, goal), make)
+
+
+def _fan(scene: Scene) -> Json | None:
+    job = scene.job
+    paired = "fits" in scene.settings.show and job.run.plan.statistic.reads in (2, "formula")
+    if not paired or not resamples.has_fits(job.run.plan, scene.variables):
+        return None
+    # The fits must not hold up the first frame, nor on many rows the run.
+    if job.rows > _QUICK_SCATTER_ROWS and not (job.drawn or scene.finished):
+        return Figure("Fits", Axis(0, 1), Axis(0, 1), []).to_json()
+    due = scene.finished or (job.drawn and job.rows <= _QUICK_FIT_ROWS)
+    count = min(resamples.MOST_SHOWN, job.source.count) * due
+    make = partial(Fan, job.run, scene.one, scene.variables, count)
+    return scene.cached(("fan", scene.name), count, make).figure(scene.count).to_json()
+
+
+def _step(scene: Scene, view: MainView) -> Json:
+    scaling, value = view.scaling(t=view.t), float(view.values[-1])
+    spelled = f"t = {value:.2f}" if view.t else scaling.spell(value)
+    make = partial(step, scene.job.run, scene.one, scene.variables, scene.count)
+    return scene.cached("step", (scene.name, scene.count), make) | {
+        "value": "undefined" if np.isnan(value) else spelled,
+        "at": int(scaling.bins.axis.place(value, 0)),
+    }
+
+
+def _answer(scene: Scene, view: MainView) -> Json:
+    one, settings, scaling = scene.one, scene.settings, view.scaling()
+    spell, axis, small = scaling.spell, scaling.bins.axis, scaling.spell.difference
+    sample = wording.sample_text(one.terms, settings.request)
+    if one.rows[0] < scene.job.rows:
+        sample += f", {one.rows[0]:,} in this term"
+    unread = scene.null is None and settings.null is not None
+    return {
+        "title": heading(one),
+        "sample": sample,
+        "term": scene.name,
+        "estimate": spell(one.estimate[0]),
+        "at": int(axis.place(one.estimate[0])),
+        "spread": f"SE {small(one.se[0])} · bias {small(one.bias[0])}" if scene.count > 1 else "",
+        "room": max(len(spell.span(axis.low, axis.high)), len(spell.span(axis.high, axis.high))),
+        "null": {
+            "text": "" if scene.null is None else spell(scene.null),
+            "advice": f"Try {NULL_EXAMPLES[one.value_type.kind]}" if unread else "",
+        },
+    }
+
+
+class Composer:
+    """Makes one card's frames."""
+
+    def __init__(self) -> None:
+        self._lasting = Cache()
+        self._levels = stops.levels()
+        self._last: Scene | None = None
+        self.opened: set[str] = set()
+        """The tabs that have been looked at."""
+
+    def _scene(self, job: Job, settings: Settings, count: int) -> Scene:
+        if settings.level not in self._levels:
+            self._levels = stops.levels(settings.level)
+        return Scene(job, settings, count, self._levels)
+
+    def next_task(self, job: Job, settings: Settings) -> Task | None:
+        """The simulation that the open tab calls for."""
+
+        def find() -> CoverageTab | TrueCurve | None:
+            scene = self._scene(job, settings, 2)
+            if settings.tab == "coverage":
+                return _coverage_tab(scene)
+            return MainView(scene, self._lasting).true_curve
+
+        simulates = settings.tab == "coverage" or settings.analysis.populations
+        source = job.cached("simulation", settings, find) if simulates else None
+        return source.next_task() if source else None
+
+    def frame(
+        self, job: Job, settings: Settings, count: int, *, busy: bool, thorough: bool = False
+    ) -> Json:
+        """`thorough` adds what the card would otherwise ask for when the method changes."""
+        scene = self._last = self._scene(job, settings, count)
+        view = MainView(scene, self._lasting)
+        offers_t = view.t or (settings.analysis.populations and has_t(scene.one))
+        frame = _stamp(settings, busy=busy) | _answer(scene, view)
+        frame |= {
+            "count": count,
+            "goal": job.goal(settings),
+            "levels": scene.levels.tolist(),
+            "rows": method_rows(scene, view.scaling(), thorough=thorough),
+            "axis": view.scaling().bins.axis.to_json(),
+            "histogram": view.figure().to_json(),
+            "lattice": view.scaling(t=view.t).bins.to_json(),
+            "t": view.t if offers_t else None,
+            "fan": _fan(scene),
+        }
+        if len(scene.job.names) > 1 and "forest" in settings.show:
+            frame["forest"] = term_rows(scene, thorough=thorough)
+        if settings.tab != "distribution":
+            frame["panel"] = _panel(scene) | {"tab": settings.tab}
+            self.opened.add(settings.tab)
+        if settings.stepping and count == settings.paused_at:
+            frame["step"] = _step(scene, view)
+        return frame
+
+    def still(self) -> str:
+        """The last frame, for readers with no kernel."""
+        scene = self._last
+        assert scene is not None
+        settings, alone = scene.settings, scene.several is scene.one
+        method = settings.method
+        limits = scene.limits(method) if alone else limits_if_ready(scene.several, method)
+        if limits is None or scene.count < 2:
+            return report.as_html([heading(scene.one), "No resamples yet."], pd.DataFrame(), [])
+        shown, notes = Presentation(limits, settings.request), scene.notes(method) or ()
+        if not alone:
+            return report.as_html(shown.headings(), shown.table(), shown.figures(), notes)
+        view, at = MainView(scene, self._lasting), scene.levels.tolist().index(settings.level)
+        rows = [row for row in method_rows(scene, view.scaling()) if "spans" in row]
+        texts = {row["label"]: row["spans"]["text"][at] for row in rows}
+        table = pd.DataFrame({f"{percent(settings.level)} interval": texts})
+        figure = view.figure((-np.inf, np.inf) if view.t else tuple(shown.ends[0]))
+        title, facts = shown.headings()
+        return report.as_html([f"{title}: {shown.answer()}", facts], table, [figure], notes)

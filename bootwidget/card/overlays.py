@@ -1,0 +1,58 @@
+"""What a population adds to the histogram: the truth, and the curves to compare the bars with."""
+
+import threading
+from contextlib import suppress
+
+import numpy as np
+
+from bootwidget.basics.progress import Steps
+from bootwidget.card.job import Task
+from bootwidget.card.settings import Settings
+from bootwidget.intervals.distribution import Distribution
+from bootwidget.plots.histogram import Bins, Curve
+from bootwidget.studies.sampling import SamplingDistribution, density
+
+_LEAST_SAMPLES = 300
+
+
+class TrueCurve:
+    """The sampling distribution of every term, for one analysis and sample size."""
+
+    def __init__(self, settings: Settings, *, t: bool) -> None:
+        self._request = settings.request
+        self._sampling: SamplingDistribution | None = None
+        self._t, self._done = t, False
+
+    def next_task(self) -> Task | None:
+        return None if self._done else Task(("sampling", self), self._simulate)
+
+    def _simulate(self, stop: threading.Event) -> Steps:
+        # Some small samples have no estimate at all. The curve is then left out.
+        with suppress(ValueError):
+            self._sampling = self._sampling or SamplingDistribution(self._request, t=self._t)
+            yield from self._sampling.extend(stop)
+        self._done = True
+
+    def curves(self, one: Distribution, truth: float, bins: Bins) -> tuple[Curve, ...]:
+        sampling = self._sampling
+        if sampling is None or sampling.count < _LEAST_SAMPLES:
+            return ()
+        offset = 0 if self._t else sampling.repeats.offset(one.value_type)
+        values = sampling.values(one.names[0], truth) - offset
+        if len(values) < _LEAST_SAMPLES:
+            return ()
+        x = bins.centres if bins.discrete else np.linspace(bins.axis.low, bins.axis.high, 200)
+        y = (
+            bins.count(values)[0] / len(values) / bins.width
+            if bins.discrete
+            else density(values, x)
+        )
+        return (Curve(x, y, "True sampling distribution", "truth"),)
+
+
+def normal_curve(bins: Bins, centre: float, error: float) -> tuple[Curve, ...]:
+    if not error > 0:
+        return ()
+    x = np.linspace(bins.axis.low, bins.axis.high, 120)
+    y = np.exp(-0.5 * ((x - centre) / error) ** 2) / (error * np.sqrt(2 * np.pi))
+    return (Curve(x, y, "Normal approximation", "other", dashed=True),)

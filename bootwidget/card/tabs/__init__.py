@@ -1,0 +1,1 @@
+"""The tabs of the card beside its histogram."""

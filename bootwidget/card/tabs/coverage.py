@@ -1,0 +1,94 @@
+"""The Coverage tab: the analysis repeated on fresh samples, at every level of the slider."""
+
+import base64
+import threading
+
+import numpy as np
+
+from bootwidget.basics.arrays import Floats
+from bootwidget.basics.progress import Steps
+from bootwidget.card.job import Task
+from bootwidget.card.settings import Settings
+from bootwidget.card.tabs.checks import panel
+from bootwidget.intervals.distribution import Distribution
+from bootwidget.plots.coverage import STACKED, stack_figure
+from bootwidget.plots.digits import Digits
+from bootwidget.plots.figure import Axis, Json
+from bootwidget.studies.simulation import Simulation, Tally, usual_methods
+
+_B = 1_000
+_MOST_SAMPLES = 2_000
+_DRAWS_IN_ALL = 10**10
+_LAST_CODE, _NO_INTERVAL = 254, 255
+"""An end is one byte: its place along the axis."""
+
+
+def _codes(tally: Tally, axis: Axis, samples: int) -> tuple[int, Floats]:
+    """The truth's code, and (methods, levels, samples, 2) codes that miss just when the ends do."""
+    truth = int(np.clip(round(float(axis.share(tally.truth)) * _LAST_CODE), 1, _LAST_CODE - 1))
+    low, high = (
+        (ends[:, :samples] - tally.truth) / (axis.high - axis.low) * _LAST_CODE
+        for ends in (tally.low, tally.high)
+    )
+    codes = np.clip(truth + np.stack([np.ceil(low), np.floor(high)], axis=-1), 0, _LAST_CODE)
+    return truth, np.nan_to_num(codes, nan=_NO_INTERVAL).transpose(0, 2, 1, 3)
+
+
+class CoverageTab:
+    def __init__(self, settings: Settings, one: Distribution, levels: Floats) -> None:
+        self._request, self._levels = settings.request.replace(B=_B, views=()), levels
+        self._term, self._value_type = one.names[0], one.value_type
+        estimand = one.estimand
+        rows = settings.show.methods(estimand, "auto")
+        self._methods = [name for name in usual_methods(estimand) if name in rows]
+        cost = _B * sum(cell.rows for cell in estimand.cells)
+        cost *= 100 if estimand.quantity.black_box else 1
+        self._goal = int(np.clip(_DRAWS_IN_ALL // cost // 100 * 100, STACKED, _MOST_SAMPLES))
+        self._simulation: Simulation | None = None
+        self._problem = "" if one.terms[0].arms else "A derived term has no simulation."
+
+    @property
+    def _count(self) -> int:
+        return min(self._goal, self._simulation.count) if self._simulation else 0
+
+    def next_task(self) -> Task | None:
+        finished = self._problem or self._count == self._goal
+        return None if finished else Task(("coverage", self), self._simulate)
+
+    def _simulate(self, stop: threading.Event) -> Steps:
+        try:
+            if self._simulation is None:
+                self._simulation = Simulation(
+                    self._request, self._levels, self._methods, self._term
+                )
+            yield from self._simulation.extend(self._goal, stop)
+        except ValueError as error:
+            self._problem = str(error)
+
+    def panel(self) -> Json:
+        if self._problem or not self._simulation or not self._count:
+            return panel(self._problem or "Simulating…")
+        tally = self._simulation.tally(self._count)
+        usual = int(np.abs(tally.levels - 0.95).argmin())
+        spell = Digits(self._value_type, tally.truth, 0)
+        figure = stack_figure(tally, self._value_type, 0, usual, spell, bare=True)
+        # The stack fills over the first half of the simulation, so that it is seen to grow.
+        stacked = min(STACKED, 2 * STACKED * tally.count // self._goal)
+        truth, codes = _codes(tally, figure.x, stacked)
+        shares = np.stack([tally.coverage, tally.miss_low, tally.miss_high], axis=-1)
+        counted = f"{tally.count:,}" + (f" of {self._goal:,}" if tally.count < self._goal else "")
+        source = "fresh samples from the population."
+        if not self._request.populations:
+            source = (
+                "resamples, with the sample standing in for the population. That is optimistic: "
+                "they lack whatever the sample missed."
+            )
+        methods = {
+            name: {
+                "ends": base64.b64encode(own.astype(np.uint8).tobytes()).decode(),
+                "shares": rates.round(4).tolist(),
+            }
+            for name, own, rates in zip(tally.methods, codes, shares, strict=True)
+        }
+        stack = {"levels": tally.levels.tolist(), "truth": truth, "methods": methods}
+        return panel(f"{counted} {source}", figure) | {"coverage": stack}

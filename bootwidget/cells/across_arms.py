@@ -1,0 +1,134 @@
+"""Comparisons in one cell: clusters span the arms, or the statistic takes two samples."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from bootwidget.basics.arrays import Columns, Floats, Ints
+from bootwidget.basics.contrasts import Contrast
+from bootwidget.basics.lazy import lazy
+from bootwidget.cells.sums import count_slope
+from bootwidget.statistics.base import Statistic
+from bootwidget.statistics.models import Model, SumsModel, TwoSampleModel
+
+
+class SharedArms(Model):
+    """Its last column is each row's arm. `arms` lists them, the baseline first.
+
+    Its values are each arm's contrast with the baseline, and then each arm's own, in that order.
+    """
+
+    def __init__(self, inner: Model, contrast: Contrast, arms: list[int], columns: Columns) -> None:
+        super().__init__(columns)
+        self.inner = inner
+        self.contrast = contrast
+        self.members = [columns[-1] == arm for arm in arms]
+        self.needs_rows, self.takes_weights = inner.needs_rows, inner.takes_weights
+        self.batch, self.effort = inner.batch, inner.effort
+
+    def compared(self, by_arm: list[Floats]) -> Floats:
+        contrasts = [self.contrast.apply(arm, by_arm[0]) for arm in by_arm[1:]]
+        return np.concatenate([*contrasts, *by_arm])
+
+    def at_weights(self, weights: Floats) -> Floats:
+        return self.compared([self.inner.at_weights(weights * member) for member in self.members])
+
+    def _at(self, rows: Ints) -> Floats:
+        if len(rows):
+            return self.inner.at_rows(rows[None])
+        return np.full((len(self.inner.estimate), 1), np.nan)
+
+    def at_rows(self, rows: Ints) -> Floats:
+        if not self.needs_rows:
+            return super().at_rows(rows)
+        by_arm = [
+            np.hstack([self._at(one[member[one]]) for one in rows]) for member in self.members
+        ]
+        return self.compared(by_arm)
+
+    @lazy
+    def estimate(self) -> Floats:
+        return self.at_rows(np.arange(self.rows)[None])[:, 0]
+
+
+class BetweenArms(SharedArms):
+    """A two-sample statistic of each arm and the baseline. The arms have no values alone."""
+
+    inner: TwoSampleModel
+
+    def at_weights(self, weights: Floats) -> Floats:
+        baseline, *arms = self.members
+        return np.concatenate([self.inner.between(weights * a, weights * baseline) for a in arms])
+
+    def _between(self, rows: Ints) -> Floats:
+        baseline, *arms = (rows[member[rows]] for member in self.members)
+        return np.concatenate([self.inner.between_rows(arm, baseline) for arm in arms])
+
+    def at_rows(self, rows: Ints) -> Floats:
+        if not self.needs_rows:
+            return super().at_rows(rows)
+        return np.hstack([self._between(one) for one in rows])
+
+
+class SharedSums(SharedArms, SumsModel):
+    """Each arm has its own copy of the features, and its own row count."""
+
+    cheap = False
+
+    def __init__(
+        self, inner: SumsModel, contrast: Contrast, arms: list[int], columns: Columns
+    ) -> None:
+        super().__init__(inner, contrast, arms, columns)
+        self._own = [inner.centred_on(member) for member in self.members]
+
+    at_weights = SumsModel.at_weights
+
+    def features(self, rows: slice) -> Floats:
+        parts = []
+        for model, member in zip(self._own, self.members, strict=True):
+            features = model.features(rows)
+            parts += [features * member[rows], member[None, None, rows]]
+        return np.concatenate(parts)
+
+    def _by_arm(self, sums: Floats) -> list[tuple[SumsModel, Floats, Floats]]:
+        parts = np.split(sums, len(self._own))
+        return [(model, x[:-1], x[-1, 0]) for model, x in zip(self._own, parts, strict=True)]
+
+    def from_sums(self, sums: Floats, count: Floats) -> Floats:
+        return self.compared([model.from_sums(*arm) for model, *arm in self._by_arm(sums)])
+
+    def gradient(self, sums: Floats, count: Floats) -> Floats:
+        values, gradients = [], []
+        for model, *arm in self._by_arm(sums):
+            gradient = model.gradient(*arm)
+            gradients.append(np.concatenate([gradient, [count_slope(gradient, *arm)]]))
+            values.append(model.from_sums(*arm))
+        by_term = []
+        for arm_number in range(1, len(values)):
+            of_arm, of_baseline = self.contrast.slopes(values[arm_number], values[0])
+            parts = [np.zeros_like(gradient) for gradient in gradients]
+            parts[0] = of_baseline * gradients[0]
+            parts[arm_number] = of_arm * gradients[arm_number]
+            by_term.append(np.concatenate(parts))
+        for arm_number, gradient in enumerate(gradients):
+            parts = [np.zeros_like(gradient)] * len(gradients)
+            parts[arm_number] = gradient
+            by_term.append(np.concatenate(parts))
+        return np.concatenate(by_term, axis=1)
+
+
+def _fit(
+    fit: Callable[[Columns], Model], contrast: Contrast, arms: list[int], columns: Columns
+) -> Model:
+    inner = fit(columns[:-1])
+    if isinstance(inner, TwoSampleModel):
+        return BetweenArms(inner, contrast, arms, columns)
+    if isinstance(inner, SumsModel):
+        return SharedSums(inner, contrast, arms, columns)
+    return SharedArms(inner, contrast, arms, columns)
+
+
+def across_arms(statistic: Statistic, contrast: Contrast, arms: list[int]) -> Statistic:
+    return replace(statistic, fit=partial(_fit, statistic.fit, contrast, arms), stacks=False)

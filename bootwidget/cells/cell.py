@@ -1,0 +1,145 @@
+"""A sample that is resampled on its own: the whole data, one group, or one arm of a group."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bootwidget.basics.arrays import Array, Columns, Floats, Ints, take, tally
+from bootwidget.basics.lazy import lazy
+from bootwidget.cells import leverage, ties
+from bootwidget.cells.sums import UnitSums
+from bootwidget.data.layout import Layout
+from bootwidget.statistics.base import Statistic
+from bootwidget.statistics.models import Model, SumsModel
+
+
+@dataclass(frozen=True, eq=False)
+class Replicates:
+    """Replicates (terms, resamples) and, if they were asked for, their standard errors."""
+
+    values: Floats
+    se: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """A statistic on rows that are resampled together: all the data, a group or an arm."""
+
+    statistic: Statistic
+    columns: Columns
+    layout: Layout
+    source: Ints | None = None
+    """The position of each row in the clean data. None if the cell is all of them, in order."""
+    label: str = ""
+
+    @property
+    def rows(self) -> int:
+        return int(self.columns[0].shape[-1])
+
+    @lazy
+    def model(self) -> Model:
+        return self.statistic.fit(self.columns)
+
+    @lazy
+    def estimate(self) -> Floats:
+        """A function may depend on the order of the rows, so it gets them as they were passed."""
+        if self.model.needs_rows and self.source is not None:
+            return self.model.at_rows(np.argsort(self.source)[None])[:, 0]
+        return self.model.estimate
+
+    @lazy
+    def sums(self) -> UnitSums | None:
+        return UnitSums(self.model, self.layout) if isinstance(self.model, SumsModel) else None
+
+    @property
+    def has_quick_jackknife(self) -> bool:
+        """Whether all the leave-one-out values together cost about one pass over the rows."""
+        return self.sums is not None or (
+            self.layout.clusters is None and self.model.has_leave_one_out
+        )
+
+    @lazy
+    def effective_units(self) -> Floats:
+        """For each value, the number of equally weighty units that would inform it as well."""
+        fit = self.model.linearization() if self.layout.crossing is None else None
+        if fit is None:
+            return np.full(len(self.model.estimate), np.inf)
+        return leverage.effective_units(fit, self.layout)
+
+    @lazy
+    def small_sample_error(self) -> leverage.SmallSampleError | None:
+        fit = self.model.linearization() if self.layout.crossing is None else None
+        return fit and leverage.small_sample_error(fit, self.layout)
+
+    @lazy
+    def two_values(self) -> Floats:
+        return ties.two_values(self.columns[0])
+
+    @lazy
+    def usual_value(self) -> Floats:
+        return ties.usual_value(self.columns)
+
+    def sparse_sample(self, place: int, usual: float) -> ties.SparseSample:
+        """`place` picks one of several stacked samples."""
+        if (place, usual) not in self._sparse_samples:
+            columns = [np.atleast_2d(column)[place] for column in self.columns]
+            self._sparse_samples[place, usual] = ties.sparse_sample(columns, self.layout, usual)
+        return self._sparse_samples[place, usual]
+
+    @lazy
+    def _sparse_samples(self) -> dict[tuple[int, float], ties.SparseSample]:
+        return {}
+
+    def source_rows(self, rows: Ints) -> Ints:
+        return rows if self.source is None else self.source[rows]
+
+    def at_weights(self, weights: Floats, with_se: bool = False) -> Replicates:
+        """For (resamples, units) weights."""
+        if self.sums is None:
+            return Replicates(self.model.at_weights(self.layout.to_rows(weights)))
+        sums, draws = self.sums.weigh(weights), weights.sum(axis=1)
+        pieces = [(slice(None), slice(0, self.layout.units), weights)]
+        spread = self.sums.se_from_weights(sums, draws, pieces) if with_se else None
+        return Replicates(self.sums.value(sums, draws), spread)
+
+    def at_units(self, picks: Ints, with_se: bool = False) -> Replicates:
+        """For (resamples, draws) units."""
+        if not self.model.needs_rows:
+            return self.at_weights(tally(picks, self.layout.units), with_se)
+        if self.layout.clusters is None:
+            return Replicates(self.model.at_rows(picks))
+        return Replicates(
+            np.hstack([self.model.at_rows(self.layout.rows_of(p)[None]) for p in picks])
+        )
+
+    def holding(self, columns: Columns) -> "Cell":
+        """The same statistic on other rows, with no clusters or strata."""
+        layout = Layout(np.array(columns[0].shape[-1:]), fraction=self.layout.fraction)
+        return replace(self, columns=columns, layout=layout, source=None)
+
+    def at_counts(self, counts: Array) -> Floats:
+        """The values for (resamples, units) whole numbers of copies."""
+        if not self.model.needs_rows:
+            return self.at_weights(counts.astype(np.float64, copy=False)).values
+        counts = counts.astype(np.intp)
+        totals = counts.sum(axis=1)
+        values = np.full((len(self.estimate), len(counts)), np.nan)
+        for total in np.unique(totals[totals > 0]):
+            alike = counts[totals == total]
+            units = np.repeat(np.tile(np.arange(self.layout.units), len(alike)), alike.ravel())
+            values[:, totals == total] = self.at_units(units.reshape(len(alike), total)).values
+        return values
+
+    def in_the_limit(self) -> Floats:
+        """The values in a population made of endless copies of the rows, where n - 1 is n."""
+        if self.model.needs_rows:
+            return self.estimate
+        return self.model.at_weights(np.full((1, self.rows), 2.0**26))[:, 0]
+
+    def of_units(self, units: Ints, layout: Layout) -> "Cell":
+        """A resample as a cell of its own. `layout` has its strata."""
+        clusters = None if self.layout.clusters is None else self.layout.clusters[units]
+        columns = take(self.columns, self.layout.rows_of(units))
+        return replace(
+            self, columns=columns, layout=replace(layout, clusters=clusters), source=None
+        )

@@ -1,0 +1,202 @@
+"""A function of sums, seen unit by unit: its table of features, values and standard errors."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from bootwidget.basics.arrays import WORKSPACE, Floats, stretches
+from bootwidget.basics.lazy import lazy
+from bootwidget.data.layout import Layout
+from bootwidget.statistics.models import SumsModel
+
+WIDEST_VECTOR = 32
+"""Tables up to this wide are padded to a width that the compiled kernel adds as one vector."""
+_KEPT_TABLE_BYTES = 130_000_000
+_MOST_MULTIPLIED = 6
+"""Up to this many features, their products are tabulated to give each resample's SE."""
+_EXACT_JACKKNIFE = 5_000
+_ROUNDING = 1e-13
+
+
+def padded(width: int) -> int:
+    return width if width > WIDEST_VECTOR else 1 << (width - 1).bit_length()
+
+
+def _aligned_zeros(rows: int, width: int) -> Floats:
+    """Starts on a cache line, so that no row straddles two."""
+    memory = np.zeros(rows * width + 8)
+    start = -memory.ctypes.data % 64 // 8
+    return memory[start : start + rows * width].reshape(rows, width)
+
+
+class UnitSums:
+    """A cluster's features are its rows' totals and, last, its size."""
+
+    def __init__(self, model: SumsModel, layout: Layout) -> None:
+        self.model = model
+        self.layout = layout
+        self._clustered = layout.clusters is not None
+        self.features = model.shape[0] + self._clustered
+        self._samples = model.shape[1]
+        self.multiplies = self.features <= _MOST_MULTIPLIED
+        self._tables: dict[tuple[int, int, bool], Floats] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_tables": {}}
+
+    @lazy
+    def _pairs(self) -> list[tuple[int, int]]:
+        return [(i, j) for i in range(self.features) for j in range(i + 1)]
+
+    def width(self, products: bool = False) -> int:
+        return (self.features + (len(self._pairs) if products else 0)) * self._samples
+
+    @lazy
+    def _cluster_totals(self) -> Floats:
+        assert self.layout.clusters is not None
+        totals = np.zeros((self.features, self._samples, self.layout.units))
+        totals[-1] = self.layout.clusters
+        cluster = np.repeat(np.arange(self.layout.units), self.layout.clusters)
+        for rows in self.model.stretches():
+            starts = np.flatnonzero(np.diff(cluster[rows], prepend=-1))
+            parts = np.add.reduceat(self.model.features(rows), starts, axis=-1)
+            totals[:-1, :, cluster[rows.start] : cluster[rows.stop - 1] + 1] += parts
+        return totals
+
+    def totals(self, units: slice) -> Floats:
+        """(features, samples, units)"""
+        return self._cluster_totals[..., units] if self._clustered else self.model.features(units)
+
+    def table(self, units: slice, products: bool = False) -> Floats:
+        """(units, padded width): each unit's features and, if asked, their products."""
+        key = (units.start, units.stop, products)
+        if key in self._tables:
+            return self._tables[key]
+        columns = self.totals(units)
+        if products:
+            columns = np.concatenate([columns, [columns[i] * columns[j] for i, j in self._pairs]])
+        width = self.width(products)
+        table = _aligned_zeros(columns.shape[-1], padded(width))
+        table[:, :width] = columns.reshape(width, -1).T
+        if self.layout.units * table.strides[0] <= _KEPT_TABLE_BYTES:
+            self._tables[key] = table
+        return table
+
+    def unpack(self, table_sums: Floats, products: bool = False) -> Floats:
+        """From sums of table rows, (resamples, padded width), to (features, samples, resamples)."""
+        sums = np.ascontiguousarray(table_sums.T[: self.width(products)])
+        return sums.reshape(-1, self._samples, len(table_sums))
+
+    def stretches(self) -> list[slice]:
+        return list(stretches(self.layout.units, max(256, WORKSPACE // self.width())))
+
+    def weigh(self, weights: Floats) -> Floats:
+        parts = [weights[:, units] @ self.table(units) for units in self.stretches()]
+        return self.unpack(np.asarray(sum(parts)))
+
+    def _split(self, sums: Floats, draws: Floats | int) -> tuple[Floats, Floats]:
+        if self._clustered:
+            return sums[: self.features - 1], sums[self.features - 1, 0]
+        return sums[: self.features], np.atleast_1d(draws).astype(np.float64)
+
+    def value(self, sums: Floats, draws: Floats | int) -> Floats:
+        return self.model.from_sums(*self._split(sums, draws))
+
+    def gradient(self, sums: Floats, draws: Floats | int) -> tuple[Floats, Floats]:
+        """The gradient divided by its size, so that squares stay in range, and that size."""
+        sums, count = self._split(sums, draws)
+        gradient = self.model.gradient(sums, count)
+        if self._clustered:
+            gradient = np.concatenate([gradient, [count_slope(gradient, sums, count)]])
+        size = np.maximum(np.abs(gradient).max(axis=0), 1e-300)
+        return gradient / size, size
+
+    def se_from_products(self, sums: Floats, by_stratum: list[Floats]) -> Floats:
+        """The delta-method SE of each resample, from the sums of a table with products."""
+        gradient, size = self.gradient(sums, self.layout.draws)
+        squares = cross = np.zeros(1)
+        for (i, j), product in zip(self._pairs, sums[self.features :], strict=True):
+            if i == j:
+                squares = squares + gradient[i] * gradient[j] * product
+            else:
+                cross = cross + gradient[i] * gradient[j] * product
+        between = sum(
+            (gradient * part[: self.features]).sum(axis=0) ** 2 / draws
+            for part, draws in zip(by_stratum, self.layout.stratum_draws, strict=True)
+        )
+        return size * _root(squares + 2 * cross - between, squares)
+
+    def influence(self, gradient: Floats, totals: Floats) -> Floats:
+        """(terms, resamples, units): how far one more of each unit would move each value."""
+        return gradient.transpose(1, 2, 0) @ totals.transpose(1, 0, 2)
+
+    def se_from_weights(
+        self, sums: Floats, draws: Floats | int, pieces: Iterable[tuple[slice, slice, Floats]]
+    ) -> Floats:
+        """The same SE from the weights themselves, in pieces of (resamples, units, weights).
+
+        A piece either holds all the units or lies within one stratum.
+        """
+        gradient, size = self.gradient(sums, draws)
+        squares = np.zeros(size.shape)
+        totals = np.zeros((*size.shape, len(self.layout.strata)))
+        counts = np.zeros(totals.shape[1:])
+        seen, features = None, np.empty(0)
+        for resamples, units, weights in pieces:
+            if units != seen:
+                seen, features = units, self.totals(units)
+            influence = self.influence(gradient[..., resamples], features)
+            weighted = influence * weights
+            squares[:, resamples] += np.vecdot(weighted, influence)
+            if weights.shape[1] == self.layout.units:
+                totals[:, resamples] += self.layout.to_strata(weighted)
+                counts[resamples] += self.layout.to_strata(weights)
+            else:
+                stratum = np.searchsorted(self.layout.stratum_starts, units.start, "right") - 1
+                totals[:, resamples, stratum] += weighted.sum(axis=-1)
+                counts[resamples, stratum] += weights.sum(axis=-1)
+        variance = squares - (totals * totals / counts).sum(axis=-1)
+        return size * _root(variance, squares + _ROUNDING * self._typical_square)
+
+    @lazy
+    def _typical_square(self) -> float:
+        """Against this, influences that are only rounding error count as zero."""
+        first = self.totals(self.stretches()[0])
+        return float((first * first).sum(axis=0).mean()) * self.layout.units
+
+    @lazy
+    def whole(self) -> Floats:
+        if self._clustered:
+            return np.asarray(self._cluster_totals.sum(axis=-1, keepdims=True))
+        return self.model.total
+
+    @lazy
+    def se(self) -> Floats:
+        """The SE of the estimate itself, by the formula that the resamples use."""
+        parts = [slice(0, self.layout.units)] if self.layout.stratified else self.stretches()
+        pieces = ((slice(None), u, np.ones((1, u.stop - u.start))) for u in parts)
+        return self.se_from_weights(self.whole, self.layout.units, pieces)[:, 0]
+
+    def leave_one_out(self) -> Floats:
+        """(terms, units). With many units a costly model is linearized, which is then as good."""
+        count = self.layout.units
+        values = np.empty((len(self.model.estimate), count))
+        if self.model.cheap or count <= _EXACT_JACKKNIFE:
+            for units in self.stretches():
+                values[:, units] = self.value(self.whole - self.totals(units), count - 1)
+            return values
+        gradient, size = self.gradient(self.whole, count)
+        for units in self.stretches():
+            shift = size * self.influence(gradient, self.totals(units))[:, 0]
+            values[:, units] = self.model.estimate[:, None] - shift
+        return values
+
+
+def count_slope(gradient: Floats, sums: Floats, count: Floats) -> Floats:
+    """The derivative in the row count: doubling every sum and the count changes nothing."""
+    return np.asarray(-(gradient * sums).sum(axis=0) / count)
+
+
+def _root(variance: Floats, before_cancelling: Floats) -> Floats:
+    return np.sqrt(np.where(variance <= _ROUNDING * before_cancelling, 0, variance))

@@ -1,1 +1,0 @@
-"""Data intake, statistics, schemes, interval methods and the engine. No display code."""

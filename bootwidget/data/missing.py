@@ -1,0 +1,61 @@
+"""Dropping the rows that have a missing value."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bootwidget.basics.arrays import Mask
+from bootwidget.basics.note import Note
+from bootwidget.data.sample import Sample
+from bootwidget.data.table import Name, Table
+from bootwidget.data.values import describe, is_missing, spelled
+
+
+class Incomplete(NamedTuple):
+    """What a statistic makes of its missing values."""
+
+    columns: dict[Name, Mask]
+    """For each column in which a missing value costs the row, those rows."""
+    notes: tuple[Note, ...] = ()
+
+
+def missing_in(table: Table) -> dict[Name, Mask]:
+    """For each column that has missing values, their rows."""
+    return {
+        name: rows for name, values in table.columns.items() if (rows := is_missing(values)).any()
+    }
+
+
+def drop_missing(sample: Sample, incomplete: Incomplete, *, refuse: bool = False) -> Sample:
+    """Drop the rows that the statistic cannot use, and those with no place in the design."""
+    holes = dict(incomplete.columns)
+    for table in sample.roles.values():
+        holes |= missing_in(table)
+    if incomplete.notes:
+        sample = replace(sample, notes=incomplete.notes)
+    if not holes:
+        return sample
+    if refuse:
+        name, gap = next(iter(holes.items()))
+        raise ValueError(
+            f"{describe(name)}: row {sample.table.label(int(gap.argmax()))} is missing "
+            f'({gap.sum():,} in all). Fill the gaps, or pass missing="drop".'
+        )
+    whole = np.flatnonzero(~np.logical_or.reduce(list(holes.values())))
+    if len(whole) < 2:
+        worst = max(holes, key=lambda name: holes[name].sum())
+        raise ValueError(
+            f"Only {len(whole)} of {len(sample.table):,} rows are left without gaps, and the "
+            f"bootstrap needs at least 2 rows. {describe(worst)}: {holes[worst].sum():,} missing. "
+            "Fill the gaps, or name only the columns that you need in columns=."
+        )
+    emptied = [
+        spelled(level)
+        for role in ("by", "compare")
+        for values in (sample.roles[role].columns.values() if role in sample.roles else ())
+        for level in pd.Index(pd.unique(values)).dropna().difference(pd.unique(values[whole]))
+    ]
+    dropped = len(sample.table) - len(whole)
+    return replace(sample.take(whole), dropped=dropped, emptied=tuple(emptied))

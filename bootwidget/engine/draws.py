@@ -1,0 +1,166 @@
+"""The replicates: drawn in batches of a fixed size, each seeded by its position, kept in order."""
+
+import heapq
+import threading
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bootwidget.basics.arrays import Floats, Ints
+from bootwidget.basics.checks import MAX_RESAMPLES, check_replicates
+from bootwidget.basics.progress import Steps
+from bootwidget.basics.seeds import Purpose, stream
+from bootwidget.cells.cell import Replicates
+from bootwidget.engine.loop import Loop
+from bootwidget.engine.plan import Plan
+from bootwidget.engine.workers import WorkerPool
+
+_SLOW_BATCH = 30_000_000
+_TINY_BATCH = 80_000
+_FIRST_FEW = 2
+
+
+class Task(NamedTuple):
+    """One batch of one cell's resamples."""
+
+    start: int
+    """The number of the batch's first replicate."""
+    cell: int
+    seed: int
+    with_se: bool
+    size: int
+    position: tuple[int, ...]
+    """Among the cell's batches. With the seed, it fixes the batch's random stream."""
+
+
+def _stream(task: Task) -> np.random.Generator:
+    return stream(task.seed, Purpose.RESAMPLE, task.cell, *task.position)
+
+
+def _draw(plan: Plan, task: Task) -> tuple[Task, Replicates]:
+    return task, plan.samplers[task.cell].draw(_stream(task), task.size, task.with_se)
+
+
+class _Store:
+    """One cell's replicates and their SEs. It only ever grows, so a view of it never changes."""
+
+    def __init__(self, outputs: int, with_se: bool) -> None:
+        self.count = 0
+        self.data = np.empty((1 + with_se, outputs, 0))
+
+    def reserve(self, count: int) -> None:
+        if count > self.data.shape[-1]:
+            larger = np.empty((*self.data.shape[:2], count))
+            larger[..., : self.count] = self.data[..., : self.count]
+            self.data = larger
+
+    def append(self, batch: Replicates) -> None:
+        end = self.count + batch.values.shape[1]
+        self.data[0, :, self.count : end] = batch.values
+        if batch.se is not None:
+            self.data[1, :, self.count : end] = batch.se
+        self.count = end
+
+
+class Draws(Loop):
+    """Every cell's replicates so far and, if they were asked for, their standard errors."""
+
+    def __init__(
+        self, pool: WorkerPool[Plan], seed: int, *, with_se: bool, most: int = MAX_RESAMPLES
+    ) -> None:
+        """`most` caps the batches of a simulation's runs, which are short and never extended."""
+        super().__init__(pool, _draw, "resamples")
+        self._plan = pool.payload
+        self._sizes = [min(most, sampler.batch) for sampler in self._plan.samplers]
+        self._seed = seed
+        self.with_se = with_se
+        self._stores = [
+            _Store(outputs, with_se) for outputs in np.bincount(self._plan.cell_of_output)
+        ]
+        self._lock = threading.Lock()
+        self.count = 0
+        """Replicates that every cell has."""
+        self._behind = len(self._stores)
+        """The cells that have no more than that."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in self.__dict__.items() if name != "_lock"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _lock=threading.Lock())
+
+    def _task(self, cell: int, replicate: int) -> Task:
+        """The batch that holds a replicate. A slow first batch is split, to show something soon."""
+        size = self._sizes[cell]
+        number = replicate // size
+        start, position = number * size, (number,)
+        if not number and size > _FIRST_FEW and size * self._plan.samplers[cell].cost > _SLOW_BATCH:
+            if replicate < _FIRST_FEW:
+                return Task(0, cell, self._seed, self.with_se, _FIRST_FEW, (0, 0))
+            start, size = _FIRST_FEW, size - _FIRST_FEW
+        return Task(start, cell, self._seed, self.with_se, size, position)
+
+    def _tasks_of(self, cell: int, B: int) -> Iterator[Task]:
+        start = self._stores[cell].count
+        while start < B:
+            yield (task := self._task(cell, start))
+            start += task.size
+
+    def _tasks(self, goal: int) -> Iterator[Task]:
+        return heapq.merge(*(self._tasks_of(cell, goal) for cell in range(len(self._stores))))
+
+    def _effort(self, count: int) -> float:
+        # Tiny batches are mostly Python, which threads cannot share.
+        return count * sum(s.cost for s in self._plan.samplers if s.cost * s.batch > _TINY_BATCH)
+
+    def extend(
+        self, goal: int, stop: threading.Event | None = None, *, live: bool = False
+    ) -> Steps:
+        """With `live`, someone is watching: nothing waits for the compiled kernel to load."""
+        check_replicates(goal, len(self._plan.names))
+        if self.count >= goal:
+            return
+        with self._lock:
+            for store, size in zip(self._stores, self._sizes, strict=True):
+                store.reserve(-(-goal // size) * size)
+        wanted, steps = goal - self.count, super().extend(goal, stop)
+        with closing(steps):
+            if live:
+                yield from islice(steps, 1)
+            for sampler in () if self._pool.remote else self._plan.samplers:
+                sampler.expect(wanted, self.with_se, not live)
+            yield from steps
+
+    def _keep(self, outcome: tuple[Task, Replicates]) -> bool:
+        task, batch = outcome
+        with self._lock:
+            store = self._stores[task.cell]
+            if store.count == task.start:  # otherwise another thread was quicker
+                store.append(batch)
+                self._behind -= task.start == self.count
+            if not self._behind:
+                counts = [each.count for each in self._stores]
+                self.count = min(counts)
+                self._behind = counts.count(self.count)
+            return self.count > task.start
+
+    def rows(self, outputs: Ints, B: int, layer: int = 0) -> list[Floats]:
+        """Views of the first `B` replicates of some outputs or, with `layer=1`, of their SEs."""
+        cells, places = self._plan.cell_of_output[outputs], self._plan.place_of_output[outputs]
+        return [self._stores[i].data[layer, j, :B] for i, j in zip(cells, places, strict=True)]
+
+    def table(self, outputs: Ints, B: int, layer: int = 0) -> Floats:
+        """The same as one array."""
+        cells, places = self._plan.cell_of_output[outputs], self._plan.place_of_output[outputs]
+        if len(cells) == 1 or ((cells == cells[0]).all() and (np.diff(places) == 1).all()):
+            view: Floats = self._stores[cells[0]].data[layer, places[0] : places[-1] + 1, :B]
+            return view
+        return np.array(self.rows(outputs, B, layer))
+
+    def picks(self, cell: int, replicate: int) -> Ints | None:
+        """The units of a cell that made a replicate, whichever shortcut drew it."""
+        task = self._task(cell, replicate)
+        return self._plan.samplers[cell].picks(_stream(task), task.size, replicate - task.start)

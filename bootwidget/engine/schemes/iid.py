@@ -1,0 +1,247 @@
+"""The ordinary bootstrap, and its shortcuts. Each draws from exactly the same distribution."""
+
+import copy
+from collections.abc import Callable, Iterator
+from functools import partial, reduce
+
+import numpy as np
+import pandas as pd
+
+from bootwidget.basics.arrays import Floats, Ints, take, tally
+from bootwidget.cells.cell import Cell, Replicates
+from bootwidget.cells.sums import WIDEST_VECTOR, UnitSums, padded
+from bootwidget.data.layout import bootknife_picks
+from bootwidget.engine import compiled
+from bootwidget.engine.schemes.base import SCHEMES, Sampler, Scheme, batch_size
+from bootwidget.engine.tiles import TiledDraw
+from bootwidget.statistics.order import OrderModel
+
+_ROWS_PER_BINOMIAL = 64
+"""Drawing one value's count costs about as much as drawing this many rows."""
+_PROBED_ROWS = 4096
+_FEW_STRATA = 50
+"""Up to this many, or while they are large, each stratum is tiled on its own."""
+
+
+class PickedUnits(Sampler):
+    """The plain path, which serves every statistic and design."""
+
+    def __init__(self, cell: Cell) -> None:
+        super().__init__(cell)
+        self._order = cell.model.order if cell.layout.plain else None
+        self._arranged = (
+            cell if self._order is None else cell.holding(take(cell.columns, self._order))
+        )
+        if cell.sums:
+            self.gives_se = True
+            self.cost = cell.layout.units
+            self.se_cost = _influence_cost(cell.sums)
+            self.batch = batch_size(self.cost * np.sqrt(len(cell.model.estimate)))
+
+    def draw(self, rng: np.random.Generator, count: int, with_se: bool) -> Replicates:
+        return self._arranged.at_units(self.cell.layout.pick(rng, count), with_se)
+
+    def picks(self, rng: np.random.Generator, count: int, which: int) -> Ints:
+        units: Ints = self.cell.layout.pick(rng, count)[which]
+        return units if self._order is None else self._order[units]
+
+
+def _influence_cost(sums: UnitSums) -> float:
+    return sums.layout.units * len(sums.model.estimate) * (2 + sums.features / 16)
+
+
+class _BootknifeDraw:
+    """As `TiledDraw`, for a small stratum of which each resample leaves one unit out."""
+
+    def __init__(self, rng: np.random.Generator, among: slice, draws: int, count: int) -> None:
+        self._among, size = among, among.stop - among.start
+        self._weights = tally(bootknife_picks(rng, size, draws, (count, draws)), size)
+
+    def sums(self, table_of: Callable[[slice], Floats], width: int) -> Floats:
+        return self._weights @ table_of(self._among)
+
+    def weights(self) -> Iterator[tuple[slice, slice, Floats]]:
+        yield slice(0, len(self._weights)), self._among, self._weights
+
+
+class TiledSums(Sampler):
+    gives_se = True
+    workspace = 16_000_000
+
+    def __init__(self, cell: Cell, sums: UnitSums) -> None:
+        super().__init__(cell)
+        self._sums = sums
+        units = cell.layout.units
+        self.cost = units
+        self.se_cost = 0 if sums.multiplies else _influence_cost(sums)
+        # Enough resamples share each tile to pay for fetching it from memory.
+        self.batch = max(
+            batch_size(units / len(cell.layout.strata) + 2 * sums.features**1.5, 1 << 22),
+            50 if units < 3e6 else 10,
+        )
+
+    def _strata(self, rng: np.random.Generator, count: int) -> Iterator[TiledDraw | _BootknifeDraw]:
+        layout = self.cell.layout
+        strata = zip(layout.stratum_stretches(), layout.stratum_draws, layout.omitting, strict=True)
+        for units, draws, omits in strata:
+            yield (_BootknifeDraw if omits else TiledDraw)(rng, units, int(draws), count)
+
+    def _weights(
+        self, rng: np.random.Generator, count: int
+    ) -> Iterator[tuple[slice, slice, Floats]]:
+        for stratum in self._strata(rng, count):
+            yield from stratum.weights()
+
+    def draw(self, rng: np.random.Generator, count: int, with_se: bool) -> Replicates:
+        sums, draws = self._sums, self.cell.layout.draws
+        products = with_se and sums.multiplies
+        again = copy.deepcopy(rng) if with_se and not products else None
+        table, width = partial(sums.table, products=products), padded(sums.width(products))
+        parts = [sums.unpack(s.sums(table, width), products) for s in self._strata(rng, count)]
+        total = reduce(np.add, parts)
+        values = sums.value(total, draws)
+        if again:
+            return Replicates(
+                values, sums.se_from_weights(total, draws, self._weights(again, count))
+            )
+        return Replicates(values, sums.se_from_products(total, parts) if with_se else None)
+
+    def picks(self, rng: np.random.Generator, count: int, which: int) -> Ints:
+        weights = np.zeros(self.cell.layout.units, dtype=np.intp)
+        for resamples, units, piece in self._weights(rng, count):
+            if resamples.start <= which < resamples.stop:
+                weights[units] = piece[which - resamples.start]
+        return _shuffled(rng, which, np.repeat(np.arange(len(weights)), weights))
+
+    def expect(self, count: int, with_se: bool, wait: bool) -> None:
+        width = padded(self._sums.width(with_se and self._sums.multiplies))
+        if width <= WIDEST_VECTOR:
+            compiled.expect(count * self.cell.layout.draws, width, wait=wait)
+
+
+class DistinctRows(Sampler):
+    """When few rows differ, one multinomial over them stands for all the draws."""
+
+    workspace = 2_000_000
+
+    def __init__(self, cell: Cell, kinds: Ints) -> None:
+        super().__init__(cell)
+        self._kinds = kinds
+        counts = np.bincount(kinds)
+        # Kinds are numbered as they first appear, so the first rows usually hold them all.
+        early = kinds[:256] if kinds[:256].max() == len(counts) - 1 else kinds
+        example = np.empty(len(counts), dtype=np.intp)
+        example[early] = np.arange(len(early))
+        self._distinct = cell.holding(take(cell.columns, example))
+        self._shares = counts / cell.rows
+        self.gives_se = cell.sums is not None
+        self.cost = len(counts) * _ROWS_PER_BINOMIAL
+        self.batch = batch_size(self.cost, 1 << 20)
+
+    def _counts(self, rng: np.random.Generator, count: int) -> Ints:
+        counts = rng.multinomial(self.cell.layout.draws, self._shares, count)
+        return counts.astype(np.intp, copy=False)
+
+    def draw(self, rng: np.random.Generator, count: int, with_se: bool) -> Replicates:
+        return self._distinct.at_weights(self._counts(rng, count).astype(np.float64), with_se)
+
+    def picks(self, rng: np.random.Generator, count: int, which: int) -> Ints:
+        drawn = np.repeat(np.arange(len(self._shares)), self._counts(rng, count)[which])
+        counts = np.bincount(self._kinds)
+        within = _own_stream(rng, which).integers(counts[drawn])
+        rows = np.argsort(self._kinds, kind="stable")[(np.cumsum(counts) - counts)[drawn] + within]
+        return _shuffled(rng, which, rows)
+
+
+def _kinds_of_row(cell: Cell) -> Ints | None:
+    """A number for each distinct row, if there are few enough for that to pay."""
+    most = max(2, cell.rows // _ROWS_PER_BINOMIAL)
+    if cell.model.needs_rows or any(column.ndim > 1 for column in cell.columns):
+        return None
+    for column in cell.columns:
+        probe = np.sort(column[:: max(1, cell.rows // _PROBED_ROWS)])
+        if np.count_nonzero(probe[1:] != probe[:-1]) >= min(most, _PROBED_ROWS // 4):
+            return None
+    first = cell.columns[0]
+    binary = cell.statistic.family == "proportion"
+    kinds = (first != first[0]).astype(np.intp) if binary else pd.factorize(first)[0]
+    for column in cell.columns[1:]:
+        codes, values = pd.factorize(column)
+        kinds = pd.factorize(kinds * np.int64(len(values)) + codes)[0]
+    return kinds if kinds.max() < most else None
+
+
+class OrderStatistics(Sampler):
+    """A resample is `sorted[floor(n * U)]` for uniform U, so only some of the U need be drawn.
+
+    The order statistics of uniforms are running sums of gamma variables over their total.
+    """
+
+    def __init__(self, cell: Cell, model: OrderModel) -> None:
+        super().__init__(cell)
+        self._model = model
+        self._draws = cell.layout.draws
+        self._ranks = model.ranks(self._draws)
+        self._gaps = np.diff([-1, *self._ranks, self._draws])
+        self._span = model.span(self._draws)
+        self.cost = 16 * len(self._gaps) + self._span
+        self.batch = batch_size(self.cost)
+
+    def _places(self, rng: np.random.Generator, count: int) -> tuple[Floats, Floats]:
+        """Positions in the sorted rows: at the ranks, and between the first two."""
+        running = np.cumsum([rng.standard_gamma(gap, count) for gap in self._gaps], axis=0)
+        at_ranks = running[:-1] * (self.cell.rows / running[-1])
+        between = rng.random((count, self._span))
+        between *= (at_ranks[-1] - at_ranks[0])[:, None]
+        between += at_ranks[0][:, None]
+        return at_ranks, between
+
+    def draw(self, rng: np.random.Generator, count: int, with_se: bool) -> Replicates:
+        at_ranks, between = (
+            self._model.sorted.take(places.astype(np.intp), mode="clip")
+            for places in self._places(rng, count)
+        )
+        values = dict(zip(self._ranks, at_ranks, strict=True))
+        return Replicates(self._model.from_order(values, between, self._draws))
+
+    def picks(self, rng: np.random.Generator, count: int, which: int) -> Ints:
+        at_ranks, between = self._places(rng, count)
+        edges = [0, *at_ranks[:, which], self.cell.rows]
+        own = _own_stream(rng, which)
+        rest = [own.uniform(edges[i], edges[i + 1], gap - 1) for i, gap in enumerate(self._gaps)]
+        if self._span:
+            rest[1] = between[which]
+        places = np.concatenate([edges[1:-1], *rest]).astype(np.intp)
+        return _shuffled(rng, which, self._model.ranking.take(places, mode="clip"))
+
+
+def _own_stream(rng: np.random.Generator, which: int) -> np.random.Generator:
+    """For the details of one resample that its replicate does not depend on."""
+    return np.random.default_rng([int(rng.integers(2**63)), which])
+
+
+def _shuffled(rng: np.random.Generator, which: int, units: Ints) -> Ints:
+    return _own_stream(rng, which).permutation(units)
+
+
+def _fastest(cell: Cell) -> Sampler:
+    model = cell.model
+    if cell.layout.plain:
+        needs_every_draw = not isinstance(model, OrderModel) or model.span(cell.layout.draws)
+        if needs_every_draw and (kinds := _kinds_of_row(cell)) is not None:
+            return DistinctRows(cell, kinds)
+        if isinstance(model, OrderModel):
+            return OrderStatistics(cell, model)
+    if cell.sums and len(cell.layout.strata) <= max(_FEW_STRATA, cell.layout.units / 1_000):
+        return TiledSums(cell, cell.sums)
+    return PickedUnits(cell)
+
+
+IID = Scheme(
+    name="iid",
+    label="independent draws",
+    sampler=_fastest,
+    allows=frozenset({"cluster", "strata", "fraction", "shared clusters", "crossed clusters"}),
+    draws_units=True,
+)
+SCHEMES.add(IID, 1)

@@ -1,0 +1,138 @@
+"""Exact resampling of sums from raw random bits, a cache-sized tile of rows at a time.
+
+A multinomial shares each resample's draws among the tiles. Inside a tile of r rows, each 32 bits
+pick a number below r * r by Lemire's (2019) multiplication, and its two digits in base r are two
+rows. The few bit patterns that would favour some rows are rejected, and those draws are made
+again from a second stream. So every row is exactly equally likely.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from bootwidget.basics.arrays import Floats, Ints, stretches
+from bootwidget.basics.lazy import lazy
+from bootwidget.basics.uniform import digits
+from bootwidget.engine import compiled
+from bootwidget.engine.compiled import TILE
+
+_DRAWS_AT_ONCE = 1 << 19
+_TABLE_VALUES_AT_ONCE = 1 << 19
+_WIDEST_TAKEN = 2
+"""NumPy adds wider rows sooner by counting them and multiplying."""
+
+
+class TiledDraw:
+    """`count` resamples of `draws` from a stretch of units, to be read once: as sums or weights."""
+
+    def __init__(self, rng: np.random.Generator, among: slice, draws: int, count: int) -> None:
+        self._first = among.start
+        self._units = units = among.stop - among.start
+        self._count = count
+        self._rng = rng
+        if units <= TILE:
+            self._shares = np.full((1, count), draws, dtype=np.int64)
+        else:
+            sizes = np.diff(np.arange(0, units, TILE), append=units)
+            self._shares = np.ascontiguousarray(rng.multinomial(draws, sizes / units, count).T)
+
+    @lazy
+    def _spare(self) -> np.random.Generator:
+        return self._rng.spawn(1)[0]
+
+    def _chunks(self, tiles_at_once: int) -> Iterator[tuple[slice, Ints]]:
+        """Runs of tiles: their units, and their shares as (tiles, resamples)."""
+        for tiles in stretches(len(self._shares), tiles_at_once):
+            start, stop = tiles.start * TILE, min(tiles.stop * TILE, self._units)
+            yield slice(self._first + start, self._first + stop), self._shares[tiles]
+
+    def sums(self, table_of: Callable[[slice], Floats], width: int) -> Floats:
+        """(resamples, width): the sum of the table's rows over each resample."""
+        sums = np.zeros((self._count, width))
+        gather = compiled.gather_for(width)
+        for units, shares in self._chunks(_TABLE_VALUES_AT_ONCE // (TILE * width)):
+            table = table_of(units)
+            if gather:
+                self._add_compiled(gather, table, shares, sums)
+                continue
+            for tile, resamples, picks in self._picks(len(table), shares):
+                rows = table[tile]
+                narrow = width <= _WIDEST_TAKEN
+                sums[resamples] += picks.add_up(rows) if narrow else picks.weights() @ rows
+        return sums
+
+    def weights(self) -> Iterator[tuple[slice, slice, Floats]]:
+        """Pieces of the weights: (resamples, units, how often each was drawn)."""
+        for units, shares in self._chunks(1):
+            for _, resamples, picks in self._picks(units.stop - units.start, shares):
+                yield resamples, units, picks.weights()
+
+    def _redrawn(self, count: int) -> Ints:
+        """Rows of the last tile, the only one whose size can call for a rejection."""
+        return self._spare.integers(self._units % TILE, size=count).astype(np.intp, copy=False)
+
+    def _picks(self, rows: int, shares: Ints) -> Iterator[tuple[slice, slice, "_Picks"]]:
+        for tile, counts in zip(stretches(rows, TILE), shares, strict=True):
+            size = tile.stop - tile.start
+            for resamples in stretches(self._count, _DRAWS_AT_ONCE // size):
+                yield tile, resamples, _Picks(self._rng, self._redrawn, size, counts[resamples])
+
+    def _add_compiled(
+        self, gather: Callable[..., None], table: Floats, shares: Ints, sums: Floats
+    ) -> None:
+        state = self._rng.bit_generator.state
+        owed = np.zeros(self._count, dtype=np.int64)
+        gather(table, shares, state["state"]["state"], sums, owed)
+        self._rng.bit_generator.state = state
+        if count := owed.sum():
+            last_tile = table[(len(shares) - 1) * TILE :]
+            sums += _add_runs(last_tile.take(self._redrawn(count), axis=0), owed.astype(np.intp))
+
+
+class _Picks:
+    """The NumPy form: the rows that some resamples drew from one tile, as pairs.
+
+    Each resample starts on a new word. The draws that it has no use for pick the row `size`,
+    which stands for nothing.
+    """
+
+    def __init__(
+        self, rng: np.random.Generator, redrawn: Callable[[int], Ints], size: int, counts: Ints
+    ) -> None:
+        self._size = size
+        self._lengths = ((counts + 3) >> 2 << 1).astype(np.intp, copy=False)
+        ends = self._lengths.cumsum()
+        self._rows, rejected = digits(rng, size, int(ends[-1]) // 2)
+        rows = self._rows
+        surplus = -counts & 3
+        for back, (digit, pair) in enumerate([(1, 1), (0, 1), (1, 2)]):
+            rows[digit, ends[surplus > back] - pair] = size
+        if len(rejected):
+            pairs = rows.T[rejected]
+            pairs[pairs < size] = redrawn(int(np.count_nonzero(pairs < size)))
+            rows.T[rejected] = pairs
+
+    def add_up(self, table: Floats) -> Floats:
+        table = np.concatenate([table, np.zeros((1, table.shape[1]))])
+        drawn = table.take(self._rows[0], axis=0)
+        drawn += table.take(self._rows[1], axis=0)
+        return _add_runs(drawn, self._lengths)
+
+    def weights(self) -> Floats:
+        cells = len(self._lengths) * (self._size + 1)
+        self._rows += np.repeat(np.arange(0, cells, self._size + 1), self._lengths)
+        counts = np.bincount(self._rows.ravel(), minlength=cells)
+        return counts.reshape(len(self._lengths), -1)[:, :-1].astype(np.float64)
+
+
+def _add_runs(rows: Floats, lengths: Ints) -> Floats:
+    """The sums of consecutive runs of rows, some of which may be empty."""
+    # NumPy adds a pair of floats fastest as one complex number.
+    packed = rows.view(np.complex128) if rows.shape[1] % 2 == 0 else rows
+    starts = lengths.cumsum() - lengths
+    if lengths.all():
+        return np.add.reduceat(packed, starts).view(np.float64)
+    sums = np.zeros((len(lengths), packed.shape[1]), dtype=packed.dtype)
+    filled = np.flatnonzero(lengths)
+    sums[filled] = np.add.reduceat(packed, starts[filled])
+    return sums.view(np.float64)

@@ -1,0 +1,180 @@
+"""The workers: this thread, a pool of threads, or a remote executor. Results come in order."""
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from itertools import islice, tee
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from bootwidget.basics.arrays import keep_freed_memory
+from bootwidget.basics.checks import MAX_WORKERS
+from bootwidget.basics.lazy import lazy
+from bootwidget.engine.blas import BlasKeeper
+from bootwidget.engine.remote import (
+    DaskRemote,
+    ExecutorClosed,
+    ExecutorRemote,
+    Future,
+    is_dask_client,
+)
+
+Payload = TypeVar("Payload")
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_WORK_WORTH_A_THREAD = 2_000_000
+_SECONDS_PER_THREAD_TASK = 0.002
+_SECONDS_PER_REMOTE_TASK = 0.2
+_POLL_SECONDS = 0.05
+
+
+class Cancelled(Exception):  # noqa: N818
+    """The work was told to stop."""
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _run_batch(
+    work: Callable[[Payload, Item], Outcome], items: list[Item], payload: Payload
+) -> tuple[list[Outcome], float]:
+    keep_freed_memory()
+    started = time.perf_counter()
+    with np.errstate(all="ignore"):
+        return [work(payload, item) for item in items], time.perf_counter() - started
+
+
+class WorkerPool(Generic[Payload]):
+    """Applies functions to one payload, which travels to each remote worker once."""
+
+    def __init__(
+        self,
+        payload: Payload,
+        workers: int | None = 1,
+        executor: Any = None,
+        *,
+        most_threads: int = MAX_WORKERS,
+    ) -> None:
+        """`most_threads` limits only the threads that the user did not ask for."""
+        self.payload = payload
+        self._workers = workers
+        self._executor = executor
+        self._most_threads = most_threads
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(WorkerPool, most_threads=self._most_threads), (self.payload, self._workers)
+
+    @property
+    def remote(self) -> bool:
+        return self._executor is not None
+
+    def serving(self, payload: Any) -> "WorkerPool[Any]":
+        """The same workers, for another payload."""
+        return WorkerPool(payload, self._workers, self._executor, most_threads=self._most_threads)
+
+    @lazy
+    def _remote(self) -> DaskRemote | ExecutorRemote:
+        kind = DaskRemote if is_dask_client(self._executor) else ExecutorRemote
+        return kind(self._executor, self.payload)
+
+    def map(
+        self,
+        work: Callable[[Payload, Item], Outcome],
+        items: Iterable[Item],
+        effort: float,
+        stop: threading.Event | None = None,
+    ) -> Generator[Outcome, None, None]:
+        """`work(payload, item)` for each item. Closing the generator cancels what is pending.
+
+        `effort` is the number of values handled in all. Setting `stop` raises Cancelled.
+        Once the executor has closed, what is left is computed here.
+        """
+        stop = stop or threading.Event()
+        items = iter(items)
+        if self.remote:
+            sent, items = tee(items)
+            try:
+                with closing(self._map_remotely(work, sent, stop)) as outcomes:
+                    for outcome, _ in zip(outcomes, items, strict=True):
+                        yield outcome
+                return
+            except ExecutorClosed:  # a Result outlives the `with` block of its executor
+                self._executor = None
+        useful = min(_cores(), self._most_threads, 1 + int(effort // _WORK_WORTH_A_THREAD))
+        threads = self._workers or useful
+        if threads > 1 and (pool := _start_pool(threads)):
+            keeper = BlasKeeper()
+
+            def submit(task: Callable[[Payload], Any]) -> Future:
+                keeper.keep_until(future := pool.submit(task, self.payload))
+                return future
+
+            try:
+                yield from _in_order(submit, work, items, threads, _SECONDS_PER_THREAD_TASK, stop)
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
+                keeper.close()
+        else:
+            for item in items:
+                if stop.is_set():
+                    raise Cancelled
+                yield _run_batch(work, [item], self.payload)[0][0]
+
+    def _map_remotely(
+        self, work: Callable[[Payload, Item], Outcome], items: Iterator[Item], stop: threading.Event
+    ) -> Generator[Outcome, None, None]:
+        remote = self._remote
+        return _in_order(remote.submit, work, items, remote.slots, _SECONDS_PER_REMOTE_TASK, stop)
+
+
+def _start_pool(threads: int) -> ThreadPoolExecutor | None:
+    pool = ThreadPoolExecutor(threads, "bootwidget")
+    try:
+        pool.submit(int)
+    except RuntimeError:  # Pyodide has no threads
+        return None
+    return pool
+
+
+def _in_order(
+    submit: Callable[[Callable[[Any], Any]], Future],
+    work: Callable[[Payload, Item], Outcome],
+    items: Iterator[Item],
+    slots: int,
+    seconds_per_task: float,
+    stop: threading.Event,
+) -> Generator[Outcome, None, None]:
+    """Items travel in batches that grow until they outweigh the cost of sending them."""
+    pending: deque[Future] = deque()
+    size = 1
+    try:
+        while True:
+            while len(pending) < 3 * slots and (batch := list(islice(items, size))):
+                pending.append(submit(partial(_run_batch, work, batch)))
+            if not pending:
+                return
+            outcomes, seconds = _wait(pending[0], stop)
+            pending.popleft()
+            size = max(1, min(2 * size, int(len(outcomes) * seconds_per_task / (seconds + 1e-9))))
+            yield from outcomes
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def _wait(future: Future, stop: threading.Event) -> Any:
+    while not stop.is_set():
+        try:
+            return future.result(_POLL_SECONDS)
+        except TimeoutError:
+            if future.done():  # then the error was the task's own, or it has only just finished
+                return future.result()
+    raise Cancelled

@@ -1,1 +1,0 @@
-"""What the replicates say: results, tests, notes, coverage and calibration."""

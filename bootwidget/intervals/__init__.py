@@ -1,0 +1,1 @@
+"""From a finished distribution to intervals, tests and notes. Nothing here resamples."""

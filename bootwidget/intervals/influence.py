@@ -1,0 +1,160 @@
+"""Each row's or cluster's influence on the terms, and the corrections that follow from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bootwidget.basics.arrays import WORKSPACE, Floats, Ints, Mask, magnitude, stretches
+from bootwidget.cells.cell import Cell
+from bootwidget.data.layout import Layout
+
+
+class PowerSums(NamedTuple):
+    """Sums of powers of some rows of influence values, each row divided by its size."""
+
+    sizes: Floats
+    """About the largest value of each row."""
+    squares: Floats
+    """By stratum."""
+    cubes: Floats
+    fourths: Floats
+
+    @classmethod
+    def of(cls, patterns: Floats, groups: Layout) -> "PowerSums":
+        count, sizes = len(patterns), magnitude(patterns)
+        squares = np.zeros((count, len(groups.strata)))
+        cubes, fourths = np.zeros((2, count))
+        for piece in stretches(
+            groups.units, groups.units if groups.stratified else WORKSPACE // count
+        ):
+            values = patterns[:, piece] / sizes
+            squared = values * values
+            squares += groups.to_strata(squared)
+            cubes += np.vecdot(squared, values)
+            fourths += np.vecdot(squared, squared)
+        return cls(sizes[:, 0] * squares.any(axis=1), squares, cubes, fourths)
+
+
+@dataclass(frozen=True, eq=False)
+class Influence:
+    """What one cell contributes to some terms. Its squares add up to the plug-in variance.
+
+    A term's influence values are a multiple of one of the `patterns`. So a baseline keeps one copy
+    of its own, however many arms are compared with it.
+    """
+
+    cell: Cell
+    terms: Ints
+    patterns: Floats
+    """(patterns, groups)"""
+    pattern_of_term: Ints
+    multiples: Floats
+    groups: Layout
+    """The number of groups in each stratum."""
+    combined: Ints | None
+    """Where many strata were combined into fewer, the stratum of `groups` that holds each."""
+
+    power_sums: PowerSums
+    """Of the patterns. They are kept, since a card selects terms anew for every frame."""
+
+    @property
+    def layout(self) -> Layout:
+        return self.cell.layout
+
+    def of(self, term: int) -> Floats:
+        """The influence of each group on one of the `terms`."""
+        place = int(np.argmax(self.terms == term))
+        return np.asarray(self.multiples[place] * self.patterns[self.pattern_of_term[place]])
+
+    @property
+    def sizes(self) -> Floats:
+        """For each term, about its largest value, with the sign of its multiple."""
+        return np.asarray(self.power_sums.sizes[self.pattern_of_term] * self.multiples)
+
+    def scaled_power_sums(self, unit: Floats) -> tuple[Floats, Floats, Floats]:
+        """In each term's `unit`: the squares by stratum of `layout`, cubes and fourth powers."""
+        _, squares, cubes, fourths = self.power_sums
+        if self.combined is not None:
+            units = self.layout.strata
+            shares = units / np.bincount(self.combined, units)[self.combined]
+            squares = squares[:, self.combined] * shares
+        own, factor = self.pattern_of_term, self.sizes / unit
+        return squares[own] * factor[:, None] ** 2, cubes[own] * factor**3, fourths[own] * factor**4
+
+    def select(self, kept: Mask, numbers: Ints) -> "Influence":
+        """For some of the terms, which get new `numbers`."""
+        used, pattern_of_term = np.unique(self.pattern_of_term[kept], return_inverse=True)
+        return replace(
+            self,
+            terms=numbers,
+            patterns=self.patterns if len(used) == len(self.patterns) else self.patterns[used],
+            pattern_of_term=pattern_of_term,
+            multiples=self.multiples[kept],
+            power_sums=PowerSums(*(sums[used] for sums in self.power_sums)),
+        )
+
+    def derive(self, gradient: Floats) -> "Influence":
+        """For functions of all the terms, given their (functions, terms) gradient."""
+        slopes = np.zeros((len(self.patterns), len(gradient)))
+        np.add.at(slopes, self.pattern_of_term, (gradient[:, self.terms] * self.multiples).T)
+        terms, patterns = np.arange(len(gradient)), slopes.T @ self.patterns
+        return replace(
+            self,
+            terms=terms,
+            patterns=patterns,
+            power_sums=PowerSums.of(patterns, self.groups),
+            pattern_of_term=terms,
+            multiples=np.ones(len(terms)),
+        )
+
+    @property
+    def by_unit(self) -> bool:
+        return self.groups.units == self.layout.units
+
+
+@dataclass(frozen=True, eq=False)
+class Corrections:
+    """For each term, how the intervals allow for skew and for a small sample."""
+
+    acceleration: Floats
+    df: Floats
+    """Satterthwaite's degrees of freedom over the arms and strata."""
+    se_inflation: Floats
+    """The factor by which the bootstrap SE falls short of the unbiased one."""
+    concentration: Floats
+    """The sum of fourth powers over the squared sum of squares: 3/n for normal values."""
+
+
+def corrections_from(influences: Sequence[Influence], count: int) -> Corrections:
+    size = np.zeros(count)
+    for part in influences:
+        size[part.terms] = np.maximum(size[part.terms], np.abs(part.sizes))
+    size[size == 0] = 1
+    squares, cubes, fourths, drawn, variance, noise, weight, weight_noise = np.zeros((8, count))
+    for part in influences:
+        units = part.layout.strata
+        spare = np.maximum(units - 1, 1)
+        by_stratum, own_cubes, own_fourths = part.scaled_power_sums(size[part.terms])
+        cubes[part.terms] += own_cubes
+        fourths[part.terms] += own_fourths
+        unbiased = by_stratum * (units / spare)
+        squares[part.terms] += by_stratum.sum(axis=1)
+        drawn[part.terms] += np.where(part.layout.omitting, unbiased, by_stratum).sum(axis=1)
+        variance[part.terms] += unbiased.sum(axis=1)
+        noise[part.terms] += (unbiased**2 / spare).sum(axis=1)
+        # A small arm that happens to vary little must not borrow the large one's freedom. So the
+        # arms are also weighed as if their units varied alike (Bell and McCaffrey 2002).
+        share = np.where(by_stratum.any(axis=1), 1, 1e-9) / part.layout.units
+        weight[part.terms] += share
+        weight_noise[part.terms] += share**2 / max(1, part.layout.units - len(units))
+    by_design = weight**2 / weight_noise
+    varies = squares > 0
+    squares[~varies] = drawn[~varies] = noise[~varies] = 1
+    return Corrections(
+        acceleration=cubes / (6 * squares**1.5),
+        df=np.where(varies, np.minimum(variance**2 / noise, by_design), by_design),
+        se_inflation=np.sqrt(np.where(varies, variance / drawn, 1 + 1 / by_design)),
+        concentration=fourths / squares**2,
+    )

@@ -1,0 +1,91 @@
+"""The distribution-free interval for a quantile, from the binomial law of order statistics."""
+
+from functools import partial
+
+import numpy as np
+from scipy.special import bdtr
+
+from bootwidget.basics.arrays import Floats, Mask
+from bootwidget.intervals.distribution import Distribution, Side
+from bootwidget.intervals.methods.base import METHODS, Method
+from bootwidget.intervals.methods.formulas import dependence_refusal, formula_refusal, from_arms
+from bootwidget.intervals.term import Estimand
+from bootwidget.statistics.order import OrderModel
+
+
+def rows_needed(q: float, tail: float) -> float:
+    """The sample size from which both ends are finite."""
+    far = max(q, 1 - q)
+    return np.inf if far == 1 else float(np.ceil(np.log(tail) / np.log(far)))
+
+
+def beyond_reach(d: Distribution) -> Mask:
+    """The terms with too few rows to bound their quantile on both sides, at 95%."""
+    q = d.estimand.quantity.q
+    if q is None:
+        return np.zeros(len(d), dtype=bool)
+    rows = np.array([[cell.rows for cell in arm.cells] for arm in d.sides]).min(axis=0)
+    return np.asarray(rows < rows_needed(q, 0.025))
+
+
+def _interpolated(values: Floats, q: float, p: Floats) -> Floats:
+    """Between the two order statistics whose confidence brackets p (Beran and Hall 1993)."""
+    if q in (0, 1):
+        return np.where(p > 0.5, np.inf, values[-1]) if q else np.where(p < 0.5, -np.inf, values[0])
+    n = len(values)
+    reach = 8 * np.sqrt(n * q * (1 - q)) + 20
+    ranks = np.arange(max(0, int(n * q - reach)), min(n, int(n * q + reach)))
+    # The binomial probabilities by their ratios: at a million rows `bdtr` on each is far slower.
+    log_mass = np.cumsum(np.log((n - ranks[1:] + 1) / ranks[1:] * q / (1 - q)))
+    running = np.append(0, np.cumsum(np.exp(log_mass - log_mass.max())))
+    first, last = bdtr(ranks[[0, -1]], n, q)
+    confidence = first + (last - first) * running / running[-1]
+    ends = (-np.inf if ranks[0] == 0 else None, np.inf if ranks[-1] == n - 1 else None)
+    return np.asarray(np.interp(p, confidence, values[ranks], *ends))
+
+
+def _limit(q: float, arm: Side, p: Floats) -> Floats:
+    limits = np.empty(np.broadcast_shapes(p.shape, (len(arm.cells), 1)))
+    for term, (cell, tails) in enumerate(
+        zip(arm.cells, np.broadcast_to(p, limits.shape), strict=True)
+    ):
+        assert isinstance(cell.model, OrderModel)
+        limits[term] = _interpolated(cell.model.sorted, q, tails)
+    estimate = arm.estimate[:, None]
+    return np.where(p < 0.5, np.minimum(limits, estimate), np.maximum(limits, estimate))
+
+
+def _endpoints(d: Distribution, p: Floats) -> Floats:
+    q = d.estimand.quantity.q
+    assert q is not None
+    return from_arms(partial(_limit, q), d, p)
+
+
+def _refusal(estimand: Estimand) -> str | None:
+    reason = formula_refusal("order-statistic", "a quantile", ("quantile",), estimand)
+    if reason or estimand.quantity.q is None:
+        return reason
+    fewest = min(cell.rows for cell in estimand.cells)
+    if fewest < rows_needed(estimand.quantity.q, 0.025) and not estimand.design.shared_clusters:
+        return None
+    return dependence_refusal("order-statistic", estimand)
+
+
+def _breakdown(d: Distribution) -> tuple[Mask, str]:
+    """An endpoint that independent rows cannot bound, dependent ones cannot either."""
+    reason = dependence_refusal("order-statistic", d.estimand)
+    return ~beyond_reach(d) & (reason is not None), reason or ""
+
+
+METHODS.add(
+    Method(
+        name="order",
+        label="Order statistics",
+        summary="Ranks of the data, chosen by the binomial law. Valid for any population.",
+        endpoints=_endpoints,
+        objection=_refusal,
+        breakdown=_breakdown,
+        families=("quantile",),
+    ),
+    34,
+)

@@ -1,0 +1,91 @@
+"""The formulas for a proportion, which also serve any other two values, rescaled."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from scipy.special import ndtri
+
+from bootwidget.basics.arrays import Floats, Mask
+from bootwidget.intervals.arms import two_values
+from bootwidget.intervals.distribution import Distribution, Side
+from bootwidget.intervals.methods.base import METHODS, Method
+from bootwidget.intervals.methods.formulas import dependence_refusal, formula_refusal, from_arms
+from bootwidget.intervals.term import Estimand
+
+Formula = Callable[[Floats, Floats, Floats], Floats]
+_NOT_TWO_VALUES = 'The {} interval is for a proportion, or any two values. Use method="auto".'
+
+
+def _wald(share: Floats, n: Floats, z: Floats) -> Floats:
+    return np.asarray(share + z * np.sqrt(share * (1 - share) / n))
+
+
+def _agresti_coull(share: Floats, n: Floats, z: Floats) -> Floats:
+    return _wald((share * n + z * z / 2) / (n + z * z), n + z * z, z)
+
+
+def _wilson(share: Floats, n: Floats, z: Floats) -> Floats:
+    reach = z * np.sqrt(share * (1 - share) * n + z * z / 4)
+    limit = (share * n + z * z / 2 + reach) / (n + z * z)
+    return np.where(((share == 0) & (z < 0)) | ((share == 1) & (z > 0)), share, limit)
+
+
+def _endpoints(formula: Formula, d: Distribution, p: Floats) -> Floats:
+    low, high = np.hsplit(two_values(d), 2)
+
+    def limit(arm: Side, p: Floats) -> Floats:
+        n = np.array([[float(cell.layout.independent_units)] for cell in arm.cells])
+        share = np.clip((arm.estimate[:, None] - low) / (high - low), 0, 1)
+        return np.asarray(low + (high - low) * formula(share, n, ndtri(p)))
+
+    return from_arms(limit, d, p)
+
+
+def is_two_valued(d: Distribution) -> Mask:
+    return np.asarray(np.isfinite(two_values(d)[:, 0]))
+
+
+def _refusal(name: str, estimand: Estimand) -> str | None:
+    if reason := formula_refusal(name, "a proportion", ("proportion", "mean"), estimand):
+        return reason
+    if estimand.design.shared_clusters:
+        return dependence_refusal(name, estimand)
+    if estimand.quantity.family == "mean" and all(
+        np.isnan(cell.two_values).all() for cell in estimand.cells
+    ):
+        return _NOT_TWO_VALUES.format(name)
+    if (reason := dependence_refusal(name, estimand)) is None:
+        return None
+    # With no successes at all, resampling says nothing, and each cluster counts as one trial.
+    return None if any((np.ptp(c.two_values, 1) == 0).any() for c in estimand.cells) else reason
+
+
+def all_alike(d: Distribution) -> Mask:
+    """The terms with an arm that has no successes, or no failures."""
+    by_arm = [arm.estimate[:, None] == two_values(d) for arm in d.sides]
+    return np.asarray(np.any(by_arm, axis=(0, 2)))
+
+
+def _breakdown(name: str, d: Distribution) -> tuple[Mask, str]:
+    if reason := dependence_refusal(name, d.estimand):
+        return ~all_alike(d), reason
+    return ~is_two_valued(d), _NOT_TWO_VALUES.format(name)
+
+
+def _add(name: str, label: str, summary: str, formula: Formula, position: int) -> None:
+    method = Method(
+        name=name,
+        label=label,
+        summary=summary,
+        endpoints=partial(_endpoints, formula),
+        objection=partial(_refusal, label),
+        breakdown=partial(_breakdown, label),
+        families=("proportion",),
+    )
+    METHODS.add(method, position)
+
+
+_add("wilson", "Wilson", "The shares that a score test would not reject.", _wilson, 31)
+_add("agresti_coull", "Agresti-Coull", "Wald's, after adding a few of each.", _agresti_coull, 32)
+_add("wald", "Wald", "The textbook formula. It covers poorly near 0 and 1.", _wald, 33)

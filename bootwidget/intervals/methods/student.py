@@ -1,0 +1,53 @@
+"""Student's t interval for means and coefficients, and Welch's for a difference."""
+
+import numpy as np
+from scipy.special import stdtrit
+
+from bootwidget.basics.arrays import Floats
+from bootwidget.intervals.distribution import Distribution, Side
+from bootwidget.intervals.methods.base import METHODS, Method
+from bootwidget.intervals.methods.formulas import dependence_refusal, formula_refusal, from_arms
+from bootwidget.intervals.term import Estimand
+
+
+def _se_and_df(arm: Side) -> tuple[Floats, Floats]:
+    """Each term's classical SE and its degrees of freedom, as columns."""
+    table = arm.each(lambda cell: np.column_stack(np.broadcast_arrays(*cell.model.classical_se)))
+    return table[:, :1], np.maximum(table[:, 1:], 1)
+
+
+def _limit(arm: Side, p: Floats) -> Floats:
+    se, df = _se_and_df(arm)
+    return np.asarray(arm.estimate[:, None] + stdtrit(df, p) * se)
+
+
+def _endpoints(d: Distribution, p: Floats) -> Floats:
+    contrast = d.estimand.contrast
+    if contrast is None or contrast.relative:
+        return from_arms(_limit, d, p)
+    (a, a_df), (b, b_df) = map(_se_and_df, d.sides)
+    se = np.hypot(a, b)
+    share = np.where(se > 0, a / se, 1) ** 2
+    df = 1 / (share**2 / a_df + (1 - share) ** 2 / b_df)
+    return np.asarray(d.estimate[:, None] + stdtrit(df, p) * se)
+
+
+def _refusal(estimand: Estimand) -> str | None:
+    families = ("mean", "proportion", "coefficient")
+    reason = formula_refusal("t", "means and regression coefficients", families, estimand)
+    if not reason and estimand.design.strata:
+        return 'The t interval ignores the strata. Use method="auto".'
+    return reason or dependence_refusal("t", estimand)
+
+
+METHODS.add(
+    Method(
+        name="t",
+        label="Student t",
+        summary="The classical formula, which assumes normal errors. It uses no resamples.",
+        endpoints=_endpoints,
+        objection=_refusal,
+        families=("mean", "coefficient"),
+    ),
+    30,
+)

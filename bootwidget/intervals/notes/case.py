@@ -1,0 +1,77 @@
+"""What each check is given: a method applied to a distribution."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import compress
+
+import numpy as np
+
+from bootwidget.basics.arrays import Floats, Ints, Mask, magnitude
+from bootwidget.basics.lazy import lazy
+from bootwidget.basics.note import Note
+from bootwidget.basics.wording import listed
+from bootwidget.cells.cell import Cell
+from bootwidget.intervals.distribution import Distribution
+from bootwidget.intervals.limits import ConfidenceLimits, tails
+from bootwidget.statistics.order import OrderModel
+
+ENOUGH_TO_STAND_OUT = 15
+
+
+def centred(values: Floats) -> Floats:
+    """Less their mean, and scaled so that their powers cannot overflow."""
+    deviations = values - values.mean()
+    return np.asarray(deviations / magnitude(deviations))
+
+
+def prefix(terms: Sequence[str]) -> str:
+    """How a note begins if it concerns only these terms."""
+    return f"{listed(terms)}: " if terms else ""
+
+
+class Case:
+    """The intervals of one estimand that are being checked, with what several checks ask."""
+
+    def __init__(
+        self, limits: ConfidenceLimits, places: Ints, part: Distribution, level: float
+    ) -> None:
+        self.distribution, self.estimand, self.level = part, part.estimand, level
+        self.rule = limits.rule
+        self.methods = [limits.methods[place] for place in places]
+        self.refusals = [limits.refusals[place] for place in places]
+        self.served: Mask = np.array([reason is None for reason in self.refusals])
+        self.resampled: Mask = self.served & [method.mc_se is not None for method in self.methods]
+        self._limits, self._places = limits, places
+
+    @lazy
+    def endpoints(self) -> Floats:
+        """(terms, 2)"""
+        return self._limits.endpoints(tails(self.level))[self._places]
+
+    def note(self, kind: str, terms: Mask, text: str, *, serious: bool = False) -> Iterator[Note]:
+        """A note if it concerns any term, naming them unless it concerns all."""
+        if terms.any():
+            everyone = terms.sum() == len(self._limits.methods)
+            names = () if everyone else tuple(compress(self.distribution.names, terms))
+            yield Note(kind, prefix(names) + text, serious, names)
+
+    @property
+    def every_term(self) -> Mask:
+        return np.ones(len(self.distribution), dtype=bool)
+
+    def terms_of(self, affected: Callable[[Cell], bool]) -> Mask:
+        cells = set(filter(affected, self.distribution.cells))
+        return np.array([not cells.isdisjoint(term.cells) for term in self.distribution.terms])
+
+    @property
+    def knows_influence(self) -> bool:
+        """Whether the jackknife is at hand, and says something about single rows."""
+        d = self.distribution
+        return bool(d.influences) and rows_can_stand_out(d)
+
+
+def rows_can_stand_out(d: Distribution) -> bool:
+    """Whether the influence of a single row or cluster is worth looking at."""
+    if not d.cells or d.units.max() < ENOUGH_TO_STAND_OUT:
+        return False
+    counted = d.estimand.quantity.family == "proportion" and not d.estimand.design.cluster
+    return not counted and not isinstance(d.cells[0].model, OrderModel)

@@ -1,0 +1,36 @@
+"""Notes for the rows, groups and strata that play no part in the result or in its spread."""
+
+from collections.abc import Iterator
+
+from bootwidget.basics.note import Note
+from bootwidget.basics.wording import listed
+from bootwidget.intervals.notes.case import Case
+
+
+def _small_groups(case: Case) -> Iterator[Note]:
+    for reason, labels in case.estimand.left_out.items():
+        yield Note("small_groups", f"Left out, with {reason}: {listed(labels, 6)}.", serious=True)
+
+
+def _small_strata(case: Case) -> Iterator[Note]:
+    if case.estimand.design.strata:
+        lonely = sum(int((cell.layout.strata == 1).sum()) for cell in case.distribution.cells)
+        if lonely:
+            unit = case.estimand.unit_noun
+            text = (
+                f"{lonely:,} of the strata {'has' if lonely == 1 else 'have'} a single {unit}, "
+                "which adds nothing to the spread, so the interval is too narrow. Merge small "
+                "strata."
+            )
+            yield Note("small_strata", text, serious=True)
+
+
+def _dropped(case: Case) -> Iterator[Note]:
+    sample = case.estimand.sample
+    if sample and (dropped := sample.dropped):
+        total = dropped + len(sample.table)
+        text = f"Dropped {dropped:,} of {total:,} rows for a missing value in a column in use."
+        yield Note("dropped", text)
+
+
+CHECKS = (_small_groups, _small_strata, _dropped)

@@ -1,0 +1,1 @@
+"""Figures and tables, described once and drawn as SVG, Plotly or text."""

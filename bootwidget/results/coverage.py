@@ -1,0 +1,85 @@
+"""The Coverage that users hold: the numbers of `CoverageStudy`, with their displays."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from bootwidget.basics.checks import check_choice
+from bootwidget.data.value_type import ValueType
+from bootwidget.intervals.methods import METHODS
+from bootwidget.plots import report
+from bootwidget.plots.coverage import stack_figure
+from bootwidget.plots.digits import Digits, percent
+from bootwidget.plots.figure import Axis, Figure, Label, dots, lines
+from bootwidget.studies.coverage import CoverageStudy
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+
+def _label(method: str) -> str:
+    return METHODS[method].label
+
+
+class Coverage(CoverageStudy):
+    """What `coverage` returns."""
+
+    def _rates_figure(self) -> Figure:
+        rates, errors = self.tally.coverage[:, 0], 2 * self.tally.mc_error[:, 0]
+        rows = -np.arange(len(rates), dtype=np.float64)
+        labels = list(map(_label, self.tally.methods))
+        ends = np.clip(np.column_stack([rates - errors, rates + errors]), 0, 1)
+        x = Axis.around(ValueType(), [*ends.ravel(), self.level, self.level - 0.03])
+        x = Axis(x.low, x.high, [(v, percent(round(v, 9))) for v, _ in x.ticks if 0 <= v <= 1])
+        y = Axis(rows[-1] - 0.6, 0.6, list(zip(rows.tolist(), labels, strict=True)))
+        texts = tuple(f"{name}: {rate:.1%}" for name, rate in zip(labels, rates, strict=True))
+        marks = [
+            lines([self.level] * 2, [y.low, y.high], "truth", dashed=True),
+            lines(ends, rows[:, None], width=2.5),
+            dots(rates, rows, width=8, texts=texts),
+        ]
+        aim = [Label(self.level, f"aim {percent(self.level)}", "truth")]
+        return Figure("Coverage, give or take two SEs", x, y, marks, aim, 6 + 22 * len(rows))
+
+    def _headings(self) -> tuple[str, str]:
+        return (
+            f"Coverage of {percent(self.level)} intervals: {self.title}",
+            f"{self.simulations:,} samples of {self.sample_text} · {self.B:,} resamples each · "
+            f"truth {self._spell(self.tally.truth)} · seed {self.seed}",
+        )
+
+    @property
+    def _spell(self) -> Digits:
+        return Digits(self.value_type, self.tally.truth, 0)
+
+    def _table(self) -> pd.DataFrame:
+        tally = self.tally
+        widths = tally.widths
+        typical = float(np.nan_to_num(widths, posinf=0).max())
+        spell = Digits(self.value_type.difference, typical, typical / 10)
+        shares = {
+            "Covers": tally.coverage,
+            "± SE": tally.mc_error,
+            "Truth below": tally.miss_low,
+            "Truth above": tally.miss_high,
+        }
+        shares |= {"No interval": tally.undefined} if tally.undefined.any() else {}
+        columns = {name: [f"{share:.1%}" for share in own[:, 0]] for name, own in shares.items()}
+        columns["Median width"] = list(map(spell, widths))
+        return pd.DataFrame(columns, index=list(map(_label, tally.methods)))
+
+    def plot(self, method: str | None = None) -> "go.Figure":
+        """A Plotly Figure of each method's coverage, over one method's first 100 intervals."""
+        from bootwidget.plots.to_plotly import to_plotly
+
+        methods = self.tally.methods
+        place = methods.index(check_choice("method", method or methods[0], methods))
+        stack = stack_figure(self.tally, self.value_type, place, 0, self._spell)
+        return to_plotly([self._rates_figure(), stack], *self._headings(), titled=True)
+
+    def __repr__(self) -> str:
+        return report.as_text(self._headings(), self._table())
+
+    def _repr_html_(self) -> str:
+        return report.as_html(self._headings(), self._table(), [self._rates_figure()])

@@ -1,0 +1,326 @@
+"""The Result that `bootstrap` returns."""
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import cloudpickle
+import numpy as np
+import pandas as pd
+
+from bootwidget.analysis.analysis import Analysis
+from bootwidget.basics import checks
+from bootwidget.basics.arrays import Array, Floats
+from bootwidget.basics.checks import Alternative
+from bootwidget.basics.lazy import lazy
+from bootwidget.intervals.arms import default_null
+from bootwidget.intervals.derive import Derivation
+from bootwidget.intervals.distribution import Distribution
+from bootwidget.intervals.interval import Interval, Test, endpoints_at, p_values, untestable
+from bootwidget.intervals.limits import ConfidenceLimits
+from bootwidget.intervals.methods import check_method
+from bootwidget.intervals.notes import Note, Warned, notes_on
+from bootwidget.intervals.term import place_of
+from bootwidget.intervals.views import Selection
+from bootwidget.plots import report
+from bootwidget.plots.presentation import Presentation
+from bootwidget.results import tables
+from bootwidget.studies.permutation import permutation_p_values
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+    from bootwidget.card.widget import Card
+
+
+class Result:
+    """What `bootstrap` returns. It is immutable and can be pickled.
+
+    With one term the numbers are scalars. With several they are Series indexed by term.
+    """
+
+    _analysis: Analysis
+    _distribution: Distribution
+    _applied: dict[str, ConfidenceLimits]
+
+    def __init__(
+        self, analysis: Analysis, distribution: Distribution, warned: Warned | None = None
+    ) -> None:
+        """Use `bootwidget.bootstrap` to make one. With `warned`, new serious notes are warnings."""
+        vars(self).update(_analysis=analysis, _distribution=distribution, _applied={})
+        if warned is not None:
+            vars(self)["_warned"] = warned
+            warned.warn(self.notes)
+
+    @lazy
+    def _warned(self) -> Warned:
+        # A result from a card or a pickle has shown its own notes already.
+        warned = Warned()
+        warned.record(self.notes)
+        return warned
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"A Result is immutable: call bootstrap again to change {name}.")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        self.__setattr__(name, None)
+
+    def _settings(self) -> tuple[object, ...]:
+        types = tuple(term.value_type for term in self._distribution.terms)
+        return self.terms, types, self.B, self.seed, self.level, self.method
+
+    def __eq__(self, other: object) -> bool:
+        """The same settings and, to rounding, the same replicates."""
+        if not isinstance(other, Result):
+            return NotImplemented
+        ours, theirs = self._distribution, other._distribution
+        return self._settings() == other._settings() and np.allclose(
+            ours.replicates,
+            theirs.replicates,
+            rtol=1e-12,
+            atol=np.nan_to_num(ours.tolerance),
+            equal_nan=True,
+        )
+
+    def __hash__(self) -> int:
+        return hash(self._settings())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # cloudpickle, since the statistic may be a lambda.
+        analysis = self._analysis.under(self._analysis.request.replace(executor=None))
+        return _unpickled, (cloudpickle.dumps((analysis, self.B)),)
+
+    def _limits(self, method: str | None = None) -> ConfidenceLimits:
+        name = self.method if method is None else check_method(method)
+        if name not in self._applied:
+            complete = self._analysis.complete(self.B, [name], self._distribution)
+            vars(self)["_distribution"] = complete
+            self._applied[name] = ConfidenceLimits(complete, name)
+        return self._applied[name]
+
+    def _level(self, level: float | None) -> float:
+        return self.level if level is None else checks.check_level(level)
+
+    def _warn_of(self, limits: ConfidenceLimits, level: float) -> None:
+        """Warn of what another method or level adds to the result's own notes."""
+        if (limits.rule.name, level) != (self.method, self.level):
+            self._warned.warn(notes_on(limits, level))
+
+    def _values(self, values: Floats, *, differences: bool = False) -> Any:
+        terms = self._distribution.terms
+        return tables.by_term(self.terms, tables.restored(terms, values, differences=differences))
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        """The names of the numbers that were estimated."""
+        return self._distribution.names
+
+    @property
+    def estimate(self) -> Any:
+        """The statistic on the data."""
+        return self._values(self._distribution.estimate)
+
+    @property
+    def se(self) -> Any:
+        """The standard deviation of the replicates."""
+        return self._values(self._distribution.se, differences=True)
+
+    @property
+    def bias(self) -> Any:
+        """The mean of the replicates less the estimate."""
+        return self._values(self._distribution.bias, differences=True)
+
+    @property
+    def replicates(self) -> Array:
+        """Read-only, in the order drawn, NaN where failed: (B,), or (B, terms) with several."""
+        return tables.replicates(self._distribution)
+
+    @property
+    def n(self) -> int:
+        """The rows in use."""
+        return sum(cell.rows for cell in self._distribution.cells)
+
+    @property
+    def B(self) -> int:  # noqa: N802
+        """The number of resamples."""
+        return self._distribution.B
+
+    @property
+    def seed(self) -> int:
+        """The seed that gives this result again."""
+        return self._analysis.request.seed
+
+    @property
+    def level(self) -> float:
+        """The confidence level that is reported unless another is asked for."""
+        return self._analysis.request.level
+
+    @property
+    def method(self) -> str:
+        """As it was asked for. `interval().method` names what `"auto"` picked."""
+        return self._analysis.request.method
+
+    @property
+    def dropped(self) -> int:
+        """The rows dropped for a missing value."""
+        sample = self._distribution.estimand.sample
+        return sample.dropped if sample else 0
+
+    @property
+    def failed(self) -> Any:
+        """The resamples on which the statistic was undefined."""
+        return tables.by_term(self.terms, self._distribution.failed)
+
+    @property
+    def block_length(self) -> Any:
+        """The mean length of a block under `bw.blocks()`, and otherwise 1."""
+        lengths = [term.block_length for term in self._distribution.terms]
+        return tables.by_term(self.terms, np.array(lengths, dtype=np.float64))
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """What to know before relying on the interval, the serious ones first."""
+        return notes_on(self._limits(), self.level)
+
+    def _serving(self, method: str | None, level: float) -> tuple[ConfidenceLimits, Any]:
+        """The limits and their method's name, unless there is no interval for any term."""
+        limits = self._limits(method)
+        if all(limits.refusals):
+            raise ValueError(limits.refusals[0])
+        self._warn_of(limits, level)
+        names = [each.name for each in limits.methods]
+        served = {name for name, reason in zip(names, limits.refusals, strict=True) if not reason}
+        return limits, served.pop() if len(served) == 1 else tables.by_term(self.terms, names)
+
+    def interval(
+        self,
+        method: str | None = None,
+        level: float | None = None,
+        alternative: Alternative = "two-sided",
+    ) -> Interval:
+        """A confidence interval; `"less"` gives an upper bound and `"greater"` a lower one.
+
+        Raises ValueError, with the reason, if the method does not apply. If it fails for only some
+        terms, their endpoints are NaN, and `result[term].interval()` gives the reason.
+        """
+        level, alternative = self._level(level), checks.check_alternative(alternative)
+        limits, name = self._serving(method, level)
+        values, mc_se = endpoints_at(limits, level, alternative)
+        low, high = map(self._values, values.T)
+        low_error, high_error = (self._values(end, differences=True) for end in mc_se.T)
+        return Interval(low, high, name, level, (low_error, high_error))
+
+    def _reported_null(self, null: Floats) -> Any:
+        alike = (null == null[0]).all() and len(
+            {t.value_type for t in self._distribution.terms}
+        ) == 1
+        return self._distribution.value_type.restore_one(null[0]) if alike else self._values(null)
+
+    def test(
+        self, null: Any = None, alternative: Alternative = "two-sided", method: str | None = None
+    ) -> Test:
+        """Test that the true value is `null`, by inverting the interval, so the two agree.
+
+        `null` defaults to no effect: 0, or 1 for `contrast="ratio"`, 0.5 for the AUC, and what
+        `derive` makes of those. `"greater"` is the alternative that the truth exceeds it. A
+        p-value from resampling is never below 1 / (B + 1).
+        """
+        alternative = checks.check_alternative(alternative)
+        limits, name = self._serving(method, self.level)
+        d = limits.distribution
+        if null is not None:
+            values = np.array([term.value_type.measure("null", null) for term in d.terms])
+        elif np.isnan(values := default_null(d)).all():
+            raise ValueError(
+                "There is no natural null here: 0 is at the edge of what these data could give, or "
+                "has no meaning. Pass the value to test, as in test(0.5). To test paired wins and "
+                "losses, bootstrap their difference, with -1 for a loss and 1 for a win, or use "
+                'compare= with cluster="id".'
+            )
+        if all(reasons := untestable(limits)):
+            raise ValueError(reasons[0])
+        p = tables.by_term(self.terms, p_values(limits, values, alternative))
+        return Test(p, self._reported_null(values) if null is None else null, alternative, name)
+
+    def permutation_test(
+        self, alternative: Alternative = "two-sided", B: int | None = None
+    ) -> Test:
+        """Test that the arms have the same distribution, by permuting their labels.
+
+        It tries every permutation if there are at most `B`, and otherwise `B` random ones.
+        """
+        alternative, d = checks.check_alternative(alternative), self._distribution
+        count = self.B if B is None else checks.check_resamples(B)
+        p = permutation_p_values(self._analysis, d.terms, count, alternative)
+        null = self._reported_null(default_null(d))
+        return Test(tables.by_term(self.terms, p), null, alternative, "permutation")
+
+    def __getitem__(self, term: object) -> "Result":
+        """One term as a Result of its own."""
+        place = place_of(term, self.terms)
+        analysis = self._analysis.viewed(Selection((self.terms[place],)))
+        one = Result(analysis, self._distribution.select(np.array([place])))
+        warned = vars(one)["_warned"] = self._warned
+        # A note on several terms quotes the worst one's figures, so its text can differ here.
+        notes, kinds = one.notes, warned.kinds
+        warned.record(note for note in notes if note.kind in kinds)
+        warned.warn(notes)
+        return one
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.terms)
+
+    def derive(self, function: Callable[..., Any]) -> "Result":
+        """A Result for a function of the terms, from the same resamples.
+
+        Write `lambda t: t["x"] / t["Intercept"]`, or name the terms as parameters:
+        `lambda x, Intercept: x / Intercept`.
+        """
+        analysis = self._analysis.viewed(Derivation(function, self._distribution))
+        return Result(analysis, analysis.distribution(self.B), self._warned.copy())
+
+    def summary(self, method: str | None = None, level: float | None = None) -> pd.DataFrame:
+        """One row for each term. An endpoint is NaN if there is no interval; `notes` says why."""
+        limits, level = self._limits(method), self._level(level)
+        self._warn_of(limits, level)
+        return tables.summary(limits, level)
+
+    def _presentation(self, method: str | None = None, level: float | None = None) -> Presentation:
+        limits, level = self._limits(method), self._level(level)
+        self._warn_of(limits, level)
+        return Presentation(limits, self._analysis.request.replace(level=level))
+
+    def plot(self, method: str | None = None, level: float | None = None) -> "go.Figure":
+        """A Plotly Figure: the histogram of the replicates, or a forest plot of several terms."""
+        from bootwidget.plots.to_plotly import to_plotly
+
+        shown = self._presentation(method, level)
+        title, facts = shown.headings(len(self.terms))
+        return to_plotly(shown.figures(len(self.terms)), title, f"{shown.answer()} · {facts}")
+
+    def explore(self, show: Iterable[str] | None = None) -> "Card":
+        """This analysis in the widget. `show` is as for `bootwidget.explore`."""
+        from bootwidget.card.widget import Card
+
+        return Card.of(self._analysis, show, Result)
+
+    def save(self, path: str | PathLike[str], show: Iterable[str] | None = None) -> Path:
+        """Write the card as one HTML file that works with no kernel and no network."""
+        from bootwidget.card import export
+
+        return export.save_analysis(path, self._analysis, self.B, show)
+
+    def __repr__(self) -> str:
+        shown = self._presentation()
+        return report.as_text(shown.headings(), shown.table(), self.notes)
+
+    def _repr_html_(self) -> str:
+        shown = self._presentation()
+        return report.as_html(shown.headings(), shown.table(), shown.figures(), self.notes)
+
+
+def _unpickled(packed: bytes) -> Result:
+    analysis, B = pickle.loads(packed)
+    return Result(analysis, analysis.distribution(B))

@@ -1,0 +1,112 @@
+"""Trial calls of a function of the user's: the rows to try, and whether two forms agree on them."""
+
+from collections.abc import Iterable, Iterator
+from itertools import cycle, islice
+
+import numpy as np
+import pandas as pd
+
+from bootwidget.basics.arrays import Floats, Ints, spans
+from bootwidget.data.design import Design, split
+from bootwidget.statistics.functions.caller import Caller, Outcome
+
+Parts = tuple[Ints, ...]
+"""The rows of one call: a set for each sample that the function takes."""
+
+FEW, MANY = 3, 16
+"""Trials to show what a function reads, and to show that a quicker form changes nothing."""
+
+
+class Trials:
+    """Rows as the analysis will pass them. They do not depend on its seed."""
+
+    def __init__(self, rows: int, design: Design, samples: int) -> None:
+        self._cluster = design.cluster
+        every = np.arange(rows)
+        arms = [split(group, design.compare) for group in split(every, design.by).values()]
+        self.whole: Parts = (every,)
+        cells: list[Parts] = [(arm,) for group in arms for arm in group.values()]
+        if samples == 2 and design.compare:
+            in_baseline = design.compare.codes == design.baseline
+            self.whole = every[~in_baseline], every[in_baseline]
+            cells = [
+                (arm, group[design.baseline])
+                for group in arms
+                for code, arm in group.items()
+                if code != design.baseline and design.baseline in group
+            ]
+        elif samples == 2:
+            self.whole, cells = (every, every), []
+        self.cells = [parts for parts in cells if min(map(len, parts)) > 1] or [self.whole]
+        """The groups and arms, as they were passed."""
+
+    def _drawn(self, rng: np.random.Generator, rows: Ints, *, repeats: bool) -> Ints:
+        codes = pd.factorize(self._cluster.codes[rows])[0] if self._cluster else None
+        count = len(rows) if codes is None else codes.max() + 1
+        picks = rng.integers(count, size=count) if repeats else rng.permutation(count)
+        if codes is None:
+            return rows[picks]
+        sizes = np.bincount(codes)
+        by_cluster = rows[np.argsort(codes, kind="stable")]
+        return by_cluster[spans((np.cumsum(sizes) - sizes)[picks], sizes[picks])]
+
+    def resamples(self, count: int, *, repeats: bool = True) -> Iterator[Parts]:
+        """From each cell in turn. Without `repeats` the rows or clusters are only shuffled."""
+        rng = np.random.default_rng(0)
+        for parts in islice(cycle(self.cells), count):
+            yield tuple(self._drawn(rng, rows, repeats=repeats) for rows in parts)
+
+    def without_repeats(self) -> Iterator[Parts]:
+        """Rows on which it cannot matter how copies are labelled."""
+        yield from self.cells[:FEW]
+        yield from self.resamples(FEW, repeats=False)
+
+
+def attempt(caller: Caller, parts: Parts) -> Outcome | None:
+    """None if the function raises an error, which a trial may well provoke."""
+    try:
+        with np.errstate(all="ignore"):
+            return caller.outcome(parts)
+    except Exception:
+        return None
+
+
+def close(ours: Floats, theirs: Floats) -> bool:
+    slack = 1e-13 * np.abs(ours[np.isfinite(ours)]).max(initial=0)
+    return ours.shape == theirs.shape and np.allclose(ours, theirs, 1e-10, slack, equal_nan=True)
+
+
+def same(ours: Outcome | None, theirs: Outcome | None) -> bool:
+    if ours is None or theirs is None:
+        return ours is theirs
+    names = [outcome.terms or () for outcome in (ours, theirs)]
+    if sorted(names[0]) != sorted(names[1]) or ours.value_type != theirs.value_type:
+        return False
+    if names[0] == names[1]:
+        return close(ours.values, theirs.values)
+    return close(ours.values[np.argsort(names[0])], theirs.values[np.argsort(names[1])])
+
+
+def agree(faithful: Caller, other: Caller, trials: Iterable[Parts]) -> bool:
+    """Whether the two give the same on every trial, and a value on some."""
+    ran = False
+    for parts in trials:
+        if not same(outcome := attempt(faithful, parts), attempt(other, parts)):
+            return False
+        ran = ran or outcome is not None
+    return ran
+
+
+def is_finite(outcome: Outcome | None) -> bool:
+    return outcome is not None and bool(np.isfinite(outcome.values).all())
+
+
+def first_difference(ours: Outcome, theirs: Outcome) -> tuple[str, str]:
+    """A value of each in words, from the first place at which they differ."""
+    pairs = enumerate(zip(ours.values, theirs.values, strict=False))
+    place = next((i for i, (a, b) in pairs if not close(np.array([a]), np.array([b]))), 0)
+    first, second = (each.value_type.restore_one(each.values[place]) for each in (ours, theirs))
+    if not isinstance(first, float) or not isinstance(second, float):
+        return str(first), str(second)
+    digits = next((d for d in range(4, 17) if f"{first:.{d}g}" != f"{second:.{d}g}"), 4)
+    return f"{first:.{digits}g}", f"{second:.{digits}g}"

@@ -1,0 +1,140 @@
+"""A statistic fitted to rows, in the forms that the engine can evaluate quickly.
+
+Values have the shape (terms, resamples). Weights have the shape (resamples, rows) and say how
+often each row was drawn. An undefined value is NaN.
+"""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from bootwidget.basics.arrays import WORKSPACE, Columns, Floats, Ints, Mask, stretches, tally
+from bootwidget.basics.lazy import lazy
+
+
+class Linearization(NamedTuple):
+    """A fit as least squares: the estimates move by `to_terms @ coordinates @ residuals`."""
+
+    coordinates: Floats
+    """(rank, rows), orthonormal."""
+    residuals: Floats
+    to_terms: Floats
+    """(terms, rank)"""
+
+
+class Model(ABC):
+    needs_rows = False
+    """Whether a resample must be given as its rows, as to a function, rather than as counts."""
+    takes_weights = True
+    batch: int | None = None
+    """The most resamples worth evaluating at once."""
+    effort = 1
+    """Temporary values per row and resample, roughly."""
+    order: Ints | None = None
+    """An order of the rows in which the model is quicker, if they are not in it already."""
+
+    def __init__(self, columns: Columns) -> None:
+        self.columns = columns
+        self.rows: int = columns[0].shape[-1]
+        self.trials: float = self.rows - 1
+        """The independent chances that a perfect score had to fall short."""
+
+    @abstractmethod
+    def at_weights(self, weights: Floats) -> Floats: ...
+
+    def at_rows(self, rows: Ints) -> Floats:
+        return self.at_weights(tally(rows, self.rows))
+
+    @lazy
+    def estimate(self) -> Floats:
+        return self.at_weights(np.ones((1, self.rows)))[:, 0]
+
+    @property
+    def has_leave_one_out(self) -> bool:
+        return type(self).leave_one_out is not Model.leave_one_out
+
+    def leave_one_out(self) -> Floats:
+        """The value without each row in turn. Define it where they can all be had in O(n)."""
+        raise NotImplementedError
+
+    def linearization(self) -> Linearization | None:
+        """For a fit in which a few rows or clusters can have most of the leverage."""
+        return None
+
+    def series(self, rows: slice) -> Columns:
+        """The numeric columns in which dependence between neighbouring rows would show."""
+        return [column[rows] for column in self.columns if column.dtype.kind in "biuf"]
+
+    @lazy
+    def classical_se(self) -> tuple[Floats, float]:
+        """The textbook standard errors and their degrees of freedom, for the t interval."""
+        raise NotImplementedError
+
+
+class TwoSampleModel(Model):
+    """Fitted to the rows of all arms, of which it compares two sets at a time."""
+
+    @abstractmethod
+    def between(self, arm: Floats, baseline: Floats) -> Floats:
+        """For two sets of weights, each 0 outside its own sample."""
+
+    def between_rows(self, arm: Ints, baseline: Ints) -> Floats:
+        """For one resample: (terms, 1)."""
+        return self.between(tally(arm[None], self.rows), tally(baseline[None], self.rows))
+
+    def between_members(self, arm: Mask, baseline: Mask) -> Floats:
+        """For (resamples, rows) memberships, as in a permutation."""
+        if not self.needs_rows:
+            return self.between(arm.astype(np.float64), baseline.astype(np.float64))
+        pairs = zip(arm, baseline, strict=True)
+        return np.hstack([self.between_rows(*map(np.flatnonzero, pair)) for pair in pairs])
+
+    def at_weights(self, weights: Floats) -> Floats:
+        raise NotImplementedError("A two-sample statistic has no value on one sample.")
+
+
+class SumsModel(Model):
+    """A smooth function of sums over rows.
+
+    `features` has the shape (features, samples, rows) and `sums` (features, samples, resamples).
+    There is one sample unless a simulation has stacked many, and then each is a term.
+    """
+
+    cheap = True
+    """Whether `from_sums` costs about as little as adding up a row."""
+
+    @abstractmethod
+    def features(self, rows: slice) -> Floats: ...
+
+    @abstractmethod
+    def from_sums(self, sums: Floats, count: Floats) -> Floats: ...
+
+    @abstractmethod
+    def gradient(self, sums: Floats, count: Floats) -> Floats:
+        """Of `from_sums` with respect to `sums`: (features, terms, resamples)."""
+
+    def centred_on(self, rows: Mask) -> "SumsModel":
+        """The same model, with features that are most precise for these rows."""
+        return self
+
+    @lazy
+    def shape(self) -> tuple[int, int]:
+        features, samples, _ = self.features(slice(0, 1)).shape
+        return features, samples
+
+    def stretches(self) -> list[slice]:
+        return list(stretches(self.rows, WORKSPACE // (self.shape[0] * self.shape[1])))
+
+    @lazy
+    def total(self) -> Floats:
+        parts = [self.features(rows).sum(axis=-1, keepdims=True) for rows in self.stretches()]
+        return np.asarray(sum(parts))
+
+    @lazy
+    def estimate(self) -> Floats:
+        return self.from_sums(self.total, np.array([float(self.rows)]))[:, 0]
+
+    def at_weights(self, weights: Floats) -> Floats:
+        sums = sum(self.features(rows) @ weights[:, rows].T for rows in self.stretches())
+        return self.from_sums(np.asarray(sums), weights.sum(axis=1))

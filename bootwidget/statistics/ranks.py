@@ -1,0 +1,156 @@
+"""Rank statistics. The data are sorted once; a resample's ranks are running sums of its weights."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import betaln
+
+from bootwidget.basics.arrays import Columns, Floats, Ints
+from bootwidget.data.table import Name, Table
+from bootwidget.data.values import Kind, kind_of
+from bootwidget.statistics.base import STATISTICS, PreparedData, Statistic
+from bootwidget.statistics.models import Model
+from bootwidget.statistics.moments import check_binary
+
+
+def _unless_identity(order: Ints) -> Ints | None:
+    return None if (order[1:] > order[:-1]).all() else order
+
+
+def _arranged(weights: Floats, order: Ints | None) -> Floats:
+    return weights if order is None else weights.take(order, axis=1)
+
+
+class Midranks:
+    """For each of `values`, the weight of the `pool` below it plus half of that tied with it."""
+
+    def __init__(self, values: Floats, sorted_pool: Floats) -> None:
+        self._below = np.searchsorted(sorted_pool, values, side="left")
+        self._through = np.searchsorted(sorted_pool, values, side="right")
+        if np.array_equal(self._below, self._through):
+            self._through = self._below
+
+    def doubled(self, pool_weights: Floats) -> Floats:
+        running = np.zeros((len(pool_weights), pool_weights.shape[1] + 1))
+        np.cumsum(pool_weights, axis=1, out=running[:, 1:])
+        ranks = running.take(self._below, axis=1)
+        ranks += ranks if self._through is self._below else running.take(self._through, axis=1)
+        return ranks
+
+
+class Ranking:
+    """Twice the midranks of a column's own rows."""
+
+    def __init__(self, values: Floats) -> None:
+        order = np.argsort(values, kind="stable")
+        self.order = _unless_identity(order)
+        ordered = values[order]
+        first_of_ties = np.append(True, ordered[1:] != ordered[:-1])
+        self._starts = None if first_of_ties.all() else np.flatnonzero(first_of_ties)
+        place = np.empty_like(order)
+        place[order] = np.cumsum(first_of_ties) - 1
+        self._place = _unless_identity(place)
+
+    def doubled(self, weights: Floats) -> Floats:
+        tied = _arranged(weights, self.order)
+        if self._starts is not None:
+            tied = np.add.reduceat(tied, self._starts, axis=1)
+        ranks = np.cumsum(tied, axis=1)
+        ranks *= 2
+        ranks -= tied
+        return _arranged(ranks, self._place)
+
+
+class Spearman(Model):
+    effort = 2
+
+    def __init__(self, columns: Columns) -> None:
+        super().__init__(columns)
+        self._rankings = [Ranking(column) for column in columns]
+        self.order = self._rankings[0].order
+
+    def at_weights(self, weights: Floats) -> Floats:
+        count = weights.sum(axis=1, keepdims=True)
+        x, y = (ranking.doubled(weights) for ranking in self._rankings)
+        x -= count
+        y -= count
+        weighted = weights * x
+        across, spread = np.vecdot(weighted, y), np.vecdot(weighted, x)
+        spread *= np.vecdot(np.multiply(weights, y, out=weighted), y)
+        r = across / np.sqrt(np.where(spread > 1e-12, spread, np.nan))
+        return np.atleast_2d(np.clip(r, -1, 1))
+
+
+class AreaUnderCurve(Model):
+    """The chance that a positive outscores a negative, ties counting half."""
+
+    def __init__(self, columns: Columns) -> None:
+        super().__init__(columns)
+        label, score = columns
+        order = np.lexsort((score, label))
+        self.order = _unless_identity(order)
+        self._negatives = self.rows - np.count_nonzero(label)
+        self._scores = np.split(score[order], [self._negatives])
+        self._beaten = Midranks(self._scores[1], self._scores[0])
+        # A perfect score is as rare as Mann and Whitney say under no effect. But it cannot show
+        # more than that few of the smaller class are scored no better than by chance.
+        smaller = min(map(len, self._scores))
+        log_orders = -np.log(self.rows + 1) - betaln(smaller + 1, self.rows - smaller + 1)
+        self.trials = min(2 * smaller, log_orders / np.log(2))
+
+    def at_weights(self, weights: Floats) -> Floats:
+        negatives, positives = np.split(_arranged(weights, self.order), [self._negatives], axis=1)
+        pairs = negatives.sum(axis=1) * positives.sum(axis=1)
+        return np.atleast_2d(np.vecdot(positives, self._beaten.doubled(negatives)) / (2 * pairs))
+
+    def leave_one_out(self) -> Floats:
+        negatives, positives = map(len, self._scores)
+        won = self._beaten.doubled(np.ones((1, negatives)))[0] / 2
+        ahead = Midranks(*self._scores).doubled(np.ones((1, positives)))[0] / 2
+        without_negative = (won.sum() - (positives - ahead)) / ((negatives - 1) * positives)
+        without_positive = (won.sum() - won) / (negatives * (positives - 1))
+        values = np.empty(self.rows)
+        rows = slice(None) if self.order is None else self.order
+        values[rows] = np.concatenate([without_negative, without_positive])
+        return values[None]
+
+
+def _is_label(table: Table, name: Name) -> bool:
+    return kind_of(table.select([name]).snapshot().columns[name]) == "binary"
+
+
+class AucStatistic(Statistic):
+    def suits(self, kinds: Sequence[Kind]) -> bool:
+        return super().suits(kinds) and kinds[0] == "binary"
+
+    def inputs(self, table: Table, columns: list[Name] | None, design: list[Name]) -> list[Name]:
+        """The label is read even if it is also the strata, as it often is."""
+        whole = table.names if len(table.names) == 2 else None
+        rest = [name for name in table.names if name not in design]
+        if not whole and len(rest) == 1:
+            labels = [n for n in design if n in table.columns and _is_label(table, n)]
+            whole = [*labels, *rest] if len(labels) == 1 else None
+        return super().inputs(table, columns or whole, design)
+
+    def read(self, table: Table) -> PreparedData:
+        check_binary(table, "The AUC reads the label and then the score, and the label needs")
+        return super().read(table)
+
+    def subject(self, table: Table) -> str:
+        return "AUC" if table.form == "matrix" else "AUC of {1} for {0}".format(*table.names)
+
+
+STATISTICS.add(
+    Statistic(
+        name="spearman",
+        label="Spearman correlation",
+        fit=Spearman,
+        family="correlation",
+        reads=2,
+        bounds=(-1, 1),
+    ),
+    8,
+)
+STATISTICS.add(
+    AucStatistic(name="auc", label="AUC", fit=AreaUnderCurve, reads=2, bounds=(0, 1), null=0.5), 13
+)

@@ -1,0 +1,130 @@
+"""Logistic regression, by Newton's method on a batch of resamples at once."""
+
+import numpy as np
+
+from bootwidget.basics.arrays import WORKSPACE, Columns, Floats, stretches
+from bootwidget.basics.lazy import lazy
+from bootwidget.statistics.base import Statistic
+from bootwidget.statistics.models import Linearization, Model
+from bootwidget.statistics.regression.basis import NARROW, Basis, grams
+from bootwidget.statistics.regression.formula import Regression
+
+_MOST_STEPS = 80
+_SETTLED = 1e-4
+"""A step this small, in standard errors, leaves an error of about its square."""
+_TABULATED_PRODUCTS = 1 << 24
+
+
+class Logistic(Model):
+    """A coefficient that separation sends to infinity is undefined; the others are kept."""
+
+    effort = 3
+
+    def __init__(self, columns: Columns) -> None:
+        super().__init__(columns)
+        self._basis = basis = Basis(columns[0])
+        # With the sign of each outcome folded in, every row looks like a success.
+        self._signed = basis.all_coordinates()
+        self._signed *= 2 * columns[1] - 1
+        narrow = basis.rank <= NARROW and len(basis.pairs[0]) * self.rows < _TABULATED_PRODUCTS
+        self._products = basis.products(self._signed) if narrow else None
+        self._start = np.zeros(basis.rank)
+        values, solutions, self._inverses = self._maximize(np.ones((1, self.rows)))
+        self._estimate = values[:, 0]
+        if not np.isnan(self._estimate).any():
+            self._start = solutions[0]
+
+    @lazy
+    def estimate(self) -> Floats:
+        return self._estimate
+
+    def _misses(self, solutions: Floats, rows: slice) -> Floats:
+        """The fitted chance of the outcome that did not happen."""
+        odds = solutions @ self._signed[:, rows]
+        np.exp(odds, out=odds)
+        odds += 1
+        return np.asarray(np.reciprocal(odds, out=odds))
+
+    def _derivatives(self, solutions: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        """The score and the inverse of the information."""
+        score = np.zeros((len(weights), self._basis.rank))
+        information = np.zeros((*score.shape, self._basis.rank))
+        for rows in stretches(self.rows, WORKSPACE):
+            signed, misses = self._signed[:, rows], self._misses(solutions, rows)
+            weighted = weights[:, rows] * misses
+            score += weighted @ signed.T
+            weighted *= np.subtract(1, misses, out=misses)
+            if self._products is None:
+                information += grams(signed, weighted)
+            else:
+                information += self._basis.unpack(self._products[:, rows] @ weighted.T)
+        return score, self._basis.invert(information)
+
+    def _maximize(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
+        """The coefficients, the same in the basis, and the inverses of the information."""
+        solutions = np.tile(self._start, (len(weights), 1))
+        inverses = np.empty((len(weights), self._basis.rank, self._basis.rank))
+        moving = np.arange(len(weights))
+        taken, rise = np.zeros_like(solutions), np.zeros(len(solutions))
+        for turn in range(_MOST_STEPS):
+            points = solutions[moving] if turn else self._start[None]
+            score, inverses[moving] = self._derivatives(points, weights)
+            step = self._basis.solve(inverses[moving], score)
+            length = np.linalg.norm(step, axis=1)
+            # Newton can overshoot. So the log odds may at most double and add 2, on average, and
+            # a step that ends falling faster than it began rising is halved.
+            longest = 2 * np.sqrt(self.rows) + np.linalg.norm(points, axis=1)
+            step *= (longest / np.maximum(length, longest))[:, None]
+            overshot = np.vecdot(score, taken) < -rise
+            step[overshot] = -taken[overshot] / 2
+            solutions[moving] += step
+            taken = np.where(overshot[:, None], -step, step)
+            rise = np.where(overshot, rise / 2, np.vecdot(score, step))
+            if not (unsettled := overshot | (length > _SETTLED)).all():
+                moving, weights, taken, rise = (
+                    x[unsettled] for x in (moving, weights, taken, rise)
+                )
+            if not len(moving):
+                break
+        values = self._basis.coefficients(solutions, inverses)
+        if len(moving):  # separated: these would drift for ever
+            drifting = self._basis.moved_by(taken)
+            values[:, moving] = np.where(drifting, np.nan, values[:, moving])
+        return values, solutions, inverses
+
+    def at_weights(self, weights: Floats) -> Floats:
+        return self._maximize(weights)[0]
+
+    def linearization(self) -> Linearization | None:
+        if np.isnan(self._estimate).any():
+            return None
+        signs, misses = 2 * self.columns[1] - 1, self._misses(self._start[None], slice(None))[0]
+        spread = np.maximum(np.sqrt(misses * (1 - misses)), 1e-150)
+        weighted = self._signed * (signs * spread)
+        variances, axes = np.linalg.eigh(weighted @ weighted.T)
+        whitening = axes / np.sqrt(np.maximum(variances, 1e-300))
+        to_terms = self._basis.to_terms @ whitening
+        return Linearization(whitening.T @ weighted, signs * misses / spread, to_terms)
+
+    def series(self, rows: slice) -> Columns:
+        return list(self._signed[:, rows] * self._misses(self._start[None], rows))
+
+    @lazy
+    def classical_se(self) -> tuple[Floats, float]:
+        return self._basis.standard_errors(self._inverses[0]), np.inf
+
+
+def logistic(formula: str) -> Statistic:
+    """The coefficients, in log odds, of a logistic regression such as "bought ~ price + region"."""
+    if not isinstance(formula, str):
+        raise TypeError(f'formula must be text such as "y ~ x"; got {formula!r}.')
+    return Regression(
+        name="logistic",
+        label="logistic coefficients",
+        spelling=f"bw.logistic({formula!r})",
+        formula=formula,
+        binary_response=True,
+        fit=Logistic,
+        reads="formula",
+        family="coefficient",
+    )

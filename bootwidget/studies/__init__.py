@@ -1,0 +1,1 @@
+"""Further simulations: coverage, calibration and permutation tests."""

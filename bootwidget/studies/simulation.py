@@ -1,0 +1,241 @@
+"""Repeating an analysis on fresh samples, to see how its intervals fare against the truth."""
+
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from bootwidget.analysis.analysis import Analysis, expects_pivots
+from bootwidget.analysis.planning import check_defined, make_plan
+from bootwidget.analysis.request import Request
+from bootwidget.basics.arrays import Floats, Ints, Mask
+from bootwidget.basics.checks import MAX_WORKERS, TooFewRowsError
+from bootwidget.basics.progress import Steps, finish
+from bootwidget.basics.seeds import Purpose, new_seed, stream
+from bootwidget.data.value_type import ValueType
+from bootwidget.engine.describe import terms_of
+from bootwidget.engine.loop import Batches
+from bootwidget.engine.nested import samples_at_once
+from bootwidget.engine.plan import Plan
+from bootwidget.engine.run import Run
+from bootwidget.engine.workers import WorkerPool
+from bootwidget.intervals.limits import ConfidenceLimits, tails
+from bootwidget.intervals.methods import METHODS, check_method, offered_for
+from bootwidget.intervals.term import Estimand, main_term, place_of
+from bootwidget.studies.truth import truth_of
+
+SIMULATED_B = 2_000
+"""Resamples of each simulated sample, unless the user says otherwise."""
+
+
+def _first_usable_plan(request: Request) -> Plan:
+    """One unlucky sample from a population, with an arm too small, must not end the study."""
+    for attempt in range(20 if request.populations else 0):
+        with suppress(TooFewRowsError):
+            return make_plan(request.replace(seed=request.seed + attempt))
+    return make_plan(request)
+
+
+@dataclass(frozen=True, eq=False)
+class Repeats:
+    """Fresh samples for one term: from the population, or resamples of the real data."""
+
+    request: Request
+    plan: Plan
+    """The analysis of the seed's own sample."""
+    term: str
+    at_once: int
+
+    @classmethod
+    def of(cls, request: Request, term: object = None, *, stack: bool = True) -> "Repeats":
+        """`term` defaults to the first one that is not an intercept."""
+        plan = _first_usable_plan(request)
+        name = main_term(plan.names) if term is None else plan.names[place_of(term, plan.names)]
+        # Only independent rows with no design can be drawn as one long sample and cut up.
+        divisible = not request.has_design and all(
+            each.independent_rows and not (each.table and each.table.has_gaps)
+            for each in request.populations
+        )
+        stack = stack and (divisible or not request.populations)
+        return cls(
+            replace(request, executor=None), plan, name, samples_at_once(plan) if stack else 1
+        )
+
+    @property
+    def truth(self) -> float:
+        value = float(truth_of(self.request, self.plan)[self.plan.names.index(self.term)])
+        if np.isnan(value):
+            raise ValueError(
+                f"The population has no true {self.term}. Choose a statistic that it has, or give "
+                "the value as bw.population(..., truth=)."
+            )
+        return value
+
+    def batch(self, number: int) -> tuple[Plan, Ints, np.random.Generator]:
+        """The analysis of `at_once` samples, which of its terms they are, and a stream to go on."""
+        rng = stream(self.request.seed, Purpose.SIMULATION, number)
+        if not self.request.populations:
+            plan = self.plan.resampled(rng, self.at_once)
+        else:
+            assert self.request.n is not None
+            plan = make_plan(self.request, self.request.draw(rng, self.at_once * self.request.n))
+            if self.at_once > 1:
+                plan = plan.stacked(
+                    [[x.reshape(self.at_once, -1) for x in c.columns] for c in plan.cells]
+                )
+        return plan, np.flatnonzero([term == self.term for term in plan.names]), rng
+
+    def offset(self, own: ValueType) -> int:
+        """What to add to a sample's values, whose dates count from an origin of their own."""
+        return own.origin - self.plan.value_type.origin
+
+
+@dataclass(frozen=True, eq=False)
+class _Study:
+    """What each worker needs to simulate a batch."""
+
+    repeats: Repeats
+    methods: tuple[str, ...]
+    levels: Floats
+    B: int
+    truth: float
+
+
+def _simulate(study: _Study, task: tuple[int, threading.Event | None]) -> Floats:
+    """(methods, samples, 2 * levels) endpoints."""
+    number, stop = task
+    ends = np.full((len(study.methods), study.repeats.at_once, 2 * len(study.levels)), np.nan)
+    try:
+        plan, terms, rng = study.repeats.batch(number)
+    except TooFewRowsError:
+        return ends
+    if not len(terms) or np.isnan(plan.estimate[terms]).all():
+        return ends
+    run = Run(WorkerPool(plan), new_seed(rng), expects_pivots(study.methods), study.B)
+    finish(run.draw(study.B, stop))
+    analysis = Analysis(study.repeats.request, run)
+    distribution = analysis.complete(study.B, study.methods, places=terms, quiet=True, notes=False)
+    for place, name in enumerate(study.methods):
+        ends[place] = ConfidenceLimits(distribution, name).endpoints(tails(study.levels))
+    ends += study.repeats.offset(plan.value_type)
+    # An end that equals the truth but for rounding covers it.
+    return np.where(np.abs(ends - study.truth) <= distribution.tolerance, study.truth, ends)
+
+
+def usual_methods(estimand: Estimand) -> list[str]:
+    """Those that apply to an analysis and need no bootstrap within the bootstrap."""
+    quick = {"jackknife", "pivots"} if estimand.pivots_are_quick else {"jackknife"}
+    return [
+        rule.name
+        for rule in offered_for(estimand)
+        if not rule.refusal(estimand) and quick.issuperset(rule.likely_needs(estimand))
+    ]
+
+
+class Simulation:
+    """Each method's interval, at each level, on a growing number of fresh samples."""
+
+    def __init__(
+        self,
+        request: Request,
+        levels: Floats,
+        methods: Sequence[str] | None = None,
+        term: object = None,
+    ) -> None:
+        asked = [] if methods is None else list(dict.fromkeys(map(check_method, methods)))
+        nested = any("ranks" in getattr(METHODS[name], "needs", ()) for name in asked)
+        self.repeats = Repeats.of(request, term, stack=not nested)
+        plan = self.repeats.plan
+        if not request.populations:
+            check_defined(plan)
+        self.terms = terms_of(plan)
+        estimand = self.terms[plan.names.index(self.repeats.term)].estimand
+        if reason := next(filter(None, (METHODS[name].refusal(estimand) for name in asked)), None):
+            raise ValueError(reason)
+        self.methods = tuple(asked or usual_methods(estimand))
+        self.levels = levels
+        self.truth = self.repeats.truth
+        self.B = SIMULATED_B if request.B == "auto" else request.B
+        study = _Study(self.repeats, self.methods, levels, self.B, self.truth)
+        # One small sample at a time is mostly Python, which threads cannot share.
+        threads = self.repeats.at_once * plan.rows * self.B > 1_000_000
+        users_code = plan.statistic.black_box or not all(
+            p.independent_rows for p in request.populations
+        )
+        most = MAX_WORKERS if threads and not users_code else 1
+        self._pool = WorkerPool(study, request.workers, request.executor, most_threads=most)
+        self._stop: threading.Event | None = None
+        self._loop = Batches(
+            self._pool,
+            _simulate,
+            "samples",
+            size=self.repeats.at_once,
+            cost=self.B * plan.rows,
+            task=lambda number: (number, self._stop),
+        )
+
+    @property
+    def count(self) -> int:
+        return self._loop.count
+
+    def extend(self, count: int, stop: threading.Event | None = None) -> Steps:
+        """Simulate until there are `count` samples."""
+        self._stop = None if self._pool.remote else stop  # an Event cannot travel
+        return self._loop.extend(count, stop)
+
+    def tally(self, count: int) -> "Tally":
+        """The first `count` samples."""
+        low, high = np.split(np.concatenate(self._loop.outcomes(), axis=1)[:, :count], 2, axis=2)
+        return Tally(self.methods, self.levels, self.truth, low, high)
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Endpoints are (methods, samples, levels), and the shares below (methods, levels)."""
+
+    methods: tuple[str, ...]
+    levels: Floats
+    truth: float
+    low: Floats
+    high: Floats
+
+    @property
+    def count(self) -> int:
+        return int(self.low.shape[1])
+
+    @property
+    def covers(self) -> Mask:
+        """For each interval, whether it holds the truth."""
+        return (self.low <= self.truth) & (self.truth <= self.high)
+
+    @property
+    def coverage(self) -> Floats:
+        return np.asarray(self.covers.mean(axis=1))
+
+    @property
+    def widths(self) -> Floats:
+        """Each method's median width at the first level."""
+        with np.errstate(invalid="ignore"):
+            return pd.DataFrame((self.high - self.low)[..., 0]).median(axis=1).to_numpy()
+
+    @property
+    def miss_low(self) -> Floats:
+        """The truth is below the interval's low end."""
+        return np.asarray((self.truth < self.low).mean(axis=1))
+
+    @property
+    def miss_high(self) -> Floats:
+        """The truth is above the interval's high end."""
+        return np.asarray((self.truth > self.high).mean(axis=1))
+
+    @property
+    def undefined(self) -> Floats:
+        """The method gave no interval, which does not count as covering."""
+        return np.asarray((np.isnan(self.low) | np.isnan(self.high)).mean(axis=1))
+
+    @property
+    def mc_error(self) -> Floats:
+        return np.sqrt(self.coverage * (1 - self.coverage) / self.count)

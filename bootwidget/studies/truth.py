@@ -1,0 +1,61 @@
+"""The true value of each term: in the population, or in real data taken as the population."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from bootwidget.analysis.planning import make_plan
+from bootwidget.analysis.request import Request
+from bootwidget.basics.arrays import Floats
+from bootwidget.basics.seeds import Purpose, stream
+from bootwidget.engine.plan import Plan
+from bootwidget.populations import Population
+
+LARGE_SAMPLE = 1_000_000
+"""Where no formula gives the truth, it is the statistic on a sample this large."""
+
+
+def truth_of(request: Request, plan: Plan) -> Floats:
+    """In the floats and the order of `plan`'s terms."""
+    if not request.populations:
+        return plan.estimate_in_the_limit()
+    if plan.statistic.samples == 2 and len(request.populations) == 2:
+        # Neither population has such a value alone, so only a truth that was given will do.
+        given = [each for each in request.populations if each.truth is not None]
+        return _in_population(request, plan, given[0]) if given else plan.estimate * np.nan
+    values = [_in_population(request, plan, population) for population in request.populations]
+    return values[0] if len(values) == 1 else request.contrast.apply(*values)
+
+
+def _in_population(request: Request, plan: Plan, population: Population) -> Floats:
+    versus = len(request.populations) > 1
+    terms, value_type = (
+        (plan.prepared.terms, plan.prepared.value_type) if versus else (plan.names, plan.value_type)
+    )
+    statistic = request.statistic
+    truth = population.truth
+    if truth is None and request.columns is None:
+        truth = population.known.get(getattr(statistic, "formula", statistic.name).replace(" ", ""))
+    if truth is None and population.distribution and statistic.truth:
+        return np.array([float(statistic.truth(population.distribution()))])
+    if isinstance(truth, Mapping | pd.Series):
+        by_name = {str(term): value for term, value in truth.items()}
+        return np.array(
+            [value_type.measure("truth", by_name[t]) if t in by_name else np.nan for t in terms]
+        )
+    if truth is not None:
+        values = list(truth) if pd.api.types.is_list_like(truth) else [truth]
+        if len(values) != len(terms):
+            raise ValueError(
+                f"truth has {len(values)} value(s) for the terms {', '.join(terms)}. Give one for "
+                f"each, or a dict such as truth={{{terms[-1]!r}: 0.0}}."
+            )
+        return np.array([value_type.measure("truth", value) for value in values])
+    alone = replace(request, populations=(population,))
+    source = population.table or population.draw(stream(0, Purpose.TRUTH), LARGE_SAMPLE)
+    whole = make_plan(alone, alone.gather([source]))
+    limit = whole.estimate_in_the_limit() + (whole.value_type.origin - value_type.origin)
+    by_term = dict(zip(whole.names, limit, strict=True))
+    return np.array([by_term.get(term, np.nan) for term in terms])

@@ -1,1 +1,0 @@
-"""Everything that is seen: figures, reprs, the card, the export and the IPython extension."""
