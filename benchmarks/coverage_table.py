@@ -140,7 +140,8 @@ def _t_test(data: Any) -> float:
     return stats.ttest_ind(*(arm.x for _, arm in rows.groupby("arm")), equal_var=False).pvalue
 
 
-def _power(simulations: int, case: Case) -> list[str]:
+def _power(simulations: int, number: int) -> list[str]:
+    case = POWER[number]
     population = bw.population(case.source, case.truth)
     ours = [result[result.terms[-1]].test(0).pvalue for result in _results(case, simulations)]
     theirs = [_t_test(population.sample(case.n, SEED + i)) for i in range(simulations)]
@@ -151,7 +152,8 @@ def _power(simulations: int, case: Case) -> list[str]:
 def power_table(simulations: int) -> None:
     print_header("Power", ["Case", "n", "auto at 5%", "t at 5%", "auto at 1%", "t at 1%"])
     with ProcessPoolExecutor() as executor:
-        for case, row in zip(POWER, executor.map(partial(_power, simulations), POWER), strict=True):
+        rows = executor.map(partial(_power, simulations), range(len(POWER)))
+        for case, row in zip(POWER, rows, strict=True):
             print_row([case.name, case.n, *row])
 
 
