@@ -22,12 +22,12 @@ SEARCH_PATH = os.pathsep.join([str(SCRIPTS), os.environ["PATH"]])
 PYTEST = ("python", "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
 
 
-def call(program: str, *arguments: str) -> None:
+def call(program: str, *arguments: str, folder: Path = ROOT) -> None:
     """Run a program, from .venv if it is there, and stop if it fails."""
     print("+", program, *arguments, flush=True)
     path = shutil.which(program, path=SEARCH_PATH) or sys.exit(f"{program} is not installed.")
     environment = os.environ | {"PATH": SEARCH_PATH, "VIRTUAL_ENV": str(VENV)}
-    if status := subprocess.call([path, *arguments], cwd=ROOT, env=environment):
+    if status := subprocess.call([path, *arguments], cwd=folder, env=environment):
         sys.exit(status)
 
 
@@ -64,13 +64,17 @@ def lint() -> None:
     call("ruff", "format", "--check")
     call("mypy")
     call("lint-imports")
-    call("npm", "install", "--no-audit", "--no-fund")
-    call("npm", "run", "lint")
-    call("npm", "run", "typecheck")
+    _npm("install", "--no-audit", "--no-fund")
+    _npm("run", "lint")
+    _npm("run", "typecheck")
     committed = _bundle()
-    call("npm", "run", "build")
+    _npm("run", "build")
     if _bundle() != committed:
         sys.exit("The bundle was stale. It has been rebuilt: commit bootwidget/card/static.")
+
+
+def _npm(*arguments: str) -> None:
+    call("npm", *arguments, folder=ROOT / "js")
 
 
 def _bundle() -> dict[Path, str]:
