@@ -137,7 +137,7 @@ class Analysis:
         """The largest Monte Carlo SE of an endpoint, as a share of its interval's width."""
         found, method = self.distribution(B), self.request.method
         needs = lacking(found, method)
-        # A nested bootstrap has a size of its own, so its noise does not fall with B.
+        # A nested bootstrap has a size of its own, so a larger B does not lower its MC error.
         if "ranks" in needs or ("pivots" in needs and not self.run.plan.gives_se):
             method = "percentile"
         limits = ConfidenceLimits(self.complete(B, [method], found, notes=False), method)

@@ -185,7 +185,7 @@ def _checked(given: dict[str, Any], from_population: bool) -> dict[str, Any]:
         "n": lambda n: n if n is None else checks.check_whole("n", n, 2, most_rows),
         "level": checks.check_level,
         "method": check_method,
-        "fraction": lambda share: checks.check_share("fraction", share, "0.5", ends=(1,)),
+        "fraction": lambda share: checks.check_share("fraction", share, "0.5", inclusive=(1,)),
         "seed": checks.check_seed,
         "missing": lambda way: checks.check_choice(
             "missing", way, ("auto", "drop", "keep", "raise")

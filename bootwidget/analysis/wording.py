@@ -30,7 +30,7 @@ def sample_text(terms: Sequence[Term], request: Request) -> str:
     if not resampling.draws_units:
         text += f", by {resampling.label}"
     if resampling.serial:
-        least, most = (f"{end(term.block_length for term in terms):.3g}" for end in (min, max))
+        least, most = (f"{pick(term.block_length for term in terms):.3g}" for pick in (min, max))
         text += f" of {least}" if least == most else f" of {least} to {most}"
     if resampling.fraction < 1:
         text += f", drawing {100 * resampling.fraction:.3g}% at a time"

@@ -43,10 +43,12 @@ def check_number(name: str, value: object, example: str) -> float:
     return float(value)
 
 
-def check_share(name: str, value: object, example: str, *, ends: Sequence[float] = ()) -> float:
-    """A number strictly between 0 and 1, or one of `ends`."""
+def check_share(
+    name: str, value: object, example: str, *, inclusive: Sequence[float] = ()
+) -> float:
+    """A number strictly between 0 and 1, or one of `inclusive`."""
     share = check_number(name, value, example)
-    if 0 < share < 1 or share in ends:
+    if 0 < share < 1 or share in inclusive:
         return share
     fix = f"Did you mean {share / 100:g}?" if 1 < share < 100 else f"Try {name}={example}."
     raise ValueError(f"{name} must lie between 0 and 1; got {name}={value!r}. {fix}")

@@ -12,6 +12,8 @@ from bootwidget.basics.scales import LINEAR, LOG, LOG_OF_ONE_PLUS, Scale
 
 @dataclass(frozen=True)
 class Contrast:
+    """A way to compare an arm with the baseline: a difference, a ratio or a lift."""
+
     name: str
     heading: str
     term: str

@@ -70,7 +70,7 @@ class SortedRows:
         edge = 0.5 / np.maximum(self.count, 2)
         low, z, high = (ndtri(np.clip(p + step, edge, 1 - edge)) for step in (-reach, 0, reach))
         slope = (self.quantile(ndtr(high)) - self.quantile(ndtr(low))) / (high - low)
-        if self._unbounded:  # an end that is surely infinite does not vary
+        if self._unbounded:  # an endpoint that is surely infinite does not vary
             slope = np.where(self.quantile(ndtr(high)) == self.quantile(ndtr(low)), 0, slope)
         density = np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
         least = edge * np.pi / np.sqrt(6)  # the most extreme replicate follows Gumbel's law

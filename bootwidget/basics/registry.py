@@ -8,6 +8,8 @@ from typing import Generic, Protocol, TypeVar
 
 
 class Named(Protocol):
+    """Anything that a registry can hold."""
+
     @property
     def name(self) -> str: ...
 
@@ -26,6 +28,8 @@ def suggest(given: object, choices: Iterable[object]) -> str:
 
 
 class Registry(Generic[Entry]):
+    """Entries by name, in menu order. An unknown name gets an error that lists the choices."""
+
     def __init__(self, argument: str, also: str = "") -> None:
         self._argument = argument
         self._also = also

@@ -11,6 +11,8 @@ from bootwidget.basics.arrays import Floats
 
 @dataclass(frozen=True)
 class Scale:
+    """A transformation, with its inverse, on which a statistic is closer to normal."""
+
     forward: Callable[[Floats], Floats]
     back: Callable[[Floats], Floats]
     slope: Callable[[Floats], Floats]

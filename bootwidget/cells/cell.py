@@ -112,7 +112,7 @@ class Cell:
             np.hstack([self.model.at_rows(self.layout.rows_of(p)[None]) for p in picks])
         )
 
-    def holding(self, columns: Columns) -> "Cell":
+    def with_columns(self, columns: Columns) -> "Cell":
         """The same statistic on other rows, with no clusters or strata."""
         layout = Layout(np.array(columns[0].shape[-1:]), fraction=self.layout.fraction)
         return replace(self, columns=columns, layout=layout, source=None)

@@ -12,7 +12,7 @@ from bootwidget.basics.checks import MAX_GROUPS, TooFewRowsError
 from bootwidget.basics.registry import suggest
 from bootwidget.data.sample import Sample
 from bootwidget.data.table import Table
-from bootwidget.data.values import spelled
+from bootwidget.data.values import label_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class Factor:
     levels: "pd.Index[Any]"
 
     def label(self, code: int) -> str:
-        return spelled(self.levels[code])
+        return label_of(self.levels[code])
 
 
 def _factor(table: Table) -> Factor:
@@ -39,6 +39,8 @@ def _factor(table: Table) -> Factor:
 
 @dataclass(frozen=True, eq=False)
 class Design:
+    """The groups, arms, clusters and strata of a sample."""
+
     by: Factor | None = None
     compare: Factor | None = None
     cluster: Factor | None = None
@@ -114,13 +116,13 @@ def read_design(sample: Sample, baseline: object) -> Design:
         return design
     if sample.emptied and not design.by:
         raise ValueError(
-            f"Every row of the arm {sample.emptied[0]!r} has a gap, so it cannot be compared. "
-            "Fill the gaps, or filter that arm out."
+            f"Every row of the arm {sample.emptied[0]!r} has a missing value, so it cannot be "
+            "compared. Fill the missing values, or filter that arm out."
         )
     if len(design.compare.levels) < 2:
         raise TooFewRowsError(
             f"A comparison needs two arms, but {design.compare.name!r} has only "
-            f"{design.compare.label(0)!r} in the rows without gaps."
+            f"{design.compare.label(0)!r} in the complete rows."
         )
     shared = any(_straddler(factor, design.compare, design.by) is not None for factor in clusters)
     code = 1 if sample.versus else _baseline_code(design.compare, baseline)

@@ -10,7 +10,7 @@ from bootwidget.basics.arrays import Mask
 from bootwidget.basics.note import Note
 from bootwidget.data.sample import Sample
 from bootwidget.data.table import Name, Table
-from bootwidget.data.values import describe, is_missing, spelled
+from bootwidget.data.values import describe, is_missing, label_of
 
 
 class Incomplete(NamedTuple):
@@ -30,29 +30,29 @@ def missing_in(table: Table) -> dict[Name, Mask]:
 
 def drop_missing(sample: Sample, incomplete: Incomplete, *, refuse: bool = False) -> Sample:
     """Drop the rows that the statistic cannot use, and those with no place in the design."""
-    holes = dict(incomplete.columns)
+    masks = dict(incomplete.columns)
     for table in sample.roles.values():
-        holes |= missing_in(table)
+        masks |= missing_in(table)
     if incomplete.notes:
         sample = replace(sample, notes=incomplete.notes)
-    if not holes:
+    if not masks:
         return sample
     if refuse:
-        name, gap = next(iter(holes.items()))
+        name, mask = next(iter(masks.items()))
         raise ValueError(
-            f"{describe(name)}: row {sample.table.label(int(gap.argmax()))} is missing "
-            f'({gap.sum():,} in all). Fill the gaps, or pass missing="drop".'
+            f"{describe(name)}: row {sample.table.label(int(mask.argmax()))} is missing "
+            f'({mask.sum():,} in all). Fill them in, or pass missing="drop".'
         )
-    whole = np.flatnonzero(~np.logical_or.reduce(list(holes.values())))
+    whole = np.flatnonzero(~np.logical_or.reduce(list(masks.values())))
     if len(whole) < 2:
-        worst = max(holes, key=lambda name: holes[name].sum())
+        worst = max(masks, key=lambda name: masks[name].sum())
         raise ValueError(
-            f"Only {len(whole)} of {len(sample.table):,} rows are left without gaps, and the "
-            f"bootstrap needs at least 2 rows. {describe(worst)}: {holes[worst].sum():,} missing. "
-            "Fill the gaps, or name only the columns that you need in columns=."
+            f"Only {len(whole)} of {len(sample.table):,} rows have no missing value, and the "
+            f"bootstrap needs at least 2 rows. {describe(worst)}: {masks[worst].sum():,} missing. "
+            "Fill the missing values, or name only the columns that you need in columns=."
         )
     emptied = [
-        spelled(level)
+        label_of(level)
         for role in ("by", "compare")
         for values in (sample.roles[role].columns.values() if role in sample.roles else ())
         for level in pd.Index(pd.unique(values)).dropna().difference(pd.unique(values[whole]))

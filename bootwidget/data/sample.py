@@ -23,7 +23,7 @@ class Sample:
     """The columns named by `by`, `compare`, `cluster` and `strata`, where given."""
     dropped: int = 0
     emptied: tuple[str, ...] = ()
-    """Groups and arms that lost every row to gaps."""
+    """Groups and arms that lost every row to missing values."""
     versus: bool = False
     """Whether the arms are two samples passed separately, the second being the baseline."""
     same_index: bool = False

@@ -45,7 +45,7 @@ class Table:
         return list(self.columns)
 
     @property
-    def has_gaps(self) -> bool:
+    def has_missing(self) -> bool:
         return any(pd.isna(values).any() for values in self.columns.values())
 
     def find(self, argument: str, wanted: object) -> list[Name]:
@@ -156,7 +156,7 @@ def _from_sequence(data: Sequence[Any]) -> Table:
             "for independent samples write bootstrap(x, ..., versus=y)."
         )
     if nested and len({len(row) if pd.api.types.is_list_like(row) else 0 for row in data}) > 1:
-        raise ValueError("The rows of data differ in length. Fill the gaps with None.")
+        raise ValueError("The rows of data differ in length. Pad the short ones with None.")
     if nested:
         return Table(dict(pd.DataFrame(list(data)).items()), "matrix")
     values = np.asarray(data)

@@ -1,4 +1,4 @@
-"""PreparedData one column: its gaps, its plain NumPy form, and its numbers."""
+"""Reading one column: its missing values, its plain NumPy form, and its numbers."""
 
 import re
 from typing import Any, Literal, NoReturn
@@ -19,13 +19,13 @@ def describe(name: Name) -> str:
     return "The data" if name == UNNAMED else f"Column {name!r}"
 
 
-def spelled(level: object) -> str:
+def label_of(level: object) -> str:
     """The label of a group or term."""
     if isinstance(level, tuple):
-        return ", ".join(map(spelled, level))
+        return ", ".join(map(label_of, level))
     if isinstance(level, pd.Timestamp) and level == level.normalize():
         return str(level.date())
-    # A gap turns a column of years into floats, which should not rename the groups.
+    # A missing value turns a column of years into floats, which should not rename the groups.
     return str(int(level) if isinstance(level, float) and level.is_integer() else level)
 
 
@@ -40,7 +40,7 @@ def is_missing(values: Any) -> Mask:
 
 
 def plain(values: Any) -> Any:
-    """A column with no gaps as a NumPy array of its widest type. Zoned dates stay in pandas."""
+    """A complete column as a NumPy array of its widest type. Zoned dates stay in pandas."""
     if getattr(values.dtype, "tz", None):
         return values
     array: Array = np.asarray(values)
@@ -82,7 +82,7 @@ def _from_objects(values: Array) -> Any:
 
 
 def kind_of(values: Any) -> Kind:
-    """What a column holds, gaps aside."""
+    """What a column holds, missing values aside."""
     if values.ndim > 1:
         return "category"
     present = plain(values[~is_missing(values)])
@@ -101,13 +101,13 @@ def check_finite(table: Table, name: Name, values: Array) -> None:
         place = np.unravel_index(np.argmin(finite), values.shape)
         raise ValueError(
             f"{describe(name)}: row {table.label(int(place[0]))} is {values[place]}, and only "
-            "finite values can be resampled. Correct it, or mark it as a gap: "
+            "finite values can be resampled. Correct it, or mark it as missing: "
             ".replace([np.inf, -np.inf], np.nan)."
         )
 
 
 def numbers(table: Table, name: Name) -> tuple[Floats, ValueType]:
-    """A column with no gaps as floats, and the unit that turns them back."""
+    """A complete column as floats, and the unit that turns them back."""
     values = plain(table.columns[name])
     if values.ndim > 1:
         raise ValueError(f"Column {name!r} holds several columns. Give each its own key.")
@@ -167,7 +167,7 @@ def refuse_text(table: Table, name: Name, values: Array, hint: str = "") -> NoRe
         raise TypeError(
             f"{describe(name)}: row {table.label(row)} is the text {text!r}, not a number. "
             f'Convert with pd.to_numeric({column}, errors="coerce"), which turns other text into '
-            f'gaps; for decimal commas use {column}.str.replace(",", ".") first.{hint}'
+            f'NaN; for decimal commas use {column}.str.replace(",", ".") first.{hint}'
         )
     distinct = list(dict.fromkeys(text for _, text in texts))
     listed = ", ".join(map(repr, distinct[:8])) + (", ..." if len(distinct) > 8 else "")

@@ -16,7 +16,7 @@ from threadpoolctl import ThreadpoolController
 
 _POLL_SECONDS = 0.05
 
-_holding = threading.Lock()
+_limit_lock = threading.Lock()
 _limits: list[Any] = []
 """The limit in force, if there is one."""
 
@@ -32,8 +32,8 @@ def _restore() -> None:
 
 
 def _restore_after_fork() -> None:
-    global _holding
-    _holding = threading.Lock()
+    global _limit_lock
+    _limit_lock = threading.Lock()
     _restore()
 
 
@@ -44,8 +44,8 @@ if hasattr(os, "register_at_fork"):  # Windows cannot fork
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
     """Does nothing while another holds the limit. A generator must not yield inside it."""
-    holding = _holding
-    if not holding.acquire(blocking=False):
+    lock = _limit_lock
+    if not lock.acquire(blocking=False):
         yield
         return
     try:
@@ -53,7 +53,7 @@ def single_threaded_blas() -> Iterator[None]:
         yield
     finally:
         _restore()
-        holding.release()
+        lock.release()
 
 
 class BlasKeeper:
@@ -68,7 +68,7 @@ class BlasKeeper:
 
     def keep_until(self, task: Future[Any]) -> None:
         self._last_task = task
-        if not _holding.locked() and not (self._thread and self._thread.is_alive()):
+        if not _limit_lock.locked() and not (self._thread and self._thread.is_alive()):
             self._thread = threading.Thread(target=self._keep, name="bootwidget-blas")
             self._thread.start()
 

@@ -67,7 +67,7 @@ def estimand_of(plan: Plan) -> Estimand:
         title=_title(plan),
         quantity=plan.statistic,
         resampling=Resampling(
-            scheme.label, scheme.draws_units, scheme.serial, scheme.pools_errors, plan.fraction
+            scheme.label, scheme.draws_units, scheme.serial, scheme.pools_residuals, plan.fraction
         ),
         contrast=plan.contrast,
         sample=plan.sample,

@@ -17,6 +17,8 @@ _HALF = u(0xFFFFFFFF)
 
 
 class Vector(types.Type):
+    """The Numba type of a SIMD vector of floats."""
+
     def __init__(self, width: int) -> None:
         self.width = width
         super().__init__(name=f"Vector({width})")
@@ -24,6 +26,8 @@ class Vector(types.Type):
 
 @register_model(Vector)
 class VectorModel(models.PrimitiveModel):
+    """Tells Numba how LLVM represents a `Vector`."""
+
     def __init__(self, manager: Any, vector: Vector) -> None:
         super().__init__(manager, vector, ir.VectorType(ir.DoubleType(), vector.width))
 

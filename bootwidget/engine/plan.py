@@ -129,7 +129,7 @@ class Plan:
         outputs = self.term_outputs * count + np.arange(count)
         return replace(
             self,
-            cells=[cell.holding(x) for cell, x in zip(self.cells, samples, strict=True)],
+            cells=[cell.with_columns(x) for cell, x in zip(self.cells, samples, strict=True)],
             names=self.names * count,
             keys=self.keys * count,
             term_outputs=outputs,

@@ -24,6 +24,8 @@ class ExecutorClosed(Exception):  # noqa: N818
 
 
 class Future(Protocol):
+    """What is used of a future, from `concurrent.futures` or from Dask."""
+
     def result(self, timeout: float | None = None) -> Any: ...
     def done(self) -> bool: ...
     def cancel(self) -> Any: ...
@@ -43,6 +45,8 @@ def _unpack(*pieces: bytes) -> Any:
 
 
 class DaskRemote:
+    """Runs batches on a Dask cluster."""
+
     def __init__(self, client: Any, payload: object) -> None:
         self._client = client
         self._payload = payload
@@ -145,6 +149,8 @@ class ExecutorRemote:
 
 
 class _Retried:
+    """A future whose task can be submitted again."""
+
     def __init__(self, remote: ExecutorRemote, task: Callable[[Any], Any]) -> None:
         self._remote, self._task = remote, task
         self._future = remote.send(task, with_data=False)

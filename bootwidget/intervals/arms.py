@@ -49,7 +49,7 @@ def sparse_arms(d: Distribution) -> dict[int, list[ties.SparseSample]]:
 @remembered
 def effective_units(d: Distribution) -> Floats:
     """For a coefficient, the equally weighty units that would inform it as well."""
-    if _family(d) != "coefficient" or d.estimand.resampling.pools_errors:
+    if _family(d) != "coefficient" or d.estimand.resampling.pools_residuals:
         return np.full(len(d), np.inf)
     return np.asarray(np.min([side.each(lambda c: c.effective_units) for side in d.sides], axis=0))
 

@@ -132,7 +132,9 @@ def corrections_from(influences: Sequence[Influence], count: int) -> Corrections
     for part in influences:
         size[part.terms] = np.maximum(size[part.terms], np.abs(part.sizes))
     size[size == 0] = 1
-    squares, cubes, fourths, drawn, variance, noise, weight, weight_noise = np.zeros((8, count))
+    squares, cubes, fourths, drawn, variance, variance_over_df, weight, weight_over_df = np.zeros(
+        (8, count)
+    )
     for part in influences:
         units = part.layout.strata
         spare = np.maximum(units - 1, 1)
@@ -143,18 +145,18 @@ def corrections_from(influences: Sequence[Influence], count: int) -> Corrections
         squares[part.terms] += by_stratum.sum(axis=1)
         drawn[part.terms] += np.where(part.layout.omitting, unbiased, by_stratum).sum(axis=1)
         variance[part.terms] += unbiased.sum(axis=1)
-        noise[part.terms] += (unbiased**2 / spare).sum(axis=1)
-        # A small arm that happens to vary little must not borrow the large one's freedom. So the
+        variance_over_df[part.terms] += (unbiased**2 / spare).sum(axis=1)
+        # A small arm that happens to vary little must not borrow the large one's df. So the
         # arms are also weighed as if their units varied alike (Bell and McCaffrey 2002).
         share = np.where(by_stratum.any(axis=1), 1, 1e-9) / part.layout.units
         weight[part.terms] += share
-        weight_noise[part.terms] += share**2 / max(1, part.layout.units - len(units))
-    by_design = weight**2 / weight_noise
+        weight_over_df[part.terms] += share**2 / max(1, part.layout.units - len(units))
+    by_design = weight**2 / weight_over_df
     varies = squares > 0
-    squares[~varies] = drawn[~varies] = noise[~varies] = 1
+    squares[~varies] = drawn[~varies] = variance_over_df[~varies] = 1
     return Corrections(
         acceleration=cubes / (6 * squares**1.5),
-        df=np.where(varies, np.minimum(variance**2 / noise, by_design), by_design),
+        df=np.where(varies, np.minimum(variance**2 / variance_over_df, by_design), by_design),
         se_inflation=np.sqrt(np.where(varies, variance / drawn, 1 + 1 / by_design)),
         concentration=fourths / squares**2,
     )

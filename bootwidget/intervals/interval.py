@@ -19,7 +19,7 @@ _REFINEMENTS = 7
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Interval:
-    """Unpacks as `low, high`. With several terms, each end is a Series indexed by term."""
+    """Unpacks as `low, high`. With several terms, each endpoint is a Series indexed by term."""
 
     low: Any
     high: Any
@@ -27,20 +27,20 @@ class Interval:
     """The method's name. A Series, if `"auto"` picked different ones for different terms."""
     level: float
     mc_error: tuple[Any, Any]
-    """The Monte Carlo SE of each end: how much it would vary from one seed to the next."""
+    """The Monte Carlo SE of each endpoint: how much it would vary from one seed to the next."""
 
     def __repr__(self) -> str:
         if isinstance(self.low, pd.Series):
             table = pd.DataFrame({"low": self.low, "high": self.high, "method": self.method})
             return f"Interval(level={self.level:g})\n{table}"
-        ends = [str(end) for end in self]
+        endpoints = [str(endpoint) for endpoint in self]
         if isinstance(self.low, float):
             # Four digits of the width: the rest is Monte Carlo noise.
             width = self.high - self.low
             share = width / max(abs(self.low), abs(self.high)) if 0 < width < np.inf else 0.01
             spec = f".{min(17, 4 - int(np.log10(share)))}g"
-            ends = [format(self[0], spec), format(self[1], spec)]
-        low, high = ends
+            endpoints = [format(self[0], spec), format(self[1], spec)]
+        low, high = endpoints
         return f"Interval(low={low}, high={high}, method={self.method!r}, level={self.level:g})"
 
     def __iter__(self) -> Iterator[Any]:
@@ -49,8 +49,8 @@ class Interval:
     def __len__(self) -> int:
         return 2
 
-    def __getitem__(self, end: int) -> Any:
-        return (self.low, self.high)[end]
+    def __getitem__(self, endpoint: int) -> Any:
+        return (self.low, self.high)[endpoint]
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Interval | tuple | list) or len(other) != 2:

@@ -75,6 +75,6 @@ class ConfidenceLimits:
 
 
 def tails(levels: Floats | float) -> Floats:
-    """The probabilities for two-sided intervals: all the lower ends, then all the upper ends."""
+    """The probabilities for two-sided intervals: all the lower ones, then all the upper ones."""
     half = (1 - np.atleast_1d(levels)) / 2
     return np.concatenate([half, 1 - half])

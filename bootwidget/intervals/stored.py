@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from bootwidget.data.table import read_table
-from bootwidget.data.values import as_array, plain, spelled
+from bootwidget.data.values import as_array, label_of, plain
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.term import Estimand, Keys, Need, Resampling, Term
 from bootwidget.statistics.functions.returned import as_floats, read_terms
@@ -26,7 +26,7 @@ def stored_distribution(replicates: Any, estimate: Any) -> Distribution:
     table = read_table(replicates).snapshot()
     keys, value_type, values = read_terms(estimate)
     named = hasattr(estimate, "keys")
-    names = tuple(map(spelled, table.names))
+    names = tuple(map(label_of, table.names))
     if table.form != "frame":
         names = keys or (names if table.labelled and names != ("data",) else ("statistic",))
     if len(values) != len(table.names) or (named and set(keys or ()) != set(names)):

@@ -15,7 +15,7 @@ from bootwidget.cells.cell import Cell
 from bootwidget.data.design import Design
 from bootwidget.data.sample import Sample
 from bootwidget.data.value_type import ValueType
-from bootwidget.data.values import spelled
+from bootwidget.data.values import label_of
 from bootwidget.statistics.quantity import Quantity
 
 Need: TypeAlias = Literal["jackknife", "pivots", "ranks"]
@@ -31,7 +31,7 @@ class Resampling:
     """Whether rows or clusters were drawn independently, as the jackknife assumes."""
     serial: bool = False
     """Whether the order of the rows was respected."""
-    pools_errors: bool = False
+    pools_residuals: bool = False
     """Whether every row's error was taken to be alike."""
     fraction: float = 1.0
 
@@ -148,7 +148,7 @@ class UnknownTermError(KeyError, ValueError):
 
 def place_of(wanted: object, names: Sequence[str]) -> int:
     """Where a term stands, given its name or the value that it is named for."""
-    if (name := spelled(wanted)) not in names:
+    if (name := label_of(wanted)) not in names:
         raise UnknownTermError(f"There is no term {wanted!r}. {suggest(name, names)}")
     return names.index(name)
 

@@ -28,6 +28,8 @@ def _bimodal_distribution() -> Any:
     continuous: Any = scipy.stats.rv_continuous
 
     class Bimodal(continuous):  # type: ignore[misc]
+        """An even mixture of two normal distributions."""
+
         def _cdf(self, x: Any) -> Any:
             return (ndtr(x + _MODE) + ndtr(x - _MODE)) / 2
 

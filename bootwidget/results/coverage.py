@@ -26,17 +26,17 @@ class Coverage(CoverageStudy):
     """What `coverage` returns."""
 
     def _rates_figure(self) -> Figure:
-        rates, errors = self.tally.coverage[:, 0], 2 * self.tally.mc_error[:, 0]
+        rates, margins = self.tally.coverage[:, 0], 2 * self.tally.mc_error[:, 0]
         rows = -np.arange(len(rates), dtype=np.float64)
         labels = list(map(_label, self.tally.methods))
-        ends = np.clip(np.column_stack([rates - errors, rates + errors]), 0, 1)
-        x = Axis.around(ValueType(), [*ends.ravel(), self.level, self.level - 0.03])
+        endpoints = np.clip(np.column_stack([rates - margins, rates + margins]), 0, 1)
+        x = Axis.around(ValueType(), [*endpoints.ravel(), self.level, self.level - 0.03])
         x = Axis(x.low, x.high, [(v, percent(round(v, 9))) for v, _ in x.ticks if 0 <= v <= 1])
         y = Axis(rows[-1] - 0.6, 0.6, list(zip(rows.tolist(), labels, strict=True)))
         texts = tuple(f"{name}: {rate:.1%}" for name, rate in zip(labels, rates, strict=True))
         marks = [
             lines([self.level] * 2, [y.low, y.high], "truth", dashed=True),
-            lines(ends, rows[:, None], width=2.5),
+            lines(endpoints, rows[:, None], width=2.5),
             dots(rates, rows, width=8, texts=texts),
         ]
         aim = [Label(self.level, f"aim {percent(self.level)}", "truth")]

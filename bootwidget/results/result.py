@@ -209,7 +209,7 @@ class Result:
         limits, name = self._serving(method, level)
         values, mc_se = endpoints_at(limits, level, alternative)
         low, high = map(self._values, values.T)
-        low_error, high_error = (self._values(end, differences=True) for end in mc_se.T)
+        low_error, high_error = (self._values(each, differences=True) for each in mc_se.T)
         return Interval(low, high, name, level, (low_error, high_error))
 
     def _reported_null(self, null: Floats) -> Any:

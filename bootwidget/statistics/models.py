@@ -24,6 +24,8 @@ class Linearization(NamedTuple):
 
 
 class Model(ABC):
+    """A statistic fitted to the rows of one cell, which can be evaluated on any resample."""
+
     needs_rows = False
     """Whether a resample must be given as its rows, as to a function, rather than as counts."""
     takes_weights = True

@@ -84,6 +84,8 @@ def _root(value: Array) -> Array:
 
 
 class Mean(Moments):
+    """The arithmetic mean of one column."""
+
     def powers(self, *columns: Floats) -> Sequence[Floats]:
         return columns
 
@@ -96,11 +98,15 @@ class Mean(Moments):
 
 
 class Share(Mean):
+    """The mean of a column of 0 and 1."""
+
     def centre(self, column: Floats) -> Floats:
         return np.zeros((len(column), 1))  # so that k of n is always the same float
 
 
 class Variance(Moments):
+    """The sample variance, which divides by n - 1."""
+
     def powers(self, *columns: Floats) -> Sequence[Floats]:
         (x,) = columns
         return x, x * x
@@ -110,6 +116,8 @@ class Variance(Moments):
 
 
 class Deviation(Variance):
+    """The sample standard deviation, which divides by n - 1."""
+
     def formula(self, means: Sequence[Array], n: Floats) -> Array:
         return _root(_spread(*means) * (n / (n - 1))) * self.scales[0]
 
@@ -122,11 +130,15 @@ class PlugInVariance(Variance):
 
 
 class PlugInDeviation(Variance):
+    """The standard deviation that divides by n, as `np.std` does."""
+
     def formula(self, means: Sequence[Array], n: Floats) -> Array:
         return _root(_spread(*means)) * self.scales[0]
 
 
 class Skewness(Moments):
+    """The third central moment over the second to the power 1.5."""
+
     def powers(self, *columns: Floats) -> Sequence[Floats]:
         (x,) = columns
         return x, x * x, x * x * x
@@ -138,6 +150,8 @@ class Skewness(Moments):
 
 
 class Correlation(Moments):
+    """Pearson's correlation."""
+
     def powers(self, *columns: Floats) -> Sequence[Floats]:
         x, y = columns
         return x, y, x * x, y * y, x * y
@@ -149,6 +163,8 @@ class Correlation(Moments):
 
 
 class Ratio(Moments):
+    """The sum of the first column over the sum of the second."""
+
     def centre(self, column: Floats) -> Floats:
         return np.zeros((len(column), 1))
 
@@ -182,6 +198,8 @@ def _constant_numbers(table: Table, values: Floats) -> bool:
 
 
 class MeanStatistic(Statistic):
+    """The mean, which becomes a proportion on a column of 0 and 1."""
+
     def read(self, table: Table) -> PreparedData:
         prepared = super().read(table)
         if prepared.value_type == ValueType() and is_binary(prepared.columns[0]):
@@ -191,6 +209,8 @@ class MeanStatistic(Statistic):
 
 
 class ProportionStatistic(Statistic):
+    """The proportion, which accepts only a binary column."""
+
     def suits(self, kinds: Sequence[Kind]) -> bool:
         return list(kinds) == ["binary"]
 
@@ -213,6 +233,8 @@ def check_binary(table: Table, need: str) -> None:
 
 
 class RatioStatistic(Statistic):
+    """The ratio of sums, whose unit follows from those of its two columns."""
+
     def suits(self, kinds: Sequence[Kind]) -> bool:
         return super().suits(kinds) and "date" not in kinds and _divisible(*kinds)
 

@@ -151,7 +151,7 @@ def _quantile(q: float, name: str, label: str, spelling: str = "") -> Statistic:
 
 def quantile(q: float) -> Statistic:
     """The quantile at `q`, from 0 to 1, by NumPy's default (linear) definition."""
-    q = check_share("q", q, "0.95", ends=(0, 1))
+    q = check_share("q", q, "0.95", inclusive=(0, 1))
     percent = f"{100 * q:.10g}"
     suffix = {"1": "st", "2": "nd", "3": "rd"}.get(percent[-1], "th")
     if "." in percent or percent in ("11", "12", "13"):

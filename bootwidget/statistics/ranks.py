@@ -62,6 +62,8 @@ class Ranking:
 
 
 class Spearman(Model):
+    """Pearson's correlation of the midranks."""
+
     effort = 2
 
     def __init__(self, columns: Columns) -> None:
@@ -120,6 +122,8 @@ def _is_label(table: Table, name: Name) -> bool:
 
 
 class AucStatistic(Statistic):
+    """The AUC, which reads a binary label and then a score."""
+
     def suits(self, kinds: Sequence[Kind]) -> bool:
         return super().suits(kinds) and kinds[0] == "binary"
 

@@ -62,8 +62,8 @@ class CoverageStudy:
     def summary(self) -> pd.DataFrame:
         """One row for each method.
 
-        `miss_low` is the share of samples in which the truth fell below the low end, and
-        `miss_high` above the high end. `width` is the median. `mc_error` is the SE of `coverage`.
+        `miss_low` is the share of samples in which the truth fell below the interval, and
+        `miss_high` above it. `width` is the median. `mc_error` is the SE of `coverage`.
         `undefined` is the share with no interval, which does not count as covering.
         """
         tally = self.tally

@@ -76,7 +76,7 @@ class SamplingDistribution:
         rng = stream(request.seed, Purpose.SIMULATION, number)
         long = make_plan(request, request.draw(rng, self._at_once * n))
         for rows in stretches(self._at_once * n, n):
-            cells = [cell.holding([x[..., rows] for x in cell.columns]) for cell in long.cells]
+            cells = [cell.with_columns([x[..., rows] for x in cell.columns]) for cell in long.cells]
             yield replace(long, cells=cells)
 
     def _measured(self, plan: Plan) -> Floats:

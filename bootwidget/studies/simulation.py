@@ -56,7 +56,7 @@ class Repeats:
         name = main_term(plan.names) if term is None else plan.names[place_of(term, plan.names)]
         # Only independent rows with no design can be drawn as one long sample and cut up.
         divisible = not request.has_design and all(
-            each.independent_rows and not (each.table and each.table.has_gaps)
+            each.independent_rows and not (each.table and each.table.has_missing)
             for each in request.populations
         )
         stack = stack and (divisible or not request.populations)
@@ -107,22 +107,24 @@ class _Study:
 def _simulate(study: _Study, task: tuple[int, threading.Event | None]) -> Floats:
     """(methods, samples, 2 * levels) endpoints."""
     number, stop = task
-    ends = np.full((len(study.methods), study.repeats.at_once, 2 * len(study.levels)), np.nan)
+    endpoints = np.full((len(study.methods), study.repeats.at_once, 2 * len(study.levels)), np.nan)
     try:
         plan, terms, rng = study.repeats.batch(number)
     except TooFewRowsError:
-        return ends
+        return endpoints
     if not len(terms) or np.isnan(plan.estimate[terms]).all():
-        return ends
+        return endpoints
     run = Run(WorkerPool(plan), new_seed(rng), expects_pivots(study.methods), study.B)
     finish(run.draw(study.B, stop))
     analysis = Analysis(study.repeats.request, run)
     distribution = analysis.complete(study.B, study.methods, places=terms, quiet=True, notes=False)
     for place, name in enumerate(study.methods):
-        ends[place] = ConfidenceLimits(distribution, name).endpoints(tails(study.levels))
-    ends += study.repeats.offset(plan.value_type)
-    # An end that equals the truth but for rounding covers it.
-    return np.where(np.abs(ends - study.truth) <= distribution.tolerance, study.truth, ends)
+        endpoints[place] = ConfidenceLimits(distribution, name).endpoints(tails(study.levels))
+    endpoints += study.repeats.offset(plan.value_type)
+    # An endpoint that equals the truth but for rounding covers it.
+    return np.where(
+        np.abs(endpoints - study.truth) <= distribution.tolerance, study.truth, endpoints
+    )
 
 
 def usual_methods(estimand: Estimand) -> list[str]:
@@ -223,12 +225,12 @@ class Tally:
 
     @property
     def miss_low(self) -> Floats:
-        """The truth is below the interval's low end."""
+        """The truth is below the interval's lower endpoint."""
         return np.asarray((self.truth < self.low).mean(axis=1))
 
     @property
     def miss_high(self) -> Floats:
-        """The truth is above the interval's high end."""
+        """The truth is above the interval's upper endpoint."""
         return np.asarray((self.truth > self.high).mean(axis=1))
 
     @property

@@ -113,7 +113,7 @@ def test_strata_remove_the_variation_between_them(frame):
 
 
 @pytest.mark.parametrize("role", ["by", "compare", "cluster", "strata"])
-def test_a_gap_in_the_design_costs_the_row(role, frame):
+def test_a_missing_value_in_the_design_costs_the_row(role, frame):
     frame.loc[:2, "region"] = None
     result = boot(frame, columns="x", **{role: "region"})
     assert (result.n, result.dropped) == (len(frame) - 3, 3)

@@ -116,7 +116,7 @@ def test_the_data_arrive_once_at_each_worker(kind, request, frame, tmp_path):
     assert len(arrivals) == len(set(arrivals)) <= WORKERS
 
 
-def interrupt_at_first_block(monkeypatch):
+def interrupt_at_first_batch(monkeypatch):
     def watch(counts):
         next(iter(counts))
         counts.close()
@@ -133,7 +133,7 @@ def test_stopping_cancels_a_pool_s_futures(frame, monkeypatch):
             futures.append(super().submit(*arguments))
             return futures[-1]
 
-    interrupt_at_first_block(monkeypatch)
+    interrupt_at_first_batch(monkeypatch)
     with Recording(1) as pool, pytest.raises(KeyboardInterrupt):
         boot(frame.x, lambda x: time.sleep(0.02) or 0, B=100_000, executor=pool)
     assert len(futures) < 20
@@ -141,7 +141,7 @@ def test_stopping_cancels_a_pool_s_futures(frame, monkeypatch):
 
 
 def test_stopping_cancels_dask_s_futures(dask, frame, monkeypatch):
-    interrupt_at_first_block(monkeypatch)
+    interrupt_at_first_batch(monkeypatch)
     submitted, submit = [], dask.submit
     monkeypatch.setattr(
         dask, "submit", lambda *a, **k: submitted.append(submit(*a, **k)) or submitted[-1]

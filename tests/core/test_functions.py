@@ -141,7 +141,7 @@ def test_a_function_of_one_column_does_not_read_the_groups(group, frame):
 @pytest.mark.parametrize(
     "prepare",
     [lambda d: d, lambda d: d[d.x > 0.6], lambda d: d.assign(x=d.x.where(d.index != 3))],
-    ids=["clean", "filtered", "with a gap"],
+    ids=["clean", "filtered", "with a missing value"],
 )
 def test_repeated_rows_do_not_multiply_when_pandas_aligns_them(prepare, frame):
     result = boot(prepare(frame), lambda d: len(d.x - d.y.sort_values()), B=10)
@@ -152,7 +152,7 @@ def test_repeated_rows_do_not_multiply_when_pandas_aligns_them(prepare, frame):
     "function",
     [lambda d: d.x.mean(), lambda d: d.x.to_numpy().mean(), lambda d: int(d.x.sum(skipna=False))],
 )
-def test_only_gaps_in_the_columns_that_a_function_reads_cost_rows(function, frame):
+def test_only_missing_values_in_the_columns_that_a_function_reads_cost_rows(function, frame):
     frame.loc[[1, 2], "x"] = np.nan
     frame.loc[10:19, ["y", "side"]] = None
     assert boot(frame, function, B=5).dropped == 2

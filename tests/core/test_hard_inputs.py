@@ -181,7 +181,7 @@ GAPPY = [1, 2, None, 4, 5]
     ],
     ids=lambda data: f"{type(data).__name__} {getattr(data, 'dtype', '')}",
 )
-def test_a_gap_is_dropped_counted_and_reported(data):
+def test_a_missing_value_is_dropped_counted_and_reported(data):
     result = boot(data, B=200)
     assert (result.n, result.estimate, result.dropped) == (4, 3, 1)
     assert "dropped" in kinds(result)
@@ -194,7 +194,7 @@ def test_a_gap_is_dropped_counted_and_reported(data):
 @pytest.mark.parametrize(
     ("statistic", "columns"), [("mean", "a"), ("a ~ 1", None), (lambda d: d.a.mean(), None)]
 )
-def test_a_gap_in_an_unused_column_costs_nothing(statistic, columns, holes):
+def test_a_missing_value_in_an_unused_column_costs_nothing(statistic, columns, holes):
     data = pd.DataFrame({"a": A, "unused": holes})
     result = boot(data, statistic, columns=columns, B=20, missing="raise")
     assert (result.n, result.dropped) == (5, 0)
@@ -202,7 +202,7 @@ def test_a_gap_in_an_unused_column_costs_nothing(statistic, columns, holes):
 
 @pytest.mark.parametrize("kind", [dict, pd.DataFrame, pl.DataFrame, pa.table])
 @pytest.mark.parametrize("statistic", ["ratio", lambda x, y: sum(x) / sum(y)])
-def test_a_gap_in_a_pair_costs_the_whole_row(kind, statistic):
+def test_a_missing_value_in_a_pair_costs_the_whole_row(kind, statistic):
     result = boot(kind({"x": [1, None, 3, 4, 6], "y": [2, 5, None, 6, 7]}), statistic, B=20)
     assert (result.n, result.dropped) == (3, 2)
     assert result.estimate == pytest.approx(11 / 15)

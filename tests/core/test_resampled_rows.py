@@ -166,7 +166,7 @@ def sandwich(influence, draw, stratum):
     return np.sqrt(((by_draw - by_draw.groupby(level=0).transform("mean")) ** 2).sum().to_numpy())
 
 
-def errors_of(result):
+def se_of(result):
     result._limits("studentized")
     return result._analysis.run._pivot_loop.table(np.arange(len(result.terms)), result.B, layer=1)
 
@@ -180,7 +180,7 @@ def test_each_resample_has_the_standard_error_of_its_rows(name, design):
         rows, draw = drawn_rows(result, i)
         drawn = data.iloc[rows]
         expected = sandwich(INFLUENCE[name](drawn), draw, drawn.region * ("strata" in options))
-        np.testing.assert_allclose(errors_of(result)[:, i], expected, rtol=1e-7)
+        np.testing.assert_allclose(se_of(result)[:, i], expected, rtol=1e-7)
 
 
 @pytest.mark.parametrize("name", INFLUENCE)
@@ -191,7 +191,7 @@ def test_blocks_are_the_units_of_a_resample_s_standard_error(name):
     for i in REPLICATES:
         influence = np.asarray(INFLUENCE[name](data.iloc[drawn_rows(result, i)[0]]))
         expected = np.linalg.norm(np.add.reduceat(influence, np.arange(0, 120, 7)), axis=0)
-        np.testing.assert_allclose(errors_of(result)[:, i], expected, rtol=1e-7)
+        np.testing.assert_allclose(se_of(result)[:, i], expected, rtol=1e-7)
 
 
 def test_the_standard_error_of_a_lift_respects_clusters_that_span_the_arms():
@@ -204,7 +204,7 @@ def test_the_standard_error_of_a_lift_respects_clusters_that_span_the_arms():
         sums = drawn.groupby("arm")[["x", "y"]].transform("sum")
         of_log = (2 * drawn.arm - 1) * (drawn.x / sums.x - drawn.y / sums.y)
         expected = (1 + result.replicates[i]) * sandwich(of_log, draw, 0 * draw)
-        np.testing.assert_allclose(errors_of(result)[:, i], expected, rtol=1e-7)
+        np.testing.assert_allclose(se_of(result)[:, i], expected, rtol=1e-7)
 
 
 @pytest.mark.parametrize(
@@ -242,6 +242,6 @@ def test_the_studentized_difference_equals_a_plain_one():
 
     estimate, error = value_and_error(data)
     rows = [np.r_[drawn_rows(result, i, 0)[0], drawn_rows(result, i, 1)[0]] for i in range(50)]
-    values, errors = np.array([value_and_error(data.iloc[one]) for one in rows]).T
-    expected = estimate - np.quantile((values - estimate) / errors, [0.95, 0.05]) * error
+    values, se = np.array([value_and_error(data.iloc[one]) for one in rows]).T
+    expected = estimate - np.quantile((values - estimate) / se, [0.95, 0.05]) * error
     np.testing.assert_allclose(list(result.interval("studentized", 0.9)), expected, rtol=1e-8)

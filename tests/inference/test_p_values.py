@@ -1,4 +1,4 @@
-"""`test` inverts `interval`, and `permutation_test` deals out the labels as the design did."""
+"""`test` inverts `interval`, and `permutation_test` permutes the labels by the design."""
 
 from functools import partial
 

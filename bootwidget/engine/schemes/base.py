@@ -88,7 +88,7 @@ class Scheme:
     """Whether it draws rows or clusters independently, as the jackknife assumes."""
     serial: bool = False
     """Whether the order of the rows matters."""
-    pools_errors: bool = False
+    pools_residuals: bool = False
     """Whether it takes every row's error to be alike, so that any row can stand for another."""
     spelling: str = ""
 

@@ -8,6 +8,8 @@ from bootwidget.engine.schemes.base import SCHEMES, Sampler, Scheme
 
 
 class DirichletWeights(Sampler):
+    """The Bayesian bootstrap: each unit gets a weight from a flat Dirichlet distribution."""
+
     def __init__(self, cell: Cell) -> None:
         super().__init__(cell)
         if not cell.model.takes_weights:

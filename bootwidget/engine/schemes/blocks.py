@@ -20,6 +20,8 @@ _MOST_PREFIX_VALUES = 1 << 25
 
 
 class Blocks(Sampler):
+    """Draws runs of neighbouring rows from a series."""
+
     has_estimate_se = False
 
     def __init__(self, kind: BlockKind, length: float | None, cell: Cell) -> None:

@@ -30,7 +30,7 @@ class PickedUnits(Sampler):
         super().__init__(cell)
         self._order = cell.model.order if cell.layout.plain else None
         self._arranged = (
-            cell if self._order is None else cell.holding(take(cell.columns, self._order))
+            cell if self._order is None else cell.with_columns(take(cell.columns, self._order))
         )
         if cell.sums:
             self.gives_se = True
@@ -65,6 +65,8 @@ class _BootknifeDraw:
 
 
 class TiledSums(Sampler):
+    """Resamples a function of sums by adding up features, one tile of units at a time."""
+
     gives_se = True
     workspace = 16_000_000
 
@@ -132,7 +134,7 @@ class DistinctRows(Sampler):
         early = kinds[:256] if kinds[:256].max() == len(counts) - 1 else kinds
         example = np.empty(len(counts), dtype=np.intp)
         example[early] = np.arange(len(early))
-        self._distinct = cell.holding(take(cell.columns, example))
+        self._distinct = cell.with_columns(take(cell.columns, example))
         self._shares = counts / cell.rows
         self.gives_se = cell.sums is not None
         self.cost = len(counts) * _ROWS_PER_BINOMIAL
@@ -182,14 +184,16 @@ class OrderStatistics(Sampler):
         self._model = model
         self._draws = cell.layout.draws
         self._ranks = model.ranks(self._draws)
-        self._gaps = np.diff([-1, *self._ranks, self._draws])
+        self._spacings = np.diff([-1, *self._ranks, self._draws])
         self._span = model.span(self._draws)
-        self.cost = 16 * len(self._gaps) + self._span
+        self.cost = 16 * len(self._spacings) + self._span
         self.batch = batch_size(self.cost)
 
     def _places(self, rng: np.random.Generator, count: int) -> tuple[Floats, Floats]:
         """Positions in the sorted rows: at the ranks, and between the first two."""
-        running = np.cumsum([rng.standard_gamma(gap, count) for gap in self._gaps], axis=0)
+        running = np.cumsum(
+            [rng.standard_gamma(spacing, count) for spacing in self._spacings], axis=0
+        )
         at_ranks = running[:-1] * (self.cell.rows / running[-1])
         between = rng.random((count, self._span))
         between *= (at_ranks[-1] - at_ranks[0])[:, None]
@@ -208,7 +212,10 @@ class OrderStatistics(Sampler):
         at_ranks, between = self._places(rng, count)
         edges = [0, *at_ranks[:, which], self.cell.rows]
         own = _own_stream(rng, which)
-        rest = [own.uniform(edges[i], edges[i + 1], gap - 1) for i, gap in enumerate(self._gaps)]
+        rest = [
+            own.uniform(edges[i], edges[i + 1], spacing - 1)
+            for i, spacing in enumerate(self._spacings)
+        ]
         if self._span:
             rest[1] = between[which]
         places = np.concatenate([edges[1:-1], *rest]).astype(np.intp)

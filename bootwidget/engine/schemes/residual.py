@@ -12,6 +12,8 @@ from bootwidget.statistics.regression.linear import LeastSquares
 
 
 class NewErrors(Sampler):
+    """A sampler for least squares that keeps the predictors and redraws the errors."""
+
     gives_se = True
 
     def __init__(self, cell: Cell) -> None:
@@ -36,7 +38,7 @@ class NewErrors(Sampler):
         return np.where(room > 1e-8, residuals / np.sqrt(room), typical)
 
     @abstractmethod
-    def noise(self, rng: np.random.Generator, count: int) -> Floats:
+    def draw_errors(self, rng: np.random.Generator, count: int) -> Floats:
         """(resamples, rows) new errors."""
 
     @abstractmethod
@@ -44,13 +46,13 @@ class NewErrors(Sampler):
         """(coefficients, resamples) standard errors, in units of the residuals."""
 
     def draw(self, rng: np.random.Generator, count: int, with_se: bool) -> Replicates:
-        noise = self.noise(rng, count)
-        shifts = noise @ self.coordinates.T
+        errors = self.draw_errors(rng, count)
+        shifts = errors @ self.coordinates.T
         scale = self.model.residual_scale
         values = self.model.estimate[:, None] + scale * self.model.basis.to_terms @ shifts.T
         if not with_se:
             return Replicates(values)
-        return Replicates(values, scale * self.spread(noise - shifts @ self.coordinates))
+        return Replicates(values, scale * self.spread(errors - shifts @ self.coordinates))
 
     def estimate_se(self) -> Floats:
         return self.model.residual_scale * self.spread(self.model.residuals[None])[:, 0]
@@ -60,7 +62,9 @@ class NewErrors(Sampler):
 
 
 class ShuffledResiduals(NewErrors):
-    def noise(self, rng: np.random.Generator, count: int) -> Floats:
+    """The residual bootstrap: the errors are drawn from the residuals, with replacement."""
+
+    def draw_errors(self, rng: np.random.Generator, count: int) -> Floats:
         centred = self.restored - self.restored.mean()
         return np.asarray(centred.take(self.cell.layout.pick(rng, count)))
 
@@ -77,7 +81,7 @@ class WildSigns(NewErrors):
         super().__init__(cell)
         self.se_cost = cell.rows * len(self.model.estimate) / (8 if cell.layout.plain else 1)
 
-    def noise(self, rng: np.random.Generator, count: int) -> Floats:
+    def draw_errors(self, rng: np.random.Generator, count: int) -> Floats:
         layout = self.cell.layout
         random_bytes = np.frombuffer(rng.bytes(-(-count * layout.units // 8)), dtype=np.uint8)
         bits = np.unpackbits(random_bytes, count=count * layout.units).view(np.int8)
@@ -103,7 +107,10 @@ class WildSigns(NewErrors):
 
 SCHEMES.add(
     Scheme(
-        name="residual", label="resampled residuals", sampler=ShuffledResiduals, pools_errors=True
+        name="residual",
+        label="resampled residuals",
+        sampler=ShuffledResiduals,
+        pools_residuals=True,
     ),
     2,
 )

@@ -17,6 +17,8 @@ _PARAMETER_FROM_MEAN: dict[str, Any] = {"poisson": float, "bernoulli": float, "g
 
 
 class NewValues(Sampler):
+    """A sampler that generates new values in place of drawing the observed rows."""
+
     def __init__(self, cell: Cell) -> None:
         super().__init__(cell)
         statistic = cell.statistic
@@ -38,7 +40,7 @@ class NewValues(Sampler):
         samples = self.samples(rng, count)
         if not with_se:
             return Replicates(self.cell.statistic.on_samples(samples))
-        stacked = self.cell.holding(samples)
+        stacked = self.cell.with_columns(samples)
         assert stacked.sums is not None
         return Replicates(stacked.model.estimate[None], stacked.sums.se[None])
 
@@ -73,6 +75,8 @@ class Smoothed(NewValues):
 
 
 class Parametric(NewValues):
+    """Draws from a SciPy family that was fitted to the data."""
+
     def __init__(self, family: Any, fixed: dict[str, Any], cell: Cell) -> None:
         super().__init__(cell)
         if len(cell.columns) != 1:

@@ -31,7 +31,7 @@ def _thinly_informed(d: Distribution) -> Mask:
     """The coefficients that only a few rows or clusters inform."""
     few = _FEW_CLUSTERS_DF if d.estimand.design.cluster else _FEW_ROWS_DF
     suspects = effective_units(d) < 3 * few
-    return np.asarray(suspects & (cr2.degrees_of_freedom(d) < few)) if suspects.any() else suspects
+    return np.asarray(suspects & (cr2.adjusted_df(d) < few)) if suspects.any() else suspects
 
 
 def _formulas(d: Distribution) -> Preferences:
@@ -76,8 +76,8 @@ def _assign(d: Distribution, preferences: Preferences, picks: list[Method | None
     """Give each term that has none the first method that suits it and does not refuse it."""
     undecided = ~np.isnan(d.estimate) & [pick is None for pick in picks]
     while undecided.any() and (preference := next(preferences, None)):
-        name, suits = preference
-        if (candidates := undecided & suits).any():
+        name, eligible = preference
+        if (candidates := undecided & eligible).any():
             method = method_named(name)
             candidates &= [reason is None for reason in method.refusals(d)]
             for term in np.flatnonzero(candidates):

@@ -17,7 +17,7 @@ def _se_and_df(cell: Cell) -> Floats:
     return np.full((len(cell.model.estimate), 2), np.nan)
 
 
-def degrees_of_freedom(d: Distribution) -> Floats:
+def adjusted_df(d: Distribution) -> Floats:
     return np.asarray(np.min([arm.each(_se_and_df)[:, 1] for arm in d.sides], axis=0))
 
 
@@ -37,7 +37,7 @@ def _refusal(estimand: Estimand) -> str | None:
 
 
 def _breakdown(d: Distribution) -> tuple[Mask, str]:
-    return np.isnan(degrees_of_freedom(d)), rests_on_one(d)
+    return np.isnan(adjusted_df(d)), rests_on_one(d)
 
 
 METHODS.add(

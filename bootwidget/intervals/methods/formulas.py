@@ -83,15 +83,15 @@ def from_arms(limit: Callable[[Side, Floats], Floats], d: Distribution, p: Float
     of_baseline = (limit(baseline, np.where(outward == (b > 0), tail, 1 - tail)) - b) / b
     room, excess = 1 - of_baseline**2, ratio**2 - of_arm**2
     root = np.sqrt(ratio**2 - room * excess)
-    end = np.where(
+    endpoint = np.where(
         outward,
         np.where(room > 0, (ratio + side * root) / room, np.nan),
         np.where(excess == 0, 0, excess / (ratio - side * root)),
     )
-    end = turn * (np.where(np.isnan(end), side * np.inf, end) + contrast.null - 1)
+    endpoint = turn * (np.where(np.isnan(endpoint), side * np.inf, endpoint) + contrast.null - 1)
     if d.estimand.positive:
-        return np.asarray(end)
+        return np.asarray(endpoint)
     # A baseline that could have the other sign leaves the quotient unbounded on that side too.
     inward = (limit(baseline, np.where(b > 0, tail, 1 - tail)) - b) / b
     crossing = Quotient(a / np.abs(b), np.sign(b), of_arm**2, inward**2, 0 * b)
-    return np.where(inward < -1, crossing.limit(side * turn, contrast), end)
+    return np.where(inward < -1, crossing.limit(side * turn, contrast), endpoint)

@@ -14,7 +14,7 @@ from bootwidget.statistics.order import OrderModel
 
 
 def rows_needed(q: float, tail: float) -> float:
-    """The sample size from which both ends are finite."""
+    """The sample size from which both endpoints are finite."""
     far = max(q, 1 - q)
     return np.inf if far == 1 else float(np.ceil(np.log(tail) / np.log(far)))
 
@@ -40,8 +40,8 @@ def _interpolated(values: Floats, q: float, p: Floats) -> Floats:
     running = np.append(0, np.cumsum(np.exp(log_mass - log_mass.max())))
     first, last = bdtr(ranks[[0, -1]], n, q)
     confidence = first + (last - first) * running / running[-1]
-    ends = (-np.inf if ranks[0] == 0 else None, np.inf if ranks[-1] == n - 1 else None)
-    return np.asarray(np.interp(p, confidence, values[ranks], *ends))
+    endpoints = (-np.inf if ranks[0] == 0 else None, np.inf if ranks[-1] == n - 1 else None)
+    return np.asarray(np.interp(p, confidence, values[ranks], *endpoints))
 
 
 def _limit(q: float, arm: Side, p: Floats) -> Floats:

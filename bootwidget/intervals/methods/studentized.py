@@ -91,7 +91,7 @@ def _guarded(d: Distribution, p: Floats) -> Floats:
     # One outlier leaves resamples without it almost no spread, and their t is then absurd.
     usual = np.maximum(side * (plain - estimate), np.abs(plain - d.sorted.quantile(1 - p)) / 2)
     reach = np.fmin(side * (_endpoints(d, p) - estimate), _FARTHEST * usual)
-    # An outlier in symmetric data looks like skew, and studentizing then pulls the far end in.
+    # An outlier in symmetric data looks like skew, so studentizing pulls the far endpoint in.
     reach = np.maximum(reach, side * (plain - estimate))
     # A small sample can look skewed by chance. Far out, no tail may be shorter than Student's.
     trust = np.clip((np.abs(ndtri(p)) - _Z_95) / (_Z_99 - _Z_95), 0, 1)

@@ -115,7 +115,8 @@ def _too_few_resamples(case: Case) -> Iterator[Note]:
         needed = round(25 / tail)
         advice = f"Use at least B={needed:,}." if needed <= MAX_RESAMPLES else "Lower the level."
         text = (
-            f"B={B:,} is too small for {100 * case.level:.10g}% confidence: each end rests on a "
+            f"B={B:,} is too small for {100 * case.level:.10g}% confidence: each endpoint rests "
+            "on a "
             f"handful of resamples. {advice}"
         )
         yield Note("too_few_resamples", text, serious=B * tail < 3)
@@ -127,7 +128,8 @@ def _few_distinct(case: Case) -> Iterator[Note]:
         probe = d.sorted.values[:, :: max(1, d.B // 1000)]
         distinct = 1 + (np.diff(probe, axis=1) > d.tolerance).sum(axis=1)
         text = (
-            "The replicates take only a few distinct values, so the ends move in jumps and the "
+            "The replicates take only a few distinct values, so the endpoints move in jumps and "
+            "the "
             "level is approximate."
         )
         independent = not (estimand.design.cluster or estimand.resampling.serial)

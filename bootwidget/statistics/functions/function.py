@@ -29,6 +29,8 @@ from bootwidget.statistics.models import Model, TwoSampleModel
 
 
 class FunctionModel(Model):
+    """The user's function, bound to the rows of one cell."""
+
     needs_rows = True
 
     def __init__(self, caller: Caller, columns: Columns) -> None:
@@ -82,6 +84,8 @@ class Call(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Function(Statistic):
+    """A statistic that the user gave as a function."""
+
     function: Callable[..., Any]
     signature: Signature = field(compare=False)
     compared: bool = field(default=False, compare=False)

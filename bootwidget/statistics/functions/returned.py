@@ -9,7 +9,7 @@ import pandas as pd
 
 from bootwidget.basics.arrays import Floats
 from bootwidget.data.value_type import ValueType
-from bootwidget.data.values import measure, plain, spelled
+from bootwidget.data.values import label_of, measure, plain
 
 
 def _by_name(value: Any) -> dict[str, Any] | None:
@@ -24,7 +24,7 @@ def _by_name(value: Any) -> dict[str, Any] | None:
     named: dict[str, Any] = {}
     repeats: Counter[str] = Counter()
     for key, item in value.items():
-        repeats[name := spelled(key)] += 1
+        repeats[name := label_of(key)] += 1
         named[name if repeats[name] == 1 else f"{name} ({repeats[name]})"] = item
     return named
 

@@ -17,6 +17,8 @@ NARROW = 24
 
 
 class Basis:
+    """An orthonormal basis for a model matrix, and the way back to its coefficients."""
+
     def __init__(self, design: Floats) -> None:
         self._design = design
         terms, self._rows = design.shape

@@ -11,6 +11,8 @@ from bootwidget.statistics.regression.formula import Regression
 
 
 class LeastSquares(Model):
+    """The coefficients of an ordinary least squares fit."""
+
     def __init__(self, columns: Columns) -> None:
         super().__init__(columns)
         design, y = columns
@@ -53,9 +55,9 @@ class LeastSquares(Model):
 
     @lazy
     def classical_se(self) -> tuple[Floats, float]:
-        freedom = self.rows - self.basis.rank
-        deviation = self.residual_scale * np.sqrt(self.residuals @ self.residuals / freedom)
-        return deviation * self.basis.standard_errors(np.eye(self.basis.rank)), freedom
+        df = self.rows - self.basis.rank
+        deviation = self.residual_scale * np.sqrt(self.residuals @ self.residuals / df)
+        return deviation * self.basis.standard_errors(np.eye(self.basis.rank)), df
 
 
 class NarrowLeastSquares(LeastSquares, SumsModel):
