@@ -53,14 +53,14 @@ def _finish(job: Job, composer: Composer, settings: Settings) -> None:
             pass
 
 
-def _bank(
+def _frames_for_size(
     job: Job,
     composer: Composer,
     settings: Settings,
     terms: list[str],
     counts: list[int],
     tabs: list[str],
-    generous: bool,
+    all_tabs: bool,
 ) -> Json:
     """The frames of one sample size."""
     by_term = {term: replace(settings, term=term) for term in terms}
@@ -77,7 +77,7 @@ def _bank(
                 forests[count] = frame.pop("forest") | {"before": None, "after": None}
             frames[term].append(frame)
     for term, tab in product(terms, tabs):
-        if term == settings.term or (generous and tab != "coverage"):
+        if term == settings.term or (all_tabs and tab != "coverage"):
             opened = replace(by_term[term], tab=tab)
             _finish(job, composer, opened)
             panels[term][tab] = composer.frame(job, opened, counts[-1], busy=False)["panel"]
@@ -85,7 +85,7 @@ def _bank(
 
 
 def _contents(
-    job: Job, settings: Settings, opened: Collection[str], frames: int, generous: bool
+    job: Job, settings: Settings, opened: Collection[str], frames: int, all_tabs: bool
 ) -> tuple[Json, str]:
     tab, B = settings.tab, job.complete(settings)[1].B
     show, names = settings.show, job.names
@@ -102,7 +102,7 @@ def _contents(
     most = max(1, frames // (len(set(sizes)) * len(terms)))
     counts = sorted(counts[i] for i in spread_over(len(counts), most))
     composer = Composer()
-    banks = {settings.n: _bank(job, composer, settings, terms, counts, tabs, generous)}
+    banks = {settings.n: _frames_for_size(job, composer, settings, terms, counts, tabs, all_tabs)}
     for n in set(sizes) - {settings.n}:
         own = replace(settings, n=n)
         cheap = [t for t in tabs if t != "coverage"]
@@ -111,7 +111,7 @@ def _contents(
         except ValueError:  # too few rows for this analysis
             continue
         if set(terms) <= set(other.names):
-            banks[n] = _bank(other, Composer(), own, terms, counts, cheap, generous)
+            banks[n] = _frames_for_size(other, Composer(), own, terms, counts, cheap, all_tabs)
     absent = [*_NEEDS_KERNEL, *(t for t in TABS if t not in tabs), *["n"] * (len(banks) == 1)]
     absent += ["B", "play"] * (len(counts) == 1)
     controls = show.without(*absent).to_json(

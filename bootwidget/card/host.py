@@ -10,6 +10,8 @@ from IPython.display import display
 
 
 class Closable(Protocol):
+    """A card, as far as this module needs to know one."""
+
     def close(self) -> None: ...
 
 

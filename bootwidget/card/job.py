@@ -43,7 +43,7 @@ class Job:
         cells = self.source.terms[0].estimand.cells
         self.rows = sum(cell.rows for cell in cells)
         self._quick_jackknife = all(cell.has_quick_jackknife for cell in cells)
-        self._automatic: tuple[object, Iterator[int], int] | None = None
+        self._auto_goals: tuple[object, Iterator[int], int] | None = None
         self.drawn = False
         """Whether the card has shown anything of this run."""
 
@@ -65,10 +65,10 @@ class Job:
         if settings.B != "auto":
             return settings.B
         key = (settings.level, settings.method)
-        if self._automatic is None or self._automatic[0] != key:
+        if self._auto_goals is None or self._auto_goals[0] != key:
             steps = self.analysis.under(settings.request).goals()
-            self._automatic = key, steps, next(steps)
-        return self._automatic[2]
+            self._auto_goals = key, steps, next(steps)
+        return self._auto_goals[2]
 
     def target(self, settings: Settings) -> int:
         goal = self.goal(settings)
@@ -89,15 +89,15 @@ class Job:
         for need in (*(() if rule.refusal(estimand) else rule.likely_needs(estimand)), "jackknife"):
             if source.done(need, target) < 1:
                 return self._supplying(need, target)
-        if settings.B == "auto" and settings.paused_at is None and self._automatic:
-            key, steps, _ = self._automatic
+        if settings.B == "auto" and settings.paused_at is None and self._auto_goals:
+            key, steps, _ = self._auto_goals
             if further := next(steps, None):
-                self._automatic = key, steps, further
+                self._auto_goals = key, steps, further
                 return self.next_task(settings)
         return None
 
     def _jackknife_is_due(self, target: int) -> bool:
-        """A slow one waits until there is something to look at."""
+        """A slow jackknife is put off until the card has a histogram to show."""
         if self._quick_jackknife:
             return self.drawn or self.rows <= _QUICK_JACKKNIFE_ROWS
         return self.drawn and self.source.count >= min(target, _BEFORE_SLOW_JACKKNIFE)

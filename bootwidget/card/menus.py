@@ -31,6 +31,8 @@ _SAFE_IN_FORMULA = re.compile(r"[\w .-]+")
 
 
 class Menu(NamedTuple):
+    """One drop-down list and the entry that is chosen in it."""
+
     label: str
     options: Sequence[Any]
     chosen: Any
@@ -40,7 +42,7 @@ def _kinds(table: Table) -> dict[Hashable, Kind]:
     return {name: kind_of(values[:_PROBED_ROWS]) for name, values in table.columns.items()}
 
 
-def _suiting(kinds: Sequence[Kind]) -> list[Statistic]:
+def _statistics_for(kinds: Sequence[Kind]) -> list[Statistic]:
     return [each for each in (*STATISTICS, *_EXTRA_STATISTICS) if each.suits(kinds)]
 
 
@@ -52,10 +54,10 @@ def _text(option: object) -> str:
     return "None" if option is None else str(option)
 
 
-def _spelled(value: object) -> str:
+def _as_code(value: object) -> str:
     value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, list | tuple) and len(value) <= 20:
-        return f"[{', '.join(map(_spelled, value))}]"
+        return f"[{', '.join(map(_as_code, value))}]"
     if isinstance(value, str):
         return json.dumps(value, ensure_ascii=False)
     if isinstance(value, date | timedelta):
@@ -69,11 +71,11 @@ class Menus:
     def __init__(self, request: Request, name: str, *, offered: bool) -> None:
         self.request = request
         self._name, self._offered = name, offered
-        self._picks: dict[str, Any] = {"statistic": request.statistic}
-        self._picks |= {"population": request.populations[0]} if request.populations else {}
+        self._chosen: dict[str, Any] = {"statistic": request.statistic}
+        self._chosen |= {"population": request.populations[0]} if request.populations else {}
 
     def _population_menus(self) -> dict[str, Menu]:
-        request, chosen = self.request, self._picks["population"]
+        request, chosen = self.request, self._chosen["population"]
         if any(each.truth is not None for each in request.populations):
             return {}  # a truth that the user gave holds for one statistic only
         designed = request.columns is not None or request.has_design
@@ -88,13 +90,13 @@ class Menus:
 
     def _statistic_menu(self, table: Table, own: Statistic | None = None) -> dict[str, Menu]:
         own = own or self.request.statistic
-        options = _suiting(list(_kinds(table).values()))
+        options = _statistics_for(list(_kinds(table).values()))
         return self._offer(options if own in options else [own, *options])
 
     def _offer(self, statistics: list[Statistic]) -> dict[str, Menu]:
-        if self._picks["statistic"] not in statistics:
-            self._picks["statistic"] = statistics[0]
-        return {"statistic": Menu("Statistic", statistics, self._picks["statistic"])}
+        if self._chosen["statistic"] not in statistics:
+            self._chosen["statistic"] = statistics[0]
+        return {"statistic": Menu("Statistic", statistics, self._chosen["statistic"])}
 
     def _menus(self) -> dict[str, Menu]:
         data = self.request.data
@@ -117,15 +119,15 @@ class Menus:
         menu = self._menus().get(name) if self._offered else None
         if menu is None or not 0 <= index < len(menu.options):
             return False
-        self._picks[name] = menu.options[index]
+        self._chosen[name] = menu.options[index]
         self._menus()  # lets the other menus follow
         return True
 
     def analysis(self) -> Request:
         """What the menus now say."""
-        request = self.request.replace(statistic=self._picks["statistic"])
+        request = self.request.replace(statistic=self._chosen["statistic"])
         if len(request.populations) == 1:
-            return request.replace(populations=(self._picks["population"],))
+            return request.replace(populations=(self._chosen["population"],))
         return request
 
     def code(self, settings: Settings, usable_rows: int | None) -> str:
@@ -142,7 +144,7 @@ class Menus:
         given |= {"term": settings.term, "null": settings.null}
         changed = {k: v for k, v in given.items() if v is not None and not _is_default(k, v)}
         arguments = [sources[0], repr(request.statistic), *(f"versus={s}" for s in sources[1:])]
-        arguments += [f"{name}={_spelled(value)}" for name, value in changed.items()]
+        arguments += [f"{name}={_as_code(value)}" for name, value in changed.items()]
         return f"bw.explore({', '.join(arguments)})"
 
 
@@ -175,7 +177,7 @@ class TableMenus(Menus):
         roles = {role: options.get(role) for role in self._ROLES}
         request = Request.make(self._table, statistic, **options | {"columns": column})
         super().__init__(request, name, offered=offered)
-        self._picks |= {"column": column, "second": None, **roles}
+        self._chosen |= {"column": column, "second": None, **roles}
 
     @staticmethod
     def wanted(table: Table | Population, statistic: Statistic, options: Json) -> Table | None:
@@ -189,12 +191,12 @@ class TableMenus(Menus):
         return table if by_name and unclear else None
 
     def _menus(self) -> dict[str, Menu]:
-        picks = self._picks
+        picks = self._chosen
         numeric = [name for name, kind in self._kinds.items() if kind != "category"]
         others = [name for name in numeric if name != picks["column"]]
         picks["second"] = picks["second"] if picks["second"] in others else None
         columns = self._columns()
-        statistics = _suiting([self._kinds[name] for name in columns])
+        statistics = _statistics_for([self._kinds[name] for name in columns])
         if len(columns) == 1 and self.request.statistic.suits([self._kinds[columns[0]]]):
             statistics = list(dict.fromkeys([*statistics, self.request.statistic]))
         elif self._can_regress(columns):
@@ -232,11 +234,11 @@ class TableMenus(Menus):
         )
 
     def _columns(self) -> list[Any]:
-        return [self._picks[key] for key in ("column", "second") if self._picks[key] is not None]
+        return [self._chosen[key] for key in ("column", "second") if self._chosen[key] is not None]
 
     def analysis(self) -> Request:
-        columns, statistic = self._columns(), self._picks["statistic"]
-        options = self._options | {role: self._picks[role] for role in self._ROLES}
+        columns, statistic = self._columns(), self._chosen["statistic"]
+        options = self._options | {role: self._chosen[role] for role in self._ROLES}
         if statistic.reads != "formula":
             options["columns"] = columns[0] if len(columns) == 1 else columns
         if options["compare"] != self._options.get("compare"):

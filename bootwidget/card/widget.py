@@ -3,35 +3,39 @@
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from datetime import date, timedelta
-from numbers import Real
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import anywidget
-import numpy as np
 import traitlets
 
 from bootwidget.analysis.analysis import Analysis
 from bootwidget.analysis.request import Request
-from bootwidget.basics import checks
 from bootwidget.basics.seeds import new_seed
-from bootwidget.card import export, host, stops
+from bootwidget.card import export, host
 from bootwidget.card.frames import raised_by_user
 from bootwidget.card.menus import Menus
+from bootwidget.card.pacing import Pacer
+from bootwidget.card.producer import Producer
+from bootwidget.card.ranges import Ranges
 from bootwidget.card.session import Session
 from bootwidget.card.settings import Settings
-from bootwidget.card.show import TABS, Show
+from bootwidget.card.show import Show
 from bootwidget.intervals.distribution import Distribution
-from bootwidget.intervals.term import place_of
 from bootwidget.plots.figure import Json
 
+if TYPE_CHECKING:
+    from bootwidget.results.result import Result
+
 _SETTINGS = ("B", "n", "level", "method", "seed", "term", "null", "tab", "pivot")
-_VIEW = {"term": None, "null": None, "tab": "distribution", "pivot": False, "playing": True}
-_MOST_SLIDER_B = 1_000_000
-_MOST_SLIDER_N = 10_000
-_LONGEST_NULL = 64
+_VIEW_DEFAULTS = {
+    "term": None,
+    "null": None,
+    "tab": "distribution",
+    "pivot": False,
+    "playing": True,
+}
 
 
 class SettingError(traitlets.TraitError, ValueError):
@@ -64,10 +68,10 @@ class Card(anywidget.AnyWidget):
     pivot = _setting()
     playing = _setting()
     _frame = _from_python(lambda card: card._latest)
-    _controls = _from_python(lambda card: card._offered | {"menus": card._menus.to_json()})
+    _controls = _from_python(lambda card: card._controls_json())
 
     _menus: Menus
-    _offered: Json
+    _ranges: Ranges
 
     _COMMANDS: ClassVar[dict[str, tuple[type, ...]]] = {
         "pull": (int,),
@@ -84,7 +88,7 @@ class Card(anywidget.AnyWidget):
         self,
         menus: Menus,
         show: Show,
-        make_result: Callable[[Analysis, Distribution], Any],
+        make_result: Callable[[Analysis, Distribution], "Result"],
         analysis: Analysis | None = None,
         **view: Any,
     ) -> None:
@@ -96,78 +100,49 @@ class Card(anywidget.AnyWidget):
         self._session: Session | None = None
         self._batching = False
         request = menus.request
-        analysis = self._survey(request, analysis)
-        given = {name: getattr(request, name) for name in _SETTINGS[:5]} | _VIEW | view
-        values = {name: self._checked(name, value) for name, value in given.items()}
+        analysis = self._fit_ranges(request, analysis)
+        given = {name: getattr(request, name) for name in _SETTINGS[:5]} | _VIEW_DEFAULTS | view
+        values = {name: self._ranges.checked(name, value) for name, value in given.items()}
         playing = values.pop("playing")
         settings = Settings(analysis=request, show=show, paused_at=None if playing else 0, **values)
         super().__init__(playing=playing, **values)
-        self._session = Session(settings, analysis, self._publish, self._still.update)
+        producer = Producer(settings, analysis, Pacer(), self._publish, self._still.update)
+        self._session = Session(settings, producer)
         self.on_msg(self._receive)
         if host.request():
-            self._session.await_view()
-        self._proceed()
+            self._session.pacer.await_view()
+        self._start_work()
 
     @classmethod
     def of(
         cls,
         analysis: Analysis,
         show: Iterable[str] | None,
-        make_result: Callable[[Analysis, Distribution], Any],
+        make_result: Callable[[Analysis, Distribution], "Result"],
     ) -> "Card":
         """The card of a finished analysis."""
         shown = Show.read(show).suited_to(analysis.request)
         menus = Menus(analysis.request, "data", offered="menus" in shown)
         return cls(menus, shown, make_result, analysis)
 
-    def _survey(self, request: Request, analysis: Analysis | None = None) -> Analysis | None:
-        """Learn an analysis's rows and terms. The user's own error is left for the card to show."""
+    def _fit_ranges(self, request: Request, analysis: Analysis | None = None) -> Analysis | None:
+        """Fit the controls to an analysis. The user's own error is left for the card to show."""
         try:
             analysis = analysis or Analysis.start(request, every_method=True)
         except Exception as error:
             if not request.statistic.black_box or not raised_by_user(error):
                 raise
-        sample = analysis.source.terms[0].estimand.sample if analysis else request.data
-        self._rows = None if request.populations or sample is None else len(sample.table)
-        self._terms = analysis.names if analysis else ()
-        self._term_count = len(analysis.source.terms) if analysis else 1
-        self._most_B = min(checks.MAX_RESAMPLES, checks.MAX_REPLICATES // self._term_count)
-        self._most_B = request.stored.B if request.stored else self._most_B
-        most_n = self._rows or max(_MOST_SLIDER_N, request.n or 0)
-        self._offered = self._show.to_json(
-            still=self._still.name,
-            population=bool(request.populations),
-            B=stops.counts(10, min(_MOST_SLIDER_B, self._most_B)),
-            n=stops.counts(5 if most_n > 10 else 2, most_n),
-        )
+        self._ranges = Ranges(request, analysis)
         return analysis
 
-    def _checked(self, name: str, value: Any) -> Any:
-        if name == "term":
-            if value is None or not self._terms:
-                return value if value is None else str(value)
-            return self._terms[place_of(value, self._terms)]
-        if name == "null":
-            return _checked_null(value)
-        if name == "tab":
-            return checks.check_choice("tab", value, ("distribution", *TABS))
-        if name in ("pivot", "playing"):
-            if not isinstance(value, bool | np.bool_):
-                raise TypeError(f"{name} must be True or False; got {name}={value!r}.")
-            return bool(value)
-        if name == "n" and not self._menus.request.stored:
-            most = self._rows or checks.MAX_POPULATION_SAMPLE
-            return checks.check_whole("n", self._rows if value is None else value, 2, most)
-        value = getattr(self._menus.request.replace(**{name: value}), name)
-        if name == "B" and value != "auto":
-            checks.check_replicates(value, self._term_count)
-            checks.check_whole("B", value, 2, self._most_B)
-        return value
+    def _controls_json(self) -> Json:
+        menus = self._menus.to_json()
+        return self._show.to_json(still=self._still.name, menus=menus, **self._ranges.to_json())
 
     @traitlets.validate(*_SETTINGS, "playing")
     def _validate(self, proposal: Any) -> Any:
         try:
-            return self._checked(proposal.trait.name, proposal.value)
+            return self._ranges.checked(proposal.trait.name, proposal.value)
         except (TypeError, ValueError) as error:
             raise SettingError(str(error)) from None
 
@@ -177,7 +152,9 @@ class Card(anywidget.AnyWidget):
             if self._session is None or self._batching:
                 return
         if change.name == "playing":
-            self._change(paused_at=None if change.new else self._session.shown, stepping=False)
+            self._change(
+                paused_at=None if change.new else self._session.pacer.shown, stepping=False
+            )
         elif change.name == "B":
             self._change({"playing": True}, paused_at=None, stepping=False)
         elif change.name in ("n", "seed"):
@@ -201,9 +178,9 @@ class Card(anywidget.AnyWidget):
                 self._batching = False
             present = {name: getattr(self, name) for name in _SETTINGS}
             self._live.update(replace(self._live.settings, **present, **others))
-        self._proceed()
+        self._start_work()
 
-    def _proceed(self) -> None:
+    def _start_work(self) -> None:
         if host.unattended():
             self._live.finish()
         else:
@@ -215,7 +192,7 @@ class Card(anywidget.AnyWidget):
             if frame is not None:
                 serial = self._latest["serial"] + 1 if self._latest else 1
                 code = (
-                    self._menus.code(self._live.settings, self._rows)
+                    self._menus.code(self._live.settings, self._ranges.rows)
                     if "code" in self._show
                     else ""
                 )
@@ -227,7 +204,7 @@ class Card(anywidget.AnyWidget):
         accepted = {}
         for name in sync_data.keys() & {*_SETTINGS, "playing"}:
             try:
-                accepted[name] = self._checked(name, sync_data[name])
+                accepted[name] = self._ranges.checked(name, sync_data[name])
             except (TypeError, ValueError, OverflowError):
                 continue
         super().set_state(accepted)
@@ -241,7 +218,7 @@ class Card(anywidget.AnyWidget):
                     getattr(self, f"_do_{name}")(*values)
 
     def _do_pull(self, seen: int) -> None:
-        """The browser has heard nothing for a while: threads may be missing, or unheard."""
+        """The page asks for a frame, since a host may lack threads or drop what they send."""
         before = self._latest
         self._live.pull()
         idle, latest = self._live.idle, self._latest
@@ -251,12 +228,12 @@ class Card(anywidget.AnyWidget):
         self.send({"idle": idle, "fresh": fresh})
 
     def _do_watch(self, animated: bool) -> None:
-        self._live.watched(animated=animated)
+        self._live.view_opened(animated=animated)
 
     def _do_add(self, more: int, *, stepping: bool = False) -> None:
         paused_at = self._live.settings.paused_at
-        count = (self._live.shown if paused_at is None else paused_at) + more
-        if more > 0 and count <= self._most_B:
+        count = (self._live.pacer.shown if paused_at is None else paused_at) + more
+        if more > 0 and count <= self._ranges.max_B:
             goal = self.B if self.B != "auto" else (self._latest or {}).get("goal", 2)
             self._change(
                 {"playing": False, "B": max(goal, count)}, paused_at=count, stepping=stepping
@@ -279,29 +256,32 @@ class Card(anywidget.AnyWidget):
         with self._lock:
             if not self._menus.choose(name, index):
                 return
-            all_rows = self.n == self._rows
+            all_rows = self.n == self._ranges.rows
             try:
                 analysis = self._menus.analysis()
                 n = self.n if analysis.populations else None
-                self._survey(analysis.replace(B=2, n=n, seed=self.seed))
+                self._fit_ranges(analysis.replace(B=2, n=n, seed=self.seed))
             except Exception as error:  # the user's own function may raise anything
                 self._change(problem=error)
                 return
             finally:
                 self.send_state("_controls")
-            n = min(self.n, self._rows or self.n)
-            B = self.B if self.B == "auto" else min(self.B, self._most_B)
-            traits = {"n": self._rows if all_rows else n, "B": B, "term": None, "null": None}
+            n = min(self.n, self._ranges.rows or self.n)
+            B = self.B if self.B == "auto" else min(self.B, self._ranges.max_B)
+            traits = {"n": self._ranges.rows if all_rows else n, "B": B, "term": None, "null": None}
             self._change(traits, analysis=analysis, stepping=False, problem=None)
 
     @property
-    def result(self) -> Any:
+    def result(self) -> "Result":
         """The finished Result for the present settings. It completes the run if need be."""
-        return self._make_result(*self._live.result())
+        with self._live.turn() as producer:
+            found = producer.result(self._live.settings)
+        return self._make_result(*found)
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write the card as one HTML file that works with no kernel and no network."""
-        return self._live.save(path)
+        with self._live.turn() as producer:
+            return producer.save(self._live.settings, path)
 
     def close(self) -> None:
         """Stop the work and remove every view."""
@@ -321,18 +301,3 @@ class Card(anywidget.AnyWidget):
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={getattr(self, name)!r}" for name in _SETTINGS[:5])
         return f"Card({settings})"
-
-
-def _checked_null(value: object) -> object:
-    """A float if it is one. Other text is read later, as a duration or a date."""
-    if isinstance(value, str) and len(value) <= _LONGEST_NULL:
-        try:
-            number = float(value)
-        except ValueError:
-            return value.strip() or None
-        return number if np.isfinite(number) else value
-    if value is None or isinstance(value, date | timedelta | np.datetime64 | np.timedelta64):
-        return value
-    if isinstance(value, Real) and not isinstance(value, bool) and np.isfinite(float(value)):
-        return float(value)
-    raise ValueError(f"null must be a finite number, a duration or a date; got {value!r:.70}.")

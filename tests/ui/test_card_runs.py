@@ -88,7 +88,7 @@ def test_a_closed_card_is_freed_with_no_work_in_the_collector():
     card.close()
     wait_until(lambda: not workers())
     gone, turns = weakref.ref(card), []
-    card._live._turn = lambda: turns.append(1)
+    card._live._take_turn = lambda: turns.append(1)
     del card
     gc.collect()
     assert gone() is None

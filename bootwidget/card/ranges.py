@@ -1,0 +1,81 @@
+"""The values that a card's settings may take, which depend on its analysis."""
+
+from datetime import date, timedelta
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from bootwidget.analysis.analysis import Analysis
+from bootwidget.analysis.request import Request
+from bootwidget.basics import checks
+from bootwidget.card import stops
+from bootwidget.card.show import TABS
+from bootwidget.intervals.term import place_of
+from bootwidget.plots.figure import Json
+
+_MAX_SLIDER_B = 1_000_000
+_MAX_SLIDER_N = 10_000
+_LONGEST_NULL = 64
+
+
+class Ranges:
+    """The rows, terms and largest B of one analysis, and the checks that follow from them."""
+
+    def __init__(self, request: Request, analysis: Analysis | None) -> None:
+        """`analysis` is None if the user's function raised, so that its terms are unknown."""
+        self._request = request
+        sample = analysis.source.terms[0].estimand.sample if analysis else request.data
+        self.rows = None if request.populations or sample is None else len(sample.table)
+        """The usable rows of the data. A population has no such limit."""
+        self._terms = analysis.names if analysis else ()
+        self._term_count = len(analysis.source.terms) if analysis else 1
+        affordable = min(checks.MAX_RESAMPLES, checks.MAX_REPLICATES // self._term_count)
+        self.max_B = request.stored.B if request.stored else affordable
+
+    def to_json(self) -> Json:
+        """The stops of the sliders."""
+        max_n = self.rows or max(_MAX_SLIDER_N, self._request.n or 0)
+        return {
+            "population": bool(self._request.populations),
+            "B": stops.counts(10, min(_MAX_SLIDER_B, self.max_B)),
+            "n": stops.counts(5 if max_n > 10 else 2, max_n),
+        }
+
+    def checked(self, name: str, value: Any) -> Any:
+        """The value as the card keeps it. Raises TypeError or ValueError if it is not allowed."""
+        if name == "term":
+            if value is None or not self._terms:
+                return value if value is None else str(value)
+            return self._terms[place_of(value, self._terms)]
+        if name == "null":
+            return _checked_null(value)
+        if name == "tab":
+            return checks.check_choice("tab", value, ("distribution", *TABS))
+        if name in ("pivot", "playing"):
+            if not isinstance(value, bool | np.bool_):
+                raise TypeError(f"{name} must be True or False; got {name}={value!r}.")
+            return bool(value)
+        if name == "n" and not self._request.stored:
+            most = self.rows or checks.MAX_POPULATION_SAMPLE
+            return checks.check_whole("n", self.rows if value is None else value, 2, most)
+        value = getattr(self._request.replace(**{name: value}), name)
+        if name == "B" and value != "auto":
+            checks.check_replicates(value, self._term_count)
+            checks.check_whole("B", value, 2, self.max_B)
+        return value
+
+
+def _checked_null(value: object) -> object:
+    """A float if it is one. Other text is read later, as a duration or a date."""
+    if isinstance(value, str) and len(value) <= _LONGEST_NULL:
+        try:
+            number = float(value)
+        except ValueError:
+            return value.strip() or None
+        return number if np.isfinite(number) else value
+    if value is None or isinstance(value, date | timedelta | np.datetime64 | np.timedelta64):
+        return value
+    if isinstance(value, Real) and not isinstance(value, bool) and np.isfinite(float(value)):
+        return float(value)
+    raise ValueError(f"null must be a finite number, a duration or a date; got {value!r:.70}.")
