@@ -1,15 +1,20 @@
 """The entry points. They check their arguments and delegate."""
 
+import inspect
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any, Unpack
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar
+
+import numpy as np
 
 from bootwidget.analysis.analysis import Analysis
-from bootwidget.analysis.request import Options, Request
+from bootwidget.analysis.request import DEFAULTS, Request, check_keywords
 from bootwidget.card.show import Show
 from bootwidget.data.table import read_table
 from bootwidget.engine.blas import single_threaded_blas
+from bootwidget.engine.schemes import Scheme
 from bootwidget.intervals.notes import Warned
 from bootwidget.intervals.stored import stored_distribution
 from bootwidget.populations import POPULATIONS, Population
@@ -17,13 +22,57 @@ from bootwidget.results.coverage import Coverage
 from bootwidget.results.result import Result
 from bootwidget.statistics import StatisticLike, as_statistic
 from bootwidget.studies.calibration import Calibration, Tune, calibration
+from bootwidget.studies.coverage import run_study
 from bootwidget.studies.simulation import SIMULATED_B
 
 if TYPE_CHECKING:
     from bootwidget.card.widget import Card
 
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
 
-def bootstrap(data: Any, statistic: StatisticLike = "mean", **options: Unpack[Options]) -> Result:
+
+def _explains_unknown_keywords(function: Callable[_P, _R]) -> Callable[_P, _R]:
+    """Python's own error would not say that `n_resamples` is `B` here."""
+    known = inspect.signature(function).parameters
+
+    @wraps(function)
+    def checked(*args: _P.args, **keywords: _P.kwargs) -> _R:
+        check_keywords(keywords, known)
+        return function(*args, **keywords)
+
+    return checked
+
+
+def _shared(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """From an entry point's `locals()`, the keywords that all four share."""
+    return {name: arguments[name] for name in DEFAULTS if arguments[name] is not DEFAULTS[name]}
+
+
+@_explains_unknown_keywords
+def bootstrap(
+    data: Any,
+    statistic: StatisticLike = "mean",
+    *,
+    columns: Hashable | Sequence[Hashable] | None = None,
+    versus: Any = None,
+    compare: Any = None,
+    baseline: Any = None,
+    contrast: str = "difference",
+    by: Any = None,
+    cluster: Any = None,
+    strata: Any = None,
+    scheme: str | Scheme = "iid",
+    B: int | Literal["auto"] = 10_000,
+    n: int | None = None,
+    level: float = 0.95,
+    method: str = "auto",
+    fraction: float = 1.0,
+    seed: int | np.random.Generator | None = None,
+    missing: Literal["auto", "drop", "keep", "raise"] = "auto",
+    workers: int | None = None,
+    executor: Any = None,
+) -> Result:
     """Bootstrap a statistic, and return its estimate, standard error and interval.
 
     Args:
@@ -42,8 +91,8 @@ def bootstrap(data: Any, statistic: StatisticLike = "mean", **options: Unpack[Op
         by: A column of groups, each bootstrapped on its own.
         cluster, strata: Columns. Draw whole clusters; draw within strata.
         scheme: "iid", "residual", "wild", "smoothed", "bayesian", `blocks()` or `parametric(f)`.
-        B: The number of resamples, 10,000 by default; or "auto", to stop once the ends are steady.
-        n: The size of a sample from a population, or of a seeded subset of real data.
+        B: The number of resamples, or "auto" to stop once the endpoints are steady.
+        n: The size of a sample from a population (50), or of a seeded subset of real data.
         level: The confidence level, 0.95 by default.
         method: "auto" picks the interval that covers best. Or "percentile", "basic", "normal",
             "bca", "studentized", "guarded", "expanded", "normal_t", "calibrated", "t", "wilson",
@@ -54,14 +103,24 @@ def bootstrap(data: Any, statistic: StatisticLike = "mean", **options: Unpack[Op
             makes use of them, as `fillna` does. "drop", "keep" and "raise" force it.
         workers: Threads. By default all cores for built-in statistics, and one for a function.
         executor: A `concurrent.futures.Executor` or a Dask `Client`, for slow statistics.
+
+    Returns:
+        A `Result`.
+
+    Example:
+        >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+        >>> r.estimate
+        7.0
+        >>> low, high = r.interval()
     """
-    request = Request.make(data, statistic, **options)
+    request = Request.make(data, statistic, **_shared(locals()))
     # The user's own function may well want BLAS's threads.
     with nullcontext() if request.statistic.black_box else single_threaded_blas():
         analysis = Analysis.start(request)
         return Result(analysis, analysis.finish(), Warned())
 
 
+@_explains_unknown_keywords
 def from_replicates(
     replicates: Any, estimate: Any, *, level: float = 0.95, method: str = "auto"
 ) -> Result:
@@ -69,7 +128,7 @@ def from_replicates(
 
     Args:
         replicates: One row for each resample: an array of the shape (B,) or (B, terms), or a
-            DataFrame. NaN marks a resample that failed.
+            DataFrame. Transpose SciPy's (terms, B). NaN marks a resample that failed.
         estimate: The statistic on the data: a number, or one for each term. A dict or a Series
             is matched to a DataFrame's columns by name.
         level: The confidence level.
@@ -88,6 +147,7 @@ def from_replicates(
     return Result(analysis, analysis.finish(), Warned())
 
 
+@_explains_unknown_keywords
 def explore(
     data: Any = None,
     statistic: StatisticLike = "mean",
@@ -99,14 +159,31 @@ def explore(
     pivot: bool = False,
     playing: bool = True,
     name: str | None = None,
-    **options: Unpack[Options],
+    columns: Hashable | Sequence[Hashable] | None = None,
+    versus: Any = None,
+    compare: Any = None,
+    baseline: Any = None,
+    contrast: str = "difference",
+    by: Any = None,
+    cluster: Any = None,
+    strata: Any = None,
+    scheme: str | Scheme = "iid",
+    B: int | Literal["auto"] = 10_000,
+    n: int | None = None,
+    level: float = 0.95,
+    method: str | None = None,
+    fraction: float = 1.0,
+    seed: int | np.random.Generator | None = None,
+    missing: Literal["auto", "drop", "keep", "raise"] = "auto",
+    workers: int | None = None,
+    executor: Any = None,
 ) -> "Card":
     """Show the bootstrap as a live card. It returns at once, and the resamples stream in.
 
     With no data it opens a demo. Given a table and no `columns`, it offers menus for them.
 
     Args:
-        data, statistic, options: As for `bootstrap`.
+        data, statistic, and the keywords from `columns` on: As for `bootstrap`.
         show: All that is to appear beside the answer and the histogram. Controls: "level", "B",
             "n", "play", "step", "seed", "menus", "null", "pivot", "code". Parts: "notes", "forest",
             "fits", "overlays". Tabs: "coverage", "convergence", "diagnostics", "data". And
@@ -118,18 +195,28 @@ def explore(
         pivot: Show the t statistic in place of the estimate.
         playing: False starts with no resamples, ready for Step.
         name: What to call the data in the line of code. By default, the caller's name for it.
+
+    Returns:
+        A `Card`. Its `result` is the `Result` for the current settings.
+
+    Example:
+        >>> card = bw.explore([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], "median", B=500)
+        >>> card.result.estimate
+        7.5
+        >>> card.close()
     """
     from bootwidget.card.menus import Menus, TableMenus
     from bootwidget.card.widget import Card
 
+    options = _shared(locals())
     if data is None:
         data = POPULATIONS["exponential"]
-    name = name or _name_in(sys._getframe(1).f_locals, data)
+    name = name or _name_in(sys._getframe(2).f_locals, data)
     if not isinstance(data, Population):
         data = read_table(data)
     table = TableMenus.wanted(data, chosen := as_statistic(statistic), dict(options))
     shown = Show.read(show, code=table is not None)
-    options.setdefault("method", shown.first_method)
+    options["method"] = shown.first_method if method is None else method
     if table is None:
         menus = Menus(Request.make(data, chosen, **options), name, offered="menus" in shown)
     else:
@@ -142,13 +229,16 @@ def _name_in(scope: Mapping[str, object], data: object) -> str:
     return names[0] if names else "df" if hasattr(data, "columns") else "data"
 
 
-def _simulation_request(population: Any, statistic: StatisticLike, options: Options) -> Request:
+def _simulation_request(
+    population: Any, statistic: StatisticLike, options: dict[str, Any]
+) -> Request:
     source = POPULATIONS[population] if isinstance(population, str) else population
     if callable(source) or hasattr(source, "ppf"):
         raise TypeError("Wrap the distribution or function first: bw.population(source).")
-    return Request.make(source, statistic, **{"B": SIMULATED_B, **options})
+    return Request.make(source, statistic, **options)
 
 
+@_explains_unknown_keywords
 def coverage(
     population: Any,
     statistic: StatisticLike = "mean",
@@ -156,7 +246,24 @@ def coverage(
     simulations: int = 2_000,
     methods: Sequence[str] | None = None,
     term: str | None = None,
-    **options: Unpack[Options],
+    columns: Hashable | Sequence[Hashable] | None = None,
+    versus: Any = None,
+    compare: Any = None,
+    baseline: Any = None,
+    contrast: str = "difference",
+    by: Any = None,
+    cluster: Any = None,
+    strata: Any = None,
+    scheme: str | Scheme = "iid",
+    B: int | Literal["auto"] = SIMULATED_B,
+    n: int | None = None,
+    level: float = 0.95,
+    method: str = "auto",
+    fraction: float = 1.0,
+    seed: int | np.random.Generator | None = None,
+    missing: Literal["auto", "drop", "keep", "raise"] = "auto",
+    workers: int | None = None,
+    executor: Any = None,
 ) -> Coverage:
     """Measure how often each method's interval holds the truth, over many fresh samples.
 
@@ -166,12 +273,21 @@ def coverage(
         simulations: The number of samples.
         methods: By default "auto" and every quick method that applies.
         term: Which one to follow, if there are several. By default the first but an intercept.
-        options: As for `bootstrap`, but `n` defaults to 50 and `B` to 2,000.
+        The keywords from `columns` on: As for `bootstrap`, but `B` defaults to 2,000.
+
+    Returns:
+        A `Coverage`.
+
+    Example:
+        >>> study = bw.coverage("normal", methods=["t"], simulations=200, seed=1)
+        >>> study.truth
+        0.0
     """
-    request = _simulation_request(population, statistic, options)
-    return Coverage.run(request, simulations, methods, term)
+    request = _simulation_request(population, statistic, _shared(locals()))
+    return run_study(Coverage, request, simulations, methods, term)
 
 
+@_explains_unknown_keywords
 def calibrate(
     population: Any,
     statistic: StatisticLike = "mean",
@@ -179,13 +295,38 @@ def calibrate(
     tune: Tune = "level",
     simulations: int = 4_000,
     term: str | None = None,
-    **options: Unpack[Options],
+    columns: Hashable | Sequence[Hashable] | None = None,
+    versus: Any = None,
+    compare: Any = None,
+    baseline: Any = None,
+    contrast: str = "difference",
+    by: Any = None,
+    cluster: Any = None,
+    strata: Any = None,
+    scheme: str | Scheme = "iid",
+    B: int | Literal["auto"] = SIMULATED_B,
+    n: int | None = None,
+    level: float = 0.95,
+    method: str = "auto",
+    fraction: float = 1.0,
+    seed: int | np.random.Generator | None = None,
+    missing: Literal["auto", "drop", "keep", "raise"] = "auto",
+    workers: int | None = None,
+    executor: Any = None,
 ) -> Calibration:
     """Find the nominal level at which `method` really covers `level` in this population.
 
     With `tune="fraction"`, find instead the share of rows or clusters to draw; that is 1 if the
     method covers already. `float()` of the result is the value. Raises ValueError if no value
     reaches the target. The other arguments are those of `coverage`.
+
+    Returns:
+        A `Calibration`.
+
+    Example:
+        >>> tuned = bw.calibrate("normal", n=10, method="percentile", simulations=400, seed=1)
+        >>> float(tuned) > 0.95
+        True
     """
-    request = _simulation_request(population, statistic, options)
+    request = _simulation_request(population, statistic, _shared(locals()))
     return calibration(request, simulations, tune, term)

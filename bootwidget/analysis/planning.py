@@ -49,6 +49,11 @@ def make_plan(request: Request, sample: Sample | None = None) -> Plan:
 
 def check_defined(plan: Plan) -> None:
     """Refuse an analysis that has no estimate, or that its scheme cannot serve."""
+    if len(plan.outputs) != 1 + max(plan.term_outputs.max(), plan.arm_outputs.max()):
+        raise TypeError(
+            f"The {plan.statistic.label} does not give one value for each of its terms "
+            f"{plan.prepared.terms}. Name its values in Statistic(outputs=...)."
+        )
     if np.isnan(plan.estimate).all():
         zero_baseline = (
             plan.contrast and plan.contrast.relative and not np.isnan(plan.outputs).any()

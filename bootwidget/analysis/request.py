@@ -1,9 +1,9 @@
 """The arguments of an analysis, checked once and held with a private copy of the data."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -25,38 +25,27 @@ from bootwidget.statistics import STATISTICS, Statistic, as_statistic
 DEFAULT_POPULATION_SAMPLE = 50
 
 
-class Options(TypedDict, total=False):
-    """The keyword arguments that `bootstrap`, `explore`, `coverage` and `calibrate` share."""
-
-    columns: Hashable | Sequence[Hashable] | None
-    versus: Any
-    compare: Any
-    baseline: Any
-    contrast: str
-    by: Any
-    cluster: Any
-    strata: Any
-    scheme: str | Scheme
-    B: int | Literal["auto"]
-    n: int | None
-    level: float
-    method: str
-    fraction: float
-    seed: int | np.random.Generator | None
-    missing: Literal["auto", "drop", "keep", "raise"]
-    workers: int | None
-    executor: Any
-
-
-DEFAULTS: dict[str, Any] = dict.fromkeys(Options.__annotations__) | {
+DEFAULTS: dict[str, Any] = {
+    "columns": None,
+    "versus": None,
+    "compare": None,
+    "baseline": None,
     "contrast": "difference",
+    "by": None,
+    "cluster": None,
+    "strata": None,
     "scheme": "iid",
     "B": 10_000,
+    "n": None,
     "level": 0.95,
     "method": "auto",
     "fraction": 1.0,
+    "seed": None,
     "missing": "auto",
+    "workers": None,
+    "executor": None,
 }
+"""The keywords that `bootstrap`, `explore`, `coverage` and `calibrate` share."""
 
 _OTHER_TOOLS = {
     "n_resamples": "B",
@@ -73,6 +62,14 @@ _NOT_ARGUMENTS = {
     "alternative": "Pass it to the result's interval() or test().",
     "vectorized": "A function with an `axis` parameter is given whole batches.",
 }
+
+
+def check_keywords(given: Iterable[str], known: Collection[str]) -> None:
+    """Refuse an unknown keyword, naming ours if it is a typo or another library's word."""
+    for name in given:
+        if name not in known:
+            advice = _NOT_ARGUMENTS.get(name) or suggest(_OTHER_TOOLS.get(name, name), known)
+            raise TypeError(f"Unknown argument {name!r}. {advice}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,9 +102,7 @@ class Request:
 
     @classmethod
     def make(cls, data: object, statistic: object = "mean", **options: Any) -> "Request":
-        for name in options.keys() - DEFAULTS.keys():
-            advice = _NOT_ARGUMENTS.get(name) or suggest(_OTHER_TOOLS.get(name, name), DEFAULTS)
-            raise TypeError(f"Unknown argument {name!r}. {advice}")
+        check_keywords(options, DEFAULTS)
         unknown = isinstance(statistic, str) and statistic not in STATISTICS
         if unknown and statistic in list(getattr(data, "columns", ())):
             raise ValueError(

@@ -4,11 +4,24 @@ from dataclasses import dataclass
 
 
 class BootstrapWarning(UserWarning):
-    """A note that makes the interval untrustworthy."""
+    """The warning for a note that makes the interval untrustworthy.
+
+    Example:
+        >>> import warnings
+        >>> warnings.simplefilter("ignore", bw.BootstrapWarning)
+    """
 
 
 @dataclass(frozen=True)
 class Note:
+    """A remark on a result: what is wrong or worth knowing, and what to do.
+
+    Example:
+        >>> note = bw.bootstrap(range(50), "max", seed=1).notes[0]
+        >>> note.serious
+        True
+    """
+
     kind: str
     """A stable name, for programs."""
     text: str

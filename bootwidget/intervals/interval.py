@@ -19,7 +19,16 @@ _REFINEMENTS = 7
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Interval:
-    """Unpacks as `low, high`. With several terms, each endpoint is a Series indexed by term."""
+    """A confidence interval, which unpacks as `low, high`.
+
+    With several terms, each endpoint is a Series indexed by term.
+
+    Example:
+        >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+        >>> low, high = r.interval("t")
+        >>> round(low, 1), round(high, 1)
+        (4.8, 9.2)
+    """
 
     low: Any
     high: Any
@@ -60,7 +69,15 @@ class Interval:
 
 @dataclass(frozen=True, repr=False)
 class Test:
-    """With several terms, `pvalue` is a Series indexed by term, not adjusted for their number."""
+    """The outcome of a hypothesis test.
+
+    With several terms, `pvalue` is a Series indexed by term, not adjusted for their number.
+
+    Example:
+        >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+        >>> r.test(7).pvalue
+        1.0
+    """
 
     __test__ = False  # pytest would otherwise collect this class from users' test modules
 

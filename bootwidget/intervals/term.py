@@ -18,6 +18,8 @@ from bootwidget.data.value_type import ValueType
 from bootwidget.data.values import label_of
 from bootwidget.statistics.quantity import Quantity
 
+NO_DATA = 'This method needs the data, and only replicates were given. Use method="percentile".'
+
 Need: TypeAlias = Literal["jackknife", "pivots", "ranks"]
 """What a method may ask for beyond the replicates."""
 

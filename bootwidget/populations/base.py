@@ -18,6 +18,13 @@ from bootwidget.data.table import Table, read_table
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Population:
+    """A source of samples whose truth is known. `population` makes one.
+
+    Example:
+        >>> bw.population("normal").sample(5, seed=1).shape
+        (5,)
+    """
+
     name: str
     label: str
     draw: Callable[[np.random.Generator, int], Any]
@@ -36,8 +43,17 @@ class Population:
     def __repr__(self) -> str:
         return f"bw.population({self.spelling or repr(self.name)})"
 
+    def __dir__(self) -> list[str]:
+        """The fields are for the package's own use, so completion offers only `sample`."""
+        return [name for name in super().__dir__() if name == "sample" or name.startswith("_")]
+
     def sample(self, n: int, seed: int | np.random.Generator | None = None) -> Any:
-        """The `n` rows that `bootstrap` draws with this seed. A larger `n` extends the sample."""
+        """The `n` rows that `bootstrap` draws with this seed. A larger `n` extends the sample.
+
+        Example:
+            >>> bw.population("normal").sample(5, seed=1).shape
+            (5,)
+        """
         n = check_whole("n", n, 1, MAX_POPULATION_SAMPLE)
         data = self.rows(stream(check_seed(seed), Purpose.POPULATION).spawn(1)[0], n)
         if isinstance(data, Table):
@@ -104,6 +120,13 @@ def population(source: Any, truth: Any = None) -> Population:
 
     `source` is a name, a frozen SciPy distribution, a table to sample rows from, or a function
     `(rng, n) -> data`. A function needs `truth`: a number, or a dict or list with one per term.
+
+    Returns:
+        A `Population`, to pass in place of data.
+
+    Example:
+        >>> bw.bootstrap(bw.population("exponential"), n=200, seed=1).n
+        200
     """
     if isinstance(source, Population | str):
         chosen = POPULATIONS[source] if isinstance(source, str) else source

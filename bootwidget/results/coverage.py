@@ -23,12 +23,18 @@ def _label(method: str) -> str:
 
 
 class Coverage(CoverageStudy):
-    """What `coverage` returns."""
+    """What `coverage` returns: how often each method's interval held the truth.
+
+    Example:
+        >>> study = bw.coverage("normal", methods=["t"], simulations=200, seed=1)
+        >>> list(study.summary().index)
+        ['t']
+    """
 
     def _rates_figure(self) -> Figure:
-        rates, margins = self.tally.coverage[:, 0], 2 * self.tally.mc_error[:, 0]
+        rates, margins = self._tally.coverage[:, 0], 2 * self._tally.mc_error[:, 0]
         rows = -np.arange(len(rates), dtype=np.float64)
-        labels = list(map(_label, self.tally.methods))
+        labels = list(map(_label, self._tally.methods))
         endpoints = np.clip(np.column_stack([rates - margins, rates + margins]), 0, 1)
         x = Axis.around(ValueType(), [*endpoints.ravel(), self.level, self.level - 0.03])
         x = Axis(x.low, x.high, [(v, percent(round(v, 9))) for v, _ in x.ticks if 0 <= v <= 1])
@@ -44,20 +50,20 @@ class Coverage(CoverageStudy):
 
     def _headings(self) -> tuple[str, str]:
         return (
-            f"Coverage of {percent(self.level)} intervals: {self.title}",
-            f"{self.simulations:,} samples of {self.sample_text} · {self.B:,} resamples each · "
-            f"truth {self._spell(self.tally.truth)} · seed {self.seed}",
+            f"Coverage of {percent(self.level)} intervals: {self._title}",
+            f"{self.simulations:,} samples of {self._sample_text} · {self.B:,} resamples each · "
+            f"truth {self._spell(self._tally.truth)} · seed {self.seed}",
         )
 
     @property
     def _spell(self) -> Digits:
-        return Digits(self.value_type, self.tally.truth, 0)
+        return Digits(self._value_type, self._tally.truth, 0)
 
     def _table(self) -> pd.DataFrame:
-        tally = self.tally
+        tally = self._tally
         widths = tally.widths
         typical = float(np.nan_to_num(widths, posinf=0).max())
-        spell = Digits(self.value_type.difference, typical, typical / 10)
+        spell = Digits(self._value_type.difference, typical, typical / 10)
         shares = {
             "Covers": tally.coverage,
             "± SE": tally.mc_error,
@@ -70,12 +76,17 @@ class Coverage(CoverageStudy):
         return pd.DataFrame(columns, index=list(map(_label, tally.methods)))
 
     def plot(self, method: str | None = None) -> "go.Figure":
-        """A Plotly Figure of each method's coverage, over one method's first 100 intervals."""
+        """A Plotly Figure of each method's coverage, over one method's first 100 intervals.
+
+        Example:
+            >>> study = bw.coverage("normal", methods=["t"], simulations=200, seed=1)
+            >>> figure = study.plot()
+        """
         from bootwidget.plots.to_plotly import to_plotly
 
-        methods = self.tally.methods
+        methods = self._tally.methods
         place = methods.index(check_choice("method", method or methods[0], methods))
-        stack = stack_figure(self.tally, self.value_type, place, 0, self._spell)
+        stack = stack_figure(self._tally, self._value_type, place, 0, self._spell)
         return to_plotly([self._rates_figure(), stack], *self._headings(), titled=True)
 
     def __repr__(self) -> str:

@@ -39,6 +39,11 @@ class Result:
     """What `bootstrap` returns. It is immutable and can be pickled.
 
     With one term the numbers are scalars. With several they are Series indexed by term.
+
+    Example:
+        >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+        >>> r.estimate, r.n, r.B
+        (7.0, 10, 10000)
     """
 
     _analysis: Analysis
@@ -114,74 +119,157 @@ class Result:
 
     @property
     def terms(self) -> tuple[str, ...]:
-        """The names of the numbers that were estimated."""
+        """The names of the numbers that were estimated.
+
+        Example:
+            >>> r = bw.bootstrap({"x": range(40), "g": ["a", "b"] * 20}, by="g", seed=1)
+            >>> r.terms
+            ('a', 'b')
+        """
         return self._distribution.names
 
     @property
     def estimate(self) -> Any:
-        """The statistic on the data."""
+        """The statistic on the data.
+
+        Example:
+            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+            >>> r.estimate
+            7.0
+        """
         return self._values(self._distribution.estimate)
 
     @property
     def se(self) -> Any:
-        """The standard deviation of the replicates."""
+        """The standard deviation of the replicates.
+
+        Example:
+            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+            >>> round(r.se)
+            1
+        """
         return self._values(self._distribution.se, differences=True)
 
     @property
     def bias(self) -> Any:
-        """The mean of the replicates less the estimate."""
+        """The mean of the replicates less the estimate.
+
+        Example:
+            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+            >>> abs(r.bias) < 0.1
+            True
+        """
         return self._values(self._distribution.bias, differences=True)
 
     @property
     def replicates(self) -> Array:
-        """Read-only, in the order drawn, NaN where failed: (B,), or (B, terms) with several."""
+        """Read-only, in the order drawn, NaN where failed: (B,), or (B, terms) with several.
+
+        Example:
+            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+            >>> r.replicates.shape
+            (10000,)
+        """
         return tables.replicates(self._distribution)
 
     @property
-    def n(self) -> int:
-        """The rows in use."""
-        return sum(cell.rows for cell in self._distribution.cells)
+    def n(self) -> int | None:
+        """The number of rows in use. None after `from_replicates`.
+
+        Example:
+            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+            >>> r.n
+            10
+        """
+        return sum(cell.rows for cell in self._distribution.cells) or None
 
     @property
     def B(self) -> int:  # noqa: N802
-        """The number of resamples."""
+        """The number of resamples.
+
+        Example:
+            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+            >>> r.B
+            10000
+        """
         return self._distribution.B
 
     @property
-    def seed(self) -> int:
-        """The seed that gives this result again."""
-        return self._analysis.request.seed
+    def seed(self) -> int | None:
+        """The seed that gives this result again. None after `from_replicates`.
+
+        Example:
+            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+            >>> r.seed
+            1
+        """
+        request = self._analysis.request
+        return None if request.stored else request.seed
 
     @property
     def level(self) -> float:
-        """The confidence level that is reported unless another is asked for."""
+        """The confidence level that is reported unless another is asked for.
+
+        Example:
+            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+            >>> r.level
+            0.95
+        """
         return self._analysis.request.level
 
     @property
     def method(self) -> str:
-        """As it was asked for. `interval().method` names what `"auto"` picked."""
+        """The name of the method asked for. `interval().method` names what `"auto"` picked.
+
+        Example:
+            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+            >>> r.method
+            'auto'
+        """
         return self._analysis.request.method
 
     @property
     def dropped(self) -> int:
-        """The rows dropped for a missing value."""
+        """The number of rows dropped for a missing value.
+
+        Example:
+            >>> bw.bootstrap([*range(30), None], seed=1).dropped
+            1
+        """
         sample = self._distribution.estimand.sample
         return sample.dropped if sample else 0
 
     @property
     def failed(self) -> Any:
-        """The resamples on which the statistic was undefined."""
+        """The number of resamples on which the statistic was undefined.
+
+        Example:
+            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+            >>> r.failed
+            0
+        """
         return tables.by_term(self.terms, self._distribution.failed)
 
     @property
     def block_length(self) -> Any:
-        """The mean length of a block under `bw.blocks()`, and otherwise 1."""
+        """The mean length of a block under `bw.blocks()`, and otherwise 1.
+
+        Example:
+            >>> bw.bootstrap(np.sin(np.arange(200)), scheme=bw.blocks(5), seed=1).block_length
+            5.0
+        """
         lengths = [term.block_length for term in self._distribution.terms]
         return tables.by_term(self.terms, np.array(lengths, dtype=np.float64))
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        """What to know before relying on the interval, the serious ones first."""
+        """A tuple of `Note`s: what to know before relying on the interval, serious ones first.
+
+        Example:
+            >>> r = bw.bootstrap(range(50), "max", seed=1)
+            >>> r.notes[0].serious
+            True
+        """
         return notes_on(self._limits(), self.level)
 
     def _serving(self, method: str | None, level: float) -> tuple[ConfidenceLimits, Any]:
@@ -204,6 +292,14 @@ class Result:
 
         Raises ValueError, with the reason, if the method does not apply. If it fails for only some
         terms, their endpoints are NaN, and `result[term].interval()` gives the reason.
+
+        Returns:
+            An `Interval`, which unpacks as `low, high`.
+
+        Example:
+            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+            >>> r.interval("t", level=0.9)
+            Interval(low=5.187, high=8.813, method='t', level=0.9)
         """
         level, alternative = self._level(level), checks.check_alternative(alternative)
         limits, name = self._serving(method, level)
@@ -226,6 +322,14 @@ class Result:
         `null` defaults to no effect: 0, or 1 for `contrast="ratio"`, 0.5 for the AUC, and what
         `derive` makes of those. `"greater"` is the alternative that the truth exceeds it. A
         p-value from resampling is never below 1 / (B + 1).
+
+        Returns:
+            A `Test`, with its `pvalue`.
+
+        Example:
+            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+            >>> round(r.test(5, method="t").pvalue, 2)
+            0.07
         """
         alternative = checks.check_alternative(alternative)
         limits, name = self._serving(method, self.level)
@@ -250,15 +354,31 @@ class Result:
         """Test that the arms have the same distribution, by permuting their labels.
 
         It tries every permutation if there are at most `B`, and otherwise `B` random ones.
+
+        Returns:
+            A `Test`, with its `pvalue`.
+
+        Example:
+            >>> r = bw.bootstrap([6, 7, 8, 9, 10], versus=[1, 2, 3, 4, 5], seed=1)
+            >>> round(r.permutation_test().pvalue * 252)
+            2
         """
         alternative, d = checks.check_alternative(alternative), self._distribution
+        if self._analysis.request.stored:
+            raise ValueError("A permutation test needs the data, and only replicates were given.")
         count = self.B if B is None else checks.check_resamples(B)
         p = permutation_p_values(self._analysis, d.terms, count, alternative)
         null = self._reported_null(default_null(d))
         return Test(tables.by_term(self.terms, p), null, alternative, "permutation")
 
     def __getitem__(self, term: object) -> "Result":
-        """One term as a Result of its own."""
+        """One term as a Result of its own.
+
+        Example:
+            >>> r = bw.bootstrap({"x": range(40), "g": ["a", "b"] * 20}, by="g", seed=1)
+            >>> r["b"].estimate
+            20.0
+        """
         place = place_of(term, self.terms)
         analysis = self._analysis.viewed(Selection((self.terms[place],)))
         one = Result(analysis, self._distribution.select(np.array([place])))
@@ -277,15 +397,27 @@ class Result:
 
         Write `lambda t: t["x"] / t["Intercept"]`, or name the terms as parameters:
         `lambda x, Intercept: x / Intercept`.
+
+        Example:
+            >>> r = bw.bootstrap({"x": range(40), "g": ["a", "b"] * 20}, by="g", seed=1)
+            >>> r.derive(lambda a, b: b - a).estimate
+            1.0
         """
         analysis = self._analysis.viewed(Derivation(function, self._distribution))
         return Result(analysis, analysis.distribution(self.B), self._warned.copy())
 
     def summary(self, method: str | None = None, level: float | None = None) -> pd.DataFrame:
-        """One row for each term. An endpoint is NaN if there is no interval; `notes` says why."""
+        """A DataFrame with a row for each term. Where an endpoint is NaN, `notes` says why.
+
+        Example:
+            >>> r = bw.bootstrap({"x": range(40), "g": ["a", "b"] * 20}, by="g", seed=1)
+            >>> r.summary()["estimate"].tolist()
+            [19.0, 20.0]
+        """
         limits, level = self._limits(method), self._level(level)
         self._warn_of(limits, level)
-        return tables.summary(limits, level)
+        table = tables.summary(limits, level)
+        return table if self.n else table.assign(n=np.nan)
 
     def _presentation(self, method: str | None = None, level: float | None = None) -> Presentation:
         limits, level = self._limits(method), self._level(level)
@@ -293,7 +425,12 @@ class Result:
         return Presentation(limits, self._analysis.request.replace(level=level))
 
     def plot(self, method: str | None = None, level: float | None = None) -> "go.Figure":
-        """A Plotly Figure: the histogram of the replicates, or a forest plot of several terms."""
+        """A Plotly Figure: the histogram of the replicates, or a forest plot of several terms.
+
+        Example:
+            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+            >>> figure = r.plot().update_layout(width=500)
+        """
         from bootwidget.plots.to_plotly import to_plotly
 
         shown = self._presentation(method, level)
@@ -301,13 +438,28 @@ class Result:
         return to_plotly(shown.figures(len(self.terms)), title, f"{shown.answer()} · {facts}")
 
     def explore(self, show: Iterable[str] | None = None) -> "Card":
-        """This analysis in the widget. `show` is as for `bootwidget.explore`."""
+        """A `Card` of this analysis. `show` is as for `bootwidget.explore`.
+
+        Example:
+            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+            >>> card = r.explore(show=["level"])
+            >>> card.close()
+        """
         from bootwidget.card.widget import Card
 
         return Card.of(self._analysis, show, Result)
 
     def save(self, path: str | PathLike[str], show: Iterable[str] | None = None) -> Path:
-        """Write the card as one HTML file that works with no kernel and no network."""
+        """Write the card as one HTML file that works with no kernel and no network.
+
+        Returns:
+            The path of the file.
+
+        Example:
+            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+            >>> r.save("mean.html").name
+            'mean.html'
+        """
         from bootwidget.card import export
 
         return export.save_analysis(path, self._analysis, self.B, show)

@@ -1,7 +1,7 @@
 """What every statistic says about itself."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -17,6 +17,9 @@ from bootwidget.data.value_type import ValueType
 from bootwidget.data.values import Kind, describe, numbers
 from bootwidget.statistics.models import Model
 from bootwidget.statistics.quantity import Quantity
+
+_FAMILIES_THAT_READ_COLUMNS = ("mean", "proportion", "ratio")
+_COLUMNS = {1: "one column", 2: "two columns"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,8 @@ class Statistic(Quantity):
 
     fit: Callable[[Columns], Model] = field(compare=False)
     reads: int | Literal["formula", "anything"] = 1
+    outputs: tuple[str, ...] = ()
+    """The names of its values, if it has several."""
     samples: int = 1
     """With 2 it compares an arm with the baseline itself, and `fit` gives a `TwoSampleModel`."""
     stacks: bool = False
@@ -47,6 +52,10 @@ class Statistic(Quantity):
     """The value in a frozen SciPy distribution."""
     spelling: str = ""
     """The code that makes this statistic, if its name will not."""
+
+    def __post_init__(self) -> None:
+        if self.outputs:  # stacked samples would need the axis that the outputs take
+            object.__setattr__(self, "stacks", False)
 
     def __repr__(self) -> str:
         return self.spelling or f'"{self.name}"'
@@ -60,16 +69,19 @@ class Statistic(Quantity):
         """The columns to read, given those that the user named and those of the design."""
         names = columns or [name for name in table.names if name not in design]
         if len(names) != self.reads:
-            example = names[0] if self.reads == 1 and names else [*names, "x", "y"][:2]
+            count = int(self.reads)
+            example = names[0] if count == 1 and names else [*names, "x", "y", "z"][:count]
             fix = f"Choose with columns={example!r}."
             if len(table.names) == 1:
-                fix = 'Pass both as one table, such as {"x": x, "y": y}.'
+                them = "both" if count == 2 else "them"
+                fix = f'Pass {them} as one table, such as {{"x": x, "y": y}}.'
             raise ValueError(
-                f"The {self.label} reads {'one column' if self.reads == 1 else 'two columns'}, "
+                f"The {self.label} reads {_COLUMNS.get(count, f'{count} columns')}, "
                 f"but got {len(names)}: {', '.join(map(repr, names[:12]))}. {fix}"
             )
         if len(set(names)) < len(names):
-            raise ValueError(f"columns names {names[0]!r} twice. Name two different columns.")
+            twice = max(names, key=names.count)
+            raise ValueError(f"columns names {twice!r} twice. Name different columns.")
         return names
 
     def takes_lone_column(self, *, named: bool) -> bool:
@@ -104,7 +116,16 @@ class Statistic(Quantity):
         value_type = {"location": units[0], "spread": units[0].difference}.get(
             self.dimension, ValueType()
         )
-        return PreparedData(self, list(columns), (self.name,), self.subject(table), value_type)
+        terms, statistic = self.outputs or (self.name,), self._with_sound_family()
+        return PreparedData(statistic, list(columns), terms, self.subject(table), value_type)
+
+    def _with_sound_family(self) -> "Statistic":
+        """Without its family, if that family's formulas would describe another statistic."""
+        if self.family not in _FAMILIES_THAT_READ_COLUMNS:
+            return self
+        # Not inherited: a subclass of the mean's model need not be a mean.
+        declared = vars(self.fit).get("families", ())
+        return self if self.family in declared else replace(self, family="other")
 
     def subject(self, table: Table) -> str:
         if table.names == [UNNAMED] or table.form == "matrix":

@@ -28,6 +28,8 @@ class Model(ABC):
 
     needs_rows = False
     """Whether a resample must be given as its rows, as to a function, rather than as counts."""
+    families: tuple[str, ...] = ()
+    """The families whose formulas, which read the raw columns, are right for this very class."""
     takes_weights = True
     batch: int | None = None
     """The most resamples worth evaluating at once."""

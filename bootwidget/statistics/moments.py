@@ -25,11 +25,45 @@ _STEP = 1e-30
 
 
 class Moments(SumsModel):
-    """Works on centred, scaled columns: raw squares would cancel on 1e9 + noise, or overflow."""
+    """A smooth function of the means of some features. `powers` gets the columns as they are."""
 
     def __init__(self, columns: Columns) -> None:
         super().__init__(columns)
         self._samples = [np.atleast_2d(column) for column in columns]
+
+    @abstractmethod
+    def powers(self, *columns: Floats) -> Sequence[Floats]:
+        """The features to average."""
+
+    @abstractmethod
+    def formula(self, means: Sequence[Array], n: Floats) -> Array | Sequence[Array]:
+        """The value from the features' means, or a tuple with one for each of the `outputs`."""
+
+    def features(self, rows: slice) -> Floats:
+        return np.array(self.powers(*(x[:, rows] for x in self._samples)), dtype=np.float64)
+
+    def _values(self, means: Sequence[Array], n: Floats) -> Array:
+        values = self.formula(means, n)
+        return values if isinstance(values, np.ndarray) else np.concatenate(values)
+
+    def from_sums(self, sums: Floats, count: Floats) -> Floats:
+        return self._values(list(sums / count), count)
+
+    def gradient(self, sums: Floats, count: Floats) -> Floats:
+        # Complex-step differentiation: exact to rounding, with no second definition.
+        means = list(sums / count)
+        nudged = ([*means[:j], mean + _STEP * 1j, *means[j + 1 :]] for j, mean in enumerate(means))
+        return np.array([self._values(point, count).imag / (_STEP * count) for point in nudged])
+
+
+class StandardizedMoments(Moments):
+    """`powers` gets (column - centre) / scale, and `formula` must undo that.
+
+    Raw squares would cancel on 1e9 + noise, or overflow.
+    """
+
+    def __init__(self, columns: Columns) -> None:
+        super().__init__(columns)
         self.centres = [self.centre(column) for column in self._samples]
         self.scales = [
             magnitude(np.stack([column.min(axis=-1), column.max(axis=-1)], axis=-1) - centre)
@@ -39,30 +73,14 @@ class Moments(SumsModel):
     def centre(self, column: Floats) -> Floats:
         return typical(column)
 
-    def centred_on(self, rows: Mask) -> "Moments":
+    def centred_on(self, rows: Mask) -> "StandardizedMoments":
         model = type(self)(self.columns)
         model.centres = [self.centre(column[:, rows]) for column in self._samples]
         return model
 
-    @abstractmethod
-    def powers(self, *columns: Floats) -> Sequence[Floats]:
-        """The features to average."""
-
-    @abstractmethod
-    def formula(self, means: Sequence[Array], n: Floats) -> Array: ...
-
     def features(self, rows: slice) -> Floats:
         parts = zip(self._samples, self.centres, self.scales, strict=True)
         return np.array(self.powers(*((x[:, rows] - centre) / scale for x, centre, scale in parts)))
-
-    def from_sums(self, sums: Floats, count: Floats) -> Floats:
-        return self.formula(list(sums / count), count)
-
-    def gradient(self, sums: Floats, count: Floats) -> Floats:
-        # Complex-step differentiation: exact to rounding, with no second definition.
-        means = list(sums / count)
-        nudged = ([*means[:j], mean + _STEP * 1j, *means[j + 1 :]] for j, mean in enumerate(means))
-        return np.array([self.formula(point, count).imag / (_STEP * count) for point in nudged])
 
 
 def _spread(mean: Array, mean_square: Array) -> Array:
@@ -83,8 +101,10 @@ def _root(value: Array) -> Array:
     return np.asarray(root + 0.5j * (value.imag / np.where(root > 0, root, np.inf)))
 
 
-class Mean(Moments):
+class Mean(StandardizedMoments):
     """The arithmetic mean of one column."""
+
+    families: tuple[str, ...] = ("mean",)
 
     def powers(self, *columns: Floats) -> Sequence[Floats]:
         return columns
@@ -100,11 +120,13 @@ class Mean(Moments):
 class Share(Mean):
     """The mean of a column of 0 and 1."""
 
+    families: tuple[str, ...] = ("mean", "proportion")
+
     def centre(self, column: Floats) -> Floats:
         return np.zeros((len(column), 1))  # so that k of n is always the same float
 
 
-class Variance(Moments):
+class Variance(StandardizedMoments):
     """The sample variance, which divides by n - 1."""
 
     def powers(self, *columns: Floats) -> Sequence[Floats]:
@@ -136,7 +158,7 @@ class PlugInDeviation(Variance):
         return _root(_spread(*means)) * self.scales[0]
 
 
-class Skewness(Moments):
+class Skewness(StandardizedMoments):
     """The third central moment over the second to the power 1.5."""
 
     def powers(self, *columns: Floats) -> Sequence[Floats]:
@@ -149,7 +171,7 @@ class Skewness(Moments):
         return np.asarray((xxx - x * (3 * xx - 2 * x * x)) / (variance * _root(variance)))
 
 
-class Correlation(Moments):
+class Correlation(StandardizedMoments):
     """Pearson's correlation."""
 
     def powers(self, *columns: Floats) -> Sequence[Floats]:
@@ -162,8 +184,10 @@ class Correlation(Moments):
         return np.asarray(np.where(np.abs(r.real) > 1 - _ROUNDING, np.sign(r.real), r))
 
 
-class Ratio(Moments):
+class Ratio(StandardizedMoments):
     """The sum of the first column over the sum of the second."""
+
+    families: tuple[str, ...] = ("ratio",)
 
     def centre(self, column: Floats) -> Floats:
         return np.zeros((len(column), 1))

@@ -150,7 +150,15 @@ def _quantile(q: float, name: str, label: str, spelling: str = "") -> Statistic:
 
 
 def quantile(q: float) -> Statistic:
-    """The quantile at `q`, from 0 to 1, by NumPy's default (linear) definition."""
+    """The quantile at `q`, from 0 to 1, by NumPy's default (linear) definition.
+
+    Returns:
+        A statistic, to pass to `bootstrap` or `explore`.
+
+    Example:
+        >>> bw.bootstrap(range(101), bw.quantile(0.75), seed=1).estimate
+        75.0
+    """
     q = check_share("q", q, "0.95", inclusive=(0, 1))
     percent = f"{100 * q:.10g}"
     suffix = {"1": "st", "2": "nd", "3": "rd"}.get(percent[-1], "th")
@@ -160,7 +168,15 @@ def quantile(q: float) -> Statistic:
 
 
 def trimmed_mean(share: float) -> Statistic:
-    """The mean after cutting `share` of the values, from 0 to under 0.5, from each end."""
+    """The mean after cutting `share` of the values, from 0 to under 0.5, from each end.
+
+    Returns:
+        A statistic, to pass to `bootstrap` or `explore`.
+
+    Example:
+        >>> bw.bootstrap([*range(19), 1000], bw.trimmed_mean(0.1), seed=1).estimate
+        9.5
+    """
     if not 0 <= (share := check_number("share", share, "0.1")) < 0.5:
         raise ValueError(
             f"share is cut from each end, so it must be from 0 to under 0.5; got share={share:g}. "

@@ -20,7 +20,13 @@ _BISECTIONS = 7
 
 @dataclass(frozen=True)
 class Calibration:
-    """`float()` of it is the tuned value."""
+    """What `calibrate` returns. `float()` of it is the tuned value.
+
+    Example:
+        >>> tuned = bw.calibrate("normal", n=10, method="percentile", simulations=400, seed=1)
+        >>> float(tuned) > 0.95
+        True
+    """
 
     tune: Tune
     value: float

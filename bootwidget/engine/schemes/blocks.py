@@ -124,6 +124,13 @@ def blocks(length: float | None = None, kind: BlockKind = "stationary") -> Schem
     `length` is chosen from the data unless given. Stationary blocks have random lengths with that
     mean; circular blocks have exactly that length and wrap around the end; moving blocks do not
     wrap, and so draw the first and last rows less often.
+
+    Returns:
+        A scheme, to pass as `scheme=`.
+
+    Example:
+        >>> bw.bootstrap(np.sin(np.arange(200)), scheme=bw.blocks(5), seed=1).block_length
+        5.0
     """
     kind = check_choice("kind", kind, _KINDS)
     if length is not None and kind != "stationary":

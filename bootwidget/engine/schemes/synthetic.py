@@ -108,6 +108,15 @@ def parametric(family: Any, **fixed: Any) -> Scheme:
 
     Keywords go to the family's `fit`, as in `parametric(stats.gamma, floc=0)`. The interval is
     only as good as the choice of family.
+
+    Returns:
+        A scheme, to pass as `scheme=`.
+
+    Example:
+        >>> from scipy import stats
+        >>> fitted = bw.parametric(stats.norm)
+        >>> bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], scheme=fitted).estimate
+        7.0
     """
     name = getattr(family, "name", None)
     if not hasattr(family, "rvs") or not (hasattr(family, "fit") or name in _PARAMETER_FROM_MEAN):

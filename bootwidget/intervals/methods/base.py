@@ -9,7 +9,7 @@ from bootwidget.basics.arrays import Floats, Mask
 from bootwidget.basics.registry import Registry
 from bootwidget.intervals.arms import rests_on_one_unit
 from bootwidget.intervals.distribution import Distribution
-from bootwidget.intervals.term import Estimand, Need
+from bootwidget.intervals.term import NO_DATA, Estimand, Need
 
 MOST_FAILED = 0.2
 """Past this share of failed resamples, the rest are no guide, and there is no interval."""
@@ -65,7 +65,8 @@ class Method(Rule):
 
     def refusal(self, estimand: Estimand) -> str | None:
         unmet = (estimand.unavailable[need] for need in self.needs if need in estimand.unavailable)
-        return next(unmet, None) or self.objection(estimand)
+        reason = next(unmet, None) or self.objection(estimand)
+        return NO_DATA if reason and estimand.sample is None else reason
 
     def likely_needs(self, estimand: Estimand) -> tuple[Need, ...]:
         return self.needs

@@ -115,7 +115,16 @@ class Logistic(Model):
 
 
 def logistic(formula: str) -> Statistic:
-    """The coefficients, in log odds, of a logistic regression such as "bought ~ price + region"."""
+    """The coefficients, in log odds, of a logistic regression such as "bought ~ price + region".
+
+    Returns:
+        A statistic, to pass to `bootstrap` or `explore`.
+
+    Example:
+        >>> data = {"x": range(60), "won": [0, 1, 1] * 20}
+        >>> bw.bootstrap(data, bw.logistic("won ~ x"), B=500, seed=1).terms
+        ('Intercept', 'x')
+    """
     if not isinstance(formula, str):
         raise TypeError(f'formula must be text such as "y ~ x"; got {formula!r}.')
     return Regression(
