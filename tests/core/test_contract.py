@@ -1,4 +1,4 @@
-"""Every statistic, scheme, design and method gives a sane result, or a refusal with a reason."""
+"""Every statistic, scheme, design and method gives a sane result, or an expected refusal."""
 
 import re
 
@@ -31,6 +31,29 @@ DESIGNS = {
     "lift within clusters": {"compare": "side", "cluster": "user", "contrast": "lift"},
     "fraction of a subset": {"fraction": 0.6, "n": 90},
 }
+MEANS, EXTREMES, REGRESSIONS = ("mean", "batched function"), ("min", "max"), ("ols", "logistic")
+MOMENTS = (*MEANS, "proportion", "sd", "variance", "skewness", "correlation", "ratio")
+HAVE_AN_SE = {
+    "residual": ["ols"],
+    "wild": ["ols"],
+    "smoothed": MOMENTS,
+    "parametric": MOMENTS,
+    "blocks": [*MOMENTS, "ols"],
+}
+REFUSED_STATISTICS = {
+    "residual": set(EVERY_STATISTIC) - {"ols"},
+    "wild": set(EVERY_STATISTIC) - {"ols"},
+    "smoothed": {"proportion", "auc", *REGRESSIONS},
+    "bayesian": {"function"},
+    "parametric": {"correlation", "ratio", "spearman", "auc", *REGRESSIONS},
+}
+CLUSTERED = {name for name, options in DESIGNS.items() if "cluster" in options}
+REFUSED_DESIGNS = {
+    **dict.fromkeys(["residual", "smoothed", "parametric"], CLUSTERED | {"fraction of a subset"}),
+    "wild": {"lift within clusters", "fraction of a subset"},
+    "bayesian": {"fraction of a subset"},
+    "blocks": CLUSTERED,
+}
 ADVICE = re.compile(r"\b(Use|Pass|Look|as in|use)\b")
 
 
@@ -39,29 +62,59 @@ def _short_nested_runs(monkeypatch):
     monkeypatch.setattr(Run, "_nest_size", lambda self, outer, inner: (12, 20))
 
 
-def check_every_method(frame, name, **options):
+def is_refused(name, scheme, design):
+    """Whether the whole call is expected to be refused."""
+    return name in REFUSED_STATISTICS.get(scheme, ()) or design in REFUSED_DESIGNS.get(scheme, ())
+
+
+def refused_methods(name, scheme, design):
+    """The methods that are expected to be refused. Every other one must give an interval."""
+    options = DESIGNS.get(design, {})
+    independent = "cluster" not in options and scheme != "blocks"
+    own_cells = design != "lift within clusters"
+    ratio = name == "ratio" and "compare" not in options and scheme == "iid"
+    has_se = scheme == "iid" or name in HAVE_AN_SE.get(scheme, ())
+    applies = {
+        "bca": scheme == "iid",
+        "calibrated": scheme == "iid" and "fraction" not in options,
+        "studentized": has_se,
+        "guarded": has_se,
+        "t": independent and name in (*MEANS, "proportion", *REGRESSIONS),
+        **dict.fromkeys(["wilson", "agresti_coull", "wald"], independent and name == "proportion"),
+        "fisher": independent and name in ("correlation", "spearman"),
+        "order": (name in EXTREMES and own_cells)
+        or (name in ("median", "quantile") and independent),
+        "cr2": name in REGRESSIONS and own_cells and scheme != "blocks",
+        "fieller": ratio or "contrast" in options,
+        "gamma": False,  # these data are not sparse
+        "boundary": False,  # and have no perfect score
+    }
+    return {method for method, served in applies.items() if not served}
+
+
+def check_every_method(frame, name, scheme="iid", design=None):
     statistic, columns = EVERY_STATISTIC[name]
-    try:
-        result = bw.bootstrap(frame, statistic, columns=columns, B=100, seed=1, **options)
-    except ValueError as error:
-        refusal = str(error)
-    else:
-        refusal = None
-    if refusal:
-        assert "scheme" in options, refusal
-        assert ADVICE.search(refusal), refusal
+    options = {"columns": columns, "scheme": EVERY_SCHEME[scheme], **DESIGNS.get(design, {})}
+    if is_refused(name, scheme, design):
+        with pytest.raises(ValueError, match=ADVICE):
+            bw.bootstrap(frame, statistic, B=100, seed=1, **options)
         return
+    result = bw.bootstrap(frame, statistic, B=100, seed=1, **options)
     result = result[result.terms[-1]]
     assert np.isfinite([result.estimate, result.se, result.bias]).all()
     assert result.replicates.shape == (100,)
     # The data are skewed, so a fitted normal is centred on their mean alone.
-    misfit = options.get("scheme") is EVERY_SCHEME["parametric"] and name != "mean"
+    misfit = scheme == "parametric" and name != "mean"
     shortened = ["calibrated"] + ["studentized", "guarded"] * (
         not result._analysis.run.plan.gives_se
     )
-    for method in (each.name for each in METHODS):
-        if refusal := result._limits(method).refusals[0]:
-            assert method not in ("auto", "percentile"), refusal
+    refusals = {each.name: result._limits(each.name).refusals[0] for each in METHODS}
+    # Whether an extreme varies enough within its resamples to be studentized depends on the data.
+    either_way = {"studentized", "guarded"} if name in EXTREMES and scheme == "iid" else set()
+    refused = {method for method, refusal in refusals.items() if refusal}
+    assert refused - either_way == refused_methods(name, scheme, design)
+    for method, refusal in refusals.items():
+        if refusal:
             assert ADVICE.search(refusal), refusal
             continue
         wide, narrow = result.interval(method), result.interval(method, 0.5)
@@ -77,18 +130,17 @@ def check_every_method(frame, name, **options):
 @pytest.mark.parametrize("scheme", EVERY_SCHEME)
 @pytest.mark.parametrize("statistic", EVERY_STATISTIC)
 def test_every_statistic_with_every_scheme(statistic, scheme, frame):
-    options = {} if scheme == "iid" else {"scheme": EVERY_SCHEME[scheme]}
-    check_every_method(frame, statistic, **options)
+    check_every_method(frame, statistic, scheme)
 
 
 @pytest.mark.parametrize("design", DESIGNS)
 @pytest.mark.parametrize("statistic", EVERY_STATISTIC)
 def test_every_statistic_with_every_design(statistic, design, frame):
-    check_every_method(frame, statistic, **DESIGNS[design])
+    check_every_method(frame, statistic, design=design)
 
 
 @pytest.mark.parametrize("design", DESIGNS)
 @pytest.mark.parametrize("scheme", [name for name in EVERY_SCHEME if name != "iid"])
 def test_every_scheme_with_every_design(scheme, design, frame):
     statistic = "ols" if scheme in ("residual", "wild") else "mean"
-    check_every_method(frame, statistic, scheme=EVERY_SCHEME[scheme], **DESIGNS[design])
+    check_every_method(frame, statistic, scheme, design)
