@@ -1,7 +1,9 @@
 """How far a computation has come, and a progress bar for one that turns out to be slow."""
 
 import time
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
@@ -19,6 +21,29 @@ class Progress(NamedTuple):
 
 Steps: TypeAlias = Generator[Progress, None, None]
 """A computation that runs a little each time it is advanced. Closing it cancels the rest."""
+
+
+class Cancelled(BaseException):
+    """The work was told to stop. Like an interrupt, it passes through `except Exception`."""
+
+
+_watcher: ContextVar[Callable[[], None] | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watched_by(watcher: Callable[[], None]) -> Iterator[None]:
+    """Call `watcher` before each call of the user's function. It may raise Cancelled."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def checkpoint() -> None:
+    """Lets slow work be stopped in the middle of a batch, which is then drawn again later."""
+    if watcher := _watcher.get():
+        watcher()
 
 
 def finish(steps: Iterable[Progress]) -> None:

@@ -19,6 +19,7 @@ from bootwidget.card.frames import Composer
 from bootwidget.card.job import Job, term_place
 from bootwidget.card.settings import Settings
 from bootwidget.card.show import TABS, Show
+from bootwidget.card.still import still_of
 from bootwidget.card.tabs.data import spread_over
 from bootwidget.plots import forest
 from bootwidget.plots.figure import Json
@@ -121,7 +122,7 @@ def _contents(
     traits |= {"seed": str(settings.seed), "term": names[place], "playing": True}
     traits |= {"tab": tab if tab in tabs else "distribution", "_controls": controls}
     composer.frame(job, settings, B, busy=False)
-    return {"traits": traits, "banks": banks}, composer.still()
+    return {"traits": traits, "banks": banks}, still_of(composer)
 
 
 def _page(contents: Json, still: str) -> bytes:

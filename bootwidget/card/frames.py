@@ -5,12 +5,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from bootwidget.analysis import wording
 from bootwidget.card import stops
 from bootwidget.card.cache import Cache
-from bootwidget.card.job import Job, Task, limits_if_ready
+from bootwidget.card.job import Job, Task
 from bootwidget.card.main_view import MainView
 from bootwidget.card.overlays import TrueCurve
 from bootwidget.card.rows import method_rows, term_rows
@@ -20,10 +19,8 @@ from bootwidget.card.step import step
 from bootwidget.card.tabs import checks
 from bootwidget.card.tabs.coverage import CoverageTab
 from bootwidget.card.tabs.data import Fan, data_tab
-from bootwidget.plots import report
-from bootwidget.plots.digits import percent
 from bootwidget.plots.figure import Axis, Figure, Json
-from bootwidget.plots.presentation import Presentation, heading
+from bootwidget.plots.presentation import heading
 from bootwidget.studies import resamples
 from bootwidget.studies.sampling import has_t
 
@@ -169,23 +166,3 @@ class Composer:
         if settings.stepping and count == settings.paused_at:
             frame["step"] = _step(scene, view)
         return frame
-
-    def still(self) -> str:
-        """The last frame, for readers with no kernel."""
-        scene = self._last
-        assert scene is not None
-        settings, alone = scene.settings, scene.several is scene.one
-        method = settings.method
-        limits = scene.limits(method) if alone else limits_if_ready(scene.several, method)
-        if limits is None or scene.count < 2:
-            return report.as_html([heading(scene.one), "No resamples yet."], pd.DataFrame(), [])
-        shown, notes = Presentation(limits, settings.request), scene.notes(method) or ()
-        if not alone:
-            return report.as_html(shown.headings(), shown.table(), shown.figures(), notes)
-        view, at = MainView(scene, self._lasting), scene.levels.tolist().index(settings.level)
-        rows = [row for row in method_rows(scene, view.scaling()) if "spans" in row]
-        texts = {row["label"]: row["spans"]["text"][at] for row in rows}
-        table = pd.DataFrame({f"{percent(settings.level)} interval": texts})
-        figure = view.figure((-np.inf, np.inf) if view.t else tuple(shown.ends[0]))
-        title, facts = shown.headings()
-        return report.as_html([f"{title}: {shown.answer()}", facts], table, [figure], notes)

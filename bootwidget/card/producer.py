@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bootwidget.analysis.analysis import Analysis
-from bootwidget.basics.progress import Steps
+from bootwidget.basics.progress import Cancelled, Steps
 from bootwidget.card import export
 from bootwidget.card.frames import Composer, error_frame
 from bootwidget.card.job import Job, Task
 from bootwidget.card.pacing import Pacer
 from bootwidget.card.settings import Settings
-from bootwidget.engine.workers import Cancelled
+from bootwidget.card.still import still_of
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.plots.figure import Json
 
@@ -88,7 +88,7 @@ class Producer:
         if self._framed is settings and self._settled:
             if not hurry and (wait := self.pacer.seconds_to_still()):
                 return wait
-            self._publish_still(self._composer.still())
+            self._publish_still(still_of(self._composer))
             return None
         job = self._job_for(settings)
         task = job.next_task(settings) or self._composer.next_task(job, settings)

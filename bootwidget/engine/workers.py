@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from contextvars import copy_context
 from functools import partial
 from itertools import islice, tee
 from typing import Any, Generic, TypeVar
@@ -16,6 +17,7 @@ import numpy as np
 from bootwidget.basics.arrays import keep_freed_memory
 from bootwidget.basics.checks import MAX_WORKERS
 from bootwidget.basics.lazy import lazy
+from bootwidget.basics.progress import Cancelled
 from bootwidget.engine.blas import BlasKeeper
 from bootwidget.engine.remote import (
     DaskRemote,
@@ -33,10 +35,6 @@ _WORK_WORTH_A_THREAD = 2_000_000
 _SECONDS_PER_THREAD_TASK = 0.002
 _SECONDS_PER_REMOTE_TASK = 0.2
 _POLL_SECONDS = 0.05
-
-
-class Cancelled(Exception):  # noqa: N818
-    """The work was told to stop."""
 
 
 def _cores() -> int:
@@ -114,7 +112,7 @@ class WorkerPool(Generic[Payload]):
             keeper = BlasKeeper()
 
             def submit(task: Callable[[Payload], Any]) -> Future:
-                keeper.keep_until(future := pool.submit(task, self.payload))
+                keeper.keep_until(future := pool.submit(copy_context().run, task, self.payload))
                 return future
 
             try:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from bootwidget.basics.arrays import Array, Columns, Floats, Ints, take
 from bootwidget.basics.lazy import lazy
+from bootwidget.basics.progress import checkpoint
 from bootwidget.data.table import UNNAMED, Name, Table
 from bootwidget.data.value_type import ValueType
 from bootwidget.data.values import as_array, is_missing
@@ -225,6 +226,7 @@ class Caller:
             options["weights"] = weights
         elif self.signature.needs_weights and self.takes_weights:
             options["weights"] = np.ones(rows.shape)
+        checkpoint()
         return self.function(*arguments, **options)
 
     def _on(self, parts: Sequence[Ints], columns: Columns) -> Any:
