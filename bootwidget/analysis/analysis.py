@@ -4,18 +4,19 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 
-from bootwidget.analysis.planning import check_defined, make_plan
+from bootwidget.analysis.planning import check_defined, make_plans
 from bootwidget.analysis.request import Request
 from bootwidget.analysis.source import Source, Stored
 from bootwidget.basics.arrays import Floats, Ints
 from bootwidget.basics.checks import MAX_REPLICATES, check_replicates
 from bootwidget.basics.progress import finish, with_progress
-from bootwidget.engine.run import Run, pool_for
+from bootwidget.engine.joint_run import JointRun, start_runs
+from bootwidget.engine.run import Run
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.limits import ConfidenceLimits, lacking, tails
 from bootwidget.intervals.methods import METHODS
 from bootwidget.intervals.notes import wanted_by_notes
-from bootwidget.intervals.term import Estimand, Need
+from bootwidget.intervals.term import Estimand, Need, Term
 from bootwidget.intervals.views import Selection, View
 
 STEADY_SHARE = 0.01
@@ -46,20 +47,24 @@ class Analysis:
         """With nothing drawn yet. With `every_method` it studentizes too, if that is quick."""
         if request.stored:
             return cls(request, Stored(request.stored))
-        plan = make_plan(request)
+        plans = make_plans(request)
         if request.B != "auto":
-            check_replicates(request.B, len(plan.names))
-        check_defined(plan)
-        pool = pool_for(plan, request.workers, request.executor)
+            check_replicates(request.B, sum(len(plan.names) for plan in plans))
+        check_defined(*plans)
         expects = expects_pivots([request.method], if_quick=every_method)
-        return cls(request, Run(pool, request.seed, expects))
+        runs = start_runs(plans, request.seed, expects, request.workers, request.executor)
+        return cls(request, runs[0] if len(runs) == 1 else JointRun(runs))
 
-    @property
-    def run(self) -> Run:
-        """For whatever needs the data themselves."""
-        if not isinstance(self.source, Run):
+    def run_of(self, term: Term) -> Run:
+        """For whatever needs the data themselves. A derived term has that of its first metric."""
+        runs = [source for source in self.source.by_metric if isinstance(source, Run)]
+        if not runs:
             raise ValueError("This needs the data, and only replicates were given.")
-        return self.source
+        return next((run for run in runs if run.plan.sample is term.estimand.sample), runs[0])
+
+    def source_of(self, part: Distribution) -> Source:
+        own = (each for each in self.source.by_metric if each.terms[0].estimand is part.estimand)
+        return next(own, self.source)
 
     def viewed(self, view: View) -> "Analysis":
         """The same source, seen through one more selection or function."""
@@ -105,9 +110,15 @@ class Analysis:
         run = finish if quiet else with_progress
         run(self.source.draw(B))
         found = self.distribution(B, places) if known is None else known
-        wanted = [need for name in methods for need in lacking(found, name)]
-        if needs := dict.fromkeys(wanted + (wanted_by_notes(found) if notes else [])):
-            run(step for need in needs for step in self.source.supply(need, B))
+        wanted = dict.fromkeys(
+            (self.source_of(part), need)
+            for _, part in found.parts()
+            for needs in (*(lacking(part, name) for name in methods), wanted_by_notes(part) * notes)
+            for need in needs
+        )
+        if wanted:
+            run(step for source, need in wanted for step in source.supply(need, B))
+            needs = {need for _, need in wanted}
             found = found.with_parts_of(self.distribution(B, places, needs))
         return found
 
@@ -136,10 +147,12 @@ class Analysis:
     def _unsteadiness(self, B: int) -> float:
         """The largest Monte Carlo SE of an endpoint, as a share of its interval's width."""
         found, method = self.distribution(B), self.request.method
-        needs = lacking(found, method)
         # A nested bootstrap has a size of its own, so a larger B does not lower its MC error.
-        if "ranks" in needs or ("pivots" in needs and not self.run.plan.gives_se):
-            method = "percentile"
+        for _, part in found.parts():
+            needs = lacking(part, method)
+            nested = "pivots" in needs and not self.run_of(part.terms[0]).plan.gives_se
+            if nested or "ranks" in needs:
+                method = "percentile"
         limits = ConfidenceLimits(self.complete(B, [method], found, notes=False), method)
         if all(each.mc_se is None for each in limits.methods):
             limits = ConfidenceLimits(found, "percentile")  # a formula is steady; the SE is not

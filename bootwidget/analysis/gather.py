@@ -20,11 +20,7 @@ def gather(data: object, statistic: Statistic, columns: object, roles: Mapping[s
     names = statistic.inputs(
         table, None if columns is None else table.find("columns", columns), taken
     )
-    used = table.select(names)
-    if len(names) == 1 and statistic.takes_lone_column(named=columns is not None):
-        used = replace(used, form="column")
-    # Only a function of the user's is handed Polars or Arrow objects.
-    used = used if statistic.black_box else replace(used, foreign={})
+    used = statistic.own_table(table, names, named=columns is not None)
     copies = {role: replace(chosen, foreign={}).snapshot() for role, chosen in design.items()}
     return Sample(used.snapshot(), copies)
 

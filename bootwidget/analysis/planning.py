@@ -1,21 +1,21 @@
 """From a request to a plan."""
 
-from collections.abc import Hashable
+import hashlib
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from bootwidget.analysis.request import Request
+from bootwidget.analysis.urns import Urns, are_domains
 from bootwidget.basics import checks
 from bootwidget.basics.arrays import Ints, take
 from bootwidget.basics.seeds import Purpose, stream
 from bootwidget.cells.across_arms import across_arms
 from bootwidget.cells.cell import Cell
-from bootwidget.data.design import Design, read_design, split
-from bootwidget.data.layout import Layout
-from bootwidget.data.missing import drop_missing
+from bootwidget.data.design import Design, read_design
+from bootwidget.data.division import Division, Part
+from bootwidget.data.missing import Incomplete, drop_missing
 from bootwidget.data.sample import Sample
 from bootwidget.data.subset import Subsets
 from bootwidget.data.value_type import ValueType
@@ -23,16 +23,97 @@ from bootwidget.engine.plan import Plan
 from bootwidget.engine.schemes.pigeonhole import PIGEONHOLE
 from bootwidget.intervals.term import Keys
 from bootwidget.statistics.base import PreparedData
+from bootwidget.statistics.several import Metric, joined
+
+_FIT_ONE_MODEL = ("residual", "wild", "smoothed", "parametric")
+
+
+def make_plans(request: Request, sample: Sample | None = None) -> list[Plan]:
+    """One for each metric: of the request's data, or of another `sample` from its population."""
+    sample = sample or request.sample()
+    metrics = request.metrics(sample)
+    if metrics:
+        sample = drop_missing(sample, Incomplete({}), refuse=request.missing == "raise")
+        if request.scheme.name in _FIT_ONE_MODEL and len(metrics) > 1:
+            raise ValueError(
+                f"scheme={request.scheme!r} makes new data for one statistic, so it cannot give "
+                'several the same resamples. Call for each in turn, or use scheme="iid".'
+            )
+    else:
+        sample = _complete(request, sample)
+    shared = _Shared(request, replace(sample, positions=None))
+    plans = [shared.plan(metric) for metric in metrics] or [
+        _plan(request, shared.sample, shared.whole, shared.domains)
+    ]
+    checks.check_terms(sum(len(plan.names) for plan in plans))
+    if len(plans) == 1 and not shared.domains:
+        return plans
+    two_samples = any(plan.statistic.samples == 2 for plan in plans)
+    urns = Urns(shared.whole, domains=shared.domains, two_samples=two_samples)
+    return [urns.link(plan) for plan in plans]
 
 
 def make_plan(request: Request, sample: Sample | None = None) -> Plan:
-    """The plan for the request's data, or for another `sample` from its population."""
-    sample = sample or request.sample()
+    """The plan of a request that has one metric."""
+    (plan,) = make_plans(request, sample)
+    return plan
+
+
+def _complete(request: Request, sample: Sample) -> Sample:
     incomplete = request.statistic.rows_to_drop(sample, request.missing, request.baseline)
-    sample = drop_missing(sample, incomplete, refuse=request.missing == "raise")
-    if len(sample.table) < 2:
-        raise ValueError("The data have only one row: the bootstrap needs at least 2 rows.")
-    design = read_design(sample, request.baseline)
+    return drop_missing(sample, incomplete, refuse=request.missing == "raise")
+
+
+class _Shared:
+    """What the metrics of a call have in common: the design, and the subset that `n` takes."""
+
+    def __init__(self, request: Request, sample: Sample) -> None:
+        if len(sample.table) < 2:
+            raise ValueError("The data have only one row: the bootstrap needs at least 2 rows.")
+        self._request, self.sample = request, sample
+        design = read_design(sample, request.baseline)
+        chosen = _chosen_rows(request, design, len(sample.table))
+        self.whole = Division(design, len(sample.table), chosen, request.fraction)
+        self.domains = "shared clusters" in request.scheme.allows and are_domains(design)
+        self._divisions: dict[bytes, Division] = {}
+
+    def plan(self, metric: Metric) -> Plan:
+        request = self._request.alone(metric, self.sample)
+        assert request.data is not None
+        try:
+            sample = _complete(request, request.data)
+            return _plan(request, sample, self._division(sample), self.domains)
+        except ValueError as error:
+            error.add_note(f"This concerns the metric {metric.name!r}.")
+            raise
+
+    def _division(self, sample: Sample) -> Division:
+        if (rows := sample.positions) is None:
+            return self.whole
+        if (key := hashlib.sha1(rows.tobytes()).digest()) not in self._divisions:
+            chosen = self.whole.chosen
+            if chosen is not None:
+                chosen = np.flatnonzero(np.isin(rows, chosen))
+            design = read_design(sample, self._request.baseline)
+            self._divisions[key] = Division(design, len(rows), chosen, self._request.fraction)
+        return self._divisions[key]
+
+
+def _chosen_rows(request: Request, design: Design, available: int) -> Ints | None:
+    if request.populations or request.n in (None, available):
+        return None
+    assert request.n is not None
+    if request.n > available:
+        raise ValueError(
+            f"n={request.n:,} is more than the {available:,} usable rows. Use n={available} or "
+            "less; to draw larger samples from these rows, pass bw.population(data)."
+        )
+    rng = stream(request.seed, Purpose.SUBSET)
+    return Subsets(design, available).take(request.n, rng, contiguous=request.scheme.serial)
+
+
+def _plan(request: Request, sample: Sample, division: Division, domains: bool) -> Plan:
+    design = division.design
     _check_scheme(request, design)
     if design.crossed and request.scheme.draws_units:
         request = replace(request, scheme=PIGEONHOLE)
@@ -44,17 +125,19 @@ def make_plan(request: Request, sample: Sample | None = None) -> Plan:
         _check_two_samples(request, prepared)
     if design.compare and request.contrast.relative:
         prepared = _from_true_zero(prepared, request.contrast.name)
-    return _Planner(request, sample, design, prepared).plan()
+    return _Planner(request, sample, division, prepared, domains).plan()
 
 
-def check_defined(plan: Plan) -> None:
+def check_defined(*plans: Plan) -> None:
     """Refuse an analysis that has no estimate, or that its scheme cannot serve."""
-    if len(plan.outputs) != 1 + max(plan.term_outputs.max(), plan.arm_outputs.max()):
-        raise TypeError(
-            f"The {plan.statistic.label} does not give one value for each of its terms "
-            f"{plan.prepared.terms}. Name its values in Statistic(outputs=...)."
-        )
-    if np.isnan(plan.estimate).all():
+    for plan in plans:
+        if len(plan.outputs) != 1 + max(plan.term_outputs.max(), plan.arm_outputs.max()):
+            raise TypeError(
+                f"The {plan.statistic.label} does not give one value for each of its terms "
+                f"{plan.prepared.terms}. Name its values in Statistic(outputs=...)."
+            )
+    if all(np.isnan(plan.estimate).all() for plan in plans):
+        plan = plans[0]
         zero_baseline = (
             plan.contrast and plan.contrast.relative and not np.isnan(plan.outputs).any()
         )
@@ -65,7 +148,7 @@ def check_defined(plan: Plan) -> None:
             "the predictors separate perfectly, or a function that returns NaN"
         )
         raise ValueError(f"These data leave the {plan.prepared.subject} undefined: {cause}.")
-    _ = plan.samplers
+    _ = [plan.samplers for plan in plans]
 
 
 def _check_scheme(request: Request, design: Design) -> None:
@@ -122,14 +205,15 @@ class _Planner:
     """Divides the rows into cells, and names the terms."""
 
     def __init__(
-        self, request: Request, sample: Sample, design: Design, prepared: PreparedData
+        self,
+        request: Request,
+        sample: Sample,
+        division: Division,
+        prepared: PreparedData,
+        domains: bool,
     ) -> None:
-        self._request, self._sample, self._design, self._prepared = (
-            request,
-            sample,
-            design,
-            prepared,
-        )
+        self._request, self._sample, self._prepared = request, sample, prepared
+        self._division, self._design, self._domains = division, division.design, domains
         self._cells: list[Cell] = []
         self._outputs = 0
         self._terms: list[_PlannedTerm] = []
@@ -141,21 +225,9 @@ class _Planner:
     def plan(self) -> Plan:
         design = self._design
         sizes = [len(factor.levels) for factor in (design.by, design.compare) if factor]
-        if (most := int(np.prod(sizes)) * len(self._prepared.terms)) > checks.MAX_TERMS:
-            raise ValueError(
-                f"This analysis has about {most:,} terms; the limit is {checks.MAX_TERMS:,}. "
-                "Use fewer groups, arms or values."
-            )
-        chosen = self._chosen_rows()
-        if chosen is None and not any((design.by, design.compare, design.cluster, design.strata)):
-            layout = Layout(np.array([len(self._sample.table)]), fraction=self._request.fraction)
-            cell = Cell(self._prepared.statistic, self._prepared.columns, layout)
-            self._add_terms("", Keys(), (self._add_cell(cell),))
-        else:
-            rows = np.arange(len(self._sample.table)) if chosen is None else chosen
-            for code, members in split(rows, design.by).items():
-                by = design.by
-                self._add_group(by.label(code) if by else "", by and by.levels[code], members)
+        checks.check_terms(int(np.prod(sizes)) * len(self._prepared.terms))
+        for group in self._division.groups:
+            self._add_group(group)
         if not self._terms or (self._left_out and not design.by):
             raise checks.TooFewRowsError(self._why_no_terms())
         names, keys, outputs, arm_outputs, arm_codes = zip(*self._terms, strict=True)
@@ -172,6 +244,8 @@ class _Planner:
             np.array(arm_outputs).T,
             np.array(arm_codes).T if arm_codes[0] else None,
             self._left_out,
+            self._request.metric,
+            self._domains,
         )
 
     @property
@@ -193,47 +267,17 @@ class _Planner:
             f"{found}. Add data, or merge or drop such groups."
         )
 
-    def _chosen_rows(self) -> Ints | None:
-        request, available = self._request, len(self._sample.table)
-        if request.populations or request.n in (None, available):
-            return None
-        assert request.n is not None
-        if request.n > available:
-            raise ValueError(
-                f"n={request.n:,} is more than the {available:,} usable rows. Use n={available} or "
-                "less; to draw larger samples from these rows, pass bw.population(data)."
-            )
-        rng = stream(request.seed, Purpose.SUBSET)
-        return Subsets(self._design, available).take(
-            request.n, rng, contiguous=request.scheme.serial
-        )
-
-    def _cell(self, label: str, rows: Ints) -> Cell | None:
-        """The rows, arranged by stratum and cluster; or None if there is nothing to choose from."""
+    def _cell(self, label: str, group: int | None, arm: int | None = None) -> Cell | None:
+        """None if there is nothing to choose from."""
         design = self._design
-        apart = design.compare if self._two_samples and not design.shared_clusters else None
-        arms = split(rows, apart).values()
-        strata = [members for arm in arms for members in split(arm, design.strata).values()]
-        counts = np.array([len(members) for members in strata])
-        rows = np.concatenate(strata)
-        clusters = crossing = None
-        if design.cluster:
-            # Numbered by first appearance, so clusters keep the order of their strata.
-            codes = pd.factorize(design.cluster.codes[rows])[0]
-            for factor in design.crossed[1:]:
-                codes = pd.factorize(codes * len(factor.levels) + factor.codes[rows])[0]
-            counts = np.diff(np.maximum.accumulate(codes)[np.cumsum(counts) - 1], prepend=-1)
-            rows, clusters = rows[np.argsort(codes, kind="stable")], np.bincount(codes)
-            if design.crossed:
-                first_rows = rows[np.cumsum(clusters) - clusters]
-                crossing = np.array([pd.factorize(f.codes[first_rows])[0] for f in design.crossed])
-        bootknife = design.strata is not None and len(counts) > 1
-        layout = Layout(counts, clusters, self._request.fraction, bootknife, crossing)
-        lone_arm = apart and not design.strata and counts.min() < 2
-        if lone_arm or min(counts.max(), layout.independent_units) < 2:
+        apart = self._two_samples and not design.shared_clusters
+        # A domain has a random share of each stratum, so its strata are those of its urn.
+        rows, layout = self._division.arranged(Part(group, arm, apart, not self._domains))
+        lone_arm = apart and not design.strata and layout.strata.min() < 2
+        if lone_arm or min(layout.strata.max(), layout.independent_units) < 2:
             self._leave_out(label, f"fewer than {self._two_units}")
             return None
-        columns = take(self._prepared.columns, rows)
+        columns = self._prepared.columns if rows is None else take(self._prepared.columns, rows)
         return Cell(self._prepared.statistic, columns, layout, rows, label)
 
     def _add_cell(self, cell: Cell, repeats: int = 1) -> int:
@@ -252,10 +296,12 @@ class _Planner:
         arm_codes: tuple[int, ...] = (),
     ) -> None:
         """One for each value of the statistic. The outputs are those of the first."""
-        parts = self._prepared.terms
+        parts, metric = self._prepared.terms, self._request.metric
+        if metric:
+            label, keys = joined(metric.name, label), keys._replace(metric=metric.name)
         for place, part in enumerate(parts):
             term = _PlannedTerm(
-                _joined(label, part if len(parts) > 1 or not label else ""),
+                joined(label, part if len(parts) > 1 or not label else ""),
                 keys._replace(part=part) if len(parts) > 1 else keys,
                 tuple(first + place for first in outputs),
                 tuple(first + place for first in arm_outputs or outputs),
@@ -263,18 +309,19 @@ class _Planner:
             )
             self._terms.append(term)
 
-    def _add_group(self, group: str, level: Hashable, rows: Ints) -> None:
-        compare, baseline = self._design.compare, self._design.baseline
+    def _add_group(self, code: int | None) -> None:
+        by, compare, baseline = self._design.by, self._design.compare, self._design.baseline
+        group, level = (by.label(code), by.levels[code]) if by and code is not None else ("", None)
         if compare is None:
-            if cell := self._cell(group, rows):
+            if cell := self._cell(group, code):
                 self._add_terms(group, Keys(group=level), (self._add_cell(cell),))
             return
-        arms = split(rows, compare)
+        arms = self._division.arms(code)
         contrast = self._request.contrast
 
         def term(arm: int) -> tuple[str, Keys]:
             pattern = "{} vs {}" if self._two_samples else contrast.term
-            name = _joined(group, pattern.format(compare.label(arm), compare.label(baseline)))
+            name = joined(group, pattern.format(compare.label(arm), compare.label(baseline)))
             return name, Keys(
                 group=level, arm=compare.levels[arm], baseline=compare.levels[baseline]
             )
@@ -285,13 +332,13 @@ class _Planner:
         elif not others:
             self._leave_out(group, f"no arm but the baseline {compare.label(baseline)!r}")
         elif not self._design.shared_clusters and not self._two_samples:
-            cells = {arm: self._cell(_joined(group, compare.label(arm)), arms[arm]) for arm in arms}
+            cells = {arm: self._cell(joined(group, compare.label(arm)), code, arm) for arm in arms}
             usable = {arm: cell for arm in others if (cell := cells[arm])}
             if usable and (base := cells[baseline]):
                 first = self._add_cell(base)
                 for arm, cell in usable.items():
                     self._add_terms(*term(arm), (self._add_cell(cell), first))
-        elif cell := self._cell(group, rows):
+        elif cell := self._cell(group, code):
             statistic = across_arms(cell.statistic, contrast, [baseline, *others])
             columns = [*cell.columns, compare.codes[cell.source]]
             repeats = len(others) if self._two_samples else 2 * len(others) + 1
@@ -303,7 +350,3 @@ class _Planner:
                 )
                 arm_outputs = tuple(starts[each] for each in own)
                 self._add_terms(*term(arm), (starts[place],), arm_outputs, (arm, baseline))
-
-
-def _joined(*parts: str) -> str:
-    return ": ".join(filter(None, parts))

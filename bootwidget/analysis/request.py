@@ -21,6 +21,7 @@ from bootwidget.intervals.methods import check_method
 from bootwidget.intervals.views import View
 from bootwidget.populations import Population
 from bootwidget.statistics import STATISTICS, Statistic, as_statistic
+from bootwidget.statistics.several import Metric, metrics_of
 
 DEFAULT_POPULATION_SAMPLE = 50
 
@@ -99,6 +100,8 @@ class Request:
     """In place of either: replicates that were computed elsewhere."""
     views: tuple[View, ...] = ()
     """The selections and functions of the terms that the user has since applied, in order."""
+    metric: Metric | None = None
+    """Which of a call's several metrics this request has been narrowed to."""
 
     @classmethod
     def make(cls, data: object, statistic: object = "mean", **options: Any) -> "Request":
@@ -139,6 +142,22 @@ class Request:
     def replace(self, **changes: Any) -> "Request":
         """With other settings, or another statistic of the same columns."""
         return replace(self, **_checked(changes, bool(self.populations)))
+
+    def metrics(self, sample: Sample) -> list[Metric]:
+        """Empty unless there are several, or the one was given a name."""
+        if self.metric:
+            return []
+        return metrics_of(self.statistic, sample.table, self.columns, sample.design_names)
+
+    def alone(self, metric: Metric | None, sample: Sample | None = None) -> "Request":
+        """For one of its metrics, on its own data unless another `sample` is given."""
+        if metric is None or self.metric:
+            return self
+        statistic, columns, data = metric.statistic, metric.columns, sample or self.data
+        if data is not None:
+            own = statistic.own_table(data.table, metric.reads, named=columns is not None)
+            data = replace(data, table=own)
+        return replace(self, statistic=statistic, columns=columns, data=data, metric=metric)
 
     def gather(self, sources: Sequence[object]) -> Sample:
         sample = gather(sources[0], self.statistic, self.columns, self.roles)

@@ -1,7 +1,7 @@
 """What an analysis takes its replicates from: a run, or replicates computed elsewhere."""
 
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Protocol
 
 from bootwidget.basics.arrays import Ints
@@ -15,6 +15,8 @@ class Source(Protocol):
 
     terms: tuple[Term, ...]
 
+    @property
+    def by_metric(self) -> Sequence["Source"]: ...
     @property
     def count(self) -> int: ...
     def draw(self, B: int, stop: threading.Event | None = None, *, live: bool = False) -> Steps: ...
@@ -30,6 +32,10 @@ class Stored:
     def __init__(self, distribution: Distribution) -> None:
         self._distribution = distribution
         self.terms, self.count = distribution.terms, distribution.B
+
+    @property
+    def by_metric(self) -> list["Stored"]:
+        return [self]
 
     def draw(self, B: int, stop: threading.Event | None = None, *, live: bool = False) -> Steps:
         if self.count < B:

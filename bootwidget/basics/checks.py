@@ -82,6 +82,14 @@ def check_alternative(alternative: object) -> Alternative:
     return check_choice("alternative", alternative, choices)
 
 
+def check_terms(count: int) -> None:
+    if count > MAX_TERMS:
+        raise ValueError(
+            f"This analysis has about {count:,} terms; the limit is {MAX_TERMS:,}. "
+            "Use fewer groups, arms or values."
+        )
+
+
 def check_replicates(count: int, terms: int) -> None:
     if count * terms > MAX_REPLICATES:
         raise ValueError(

@@ -53,7 +53,7 @@ def _panel(scene: Scene) -> Json:
     if settings.tab == "coverage":
         return _coverage_tab(scene).panel()
     if settings.tab == "data":
-        make = partial(data_tab, job.run, one, scene.variables, settings.request)
+        make = partial(data_tab, scene.run, one, scene.variables, settings.request)
         return scene.cached("data", scene.name, make)
     limits = scene.limits(settings.method)
     if scene.count - one.failed[0] < checks.LEAST_RESAMPLES or limits is None:
@@ -67,22 +67,22 @@ def _panel(scene: Scene) -> Json:
 
 def _fan(scene: Scene) -> Json | None:
     job = scene.job
-    paired = "fits" in scene.settings.show and job.run.plan.statistic.reads in (2, "formula")
-    if not paired or not resamples.has_fits(job.run.plan, scene.variables):
+    paired = "fits" in scene.settings.show and scene.run.plan.statistic.reads in (2, "formula")
+    if not paired or not resamples.has_fits(scene.run.plan, scene.variables):
         return None
     # The fits must not hold up the first frame, nor on many rows the run.
     if job.rows > _QUICK_SCATTER_ROWS and not (job.drawn or scene.finished):
         return Figure("Fits", Axis(0, 1), Axis(0, 1), []).to_json()
     due = scene.finished or (job.drawn and job.rows <= _QUICK_FIT_ROWS)
     count = min(resamples.MOST_SHOWN, job.source.count) * due
-    make = partial(Fan, job.run, scene.one, scene.variables, count)
+    make = partial(Fan, scene.run, scene.one, scene.variables, count)
     return scene.cached(("fan", scene.name), count, make).figure(scene.count).to_json()
 
 
 def _step(scene: Scene, view: MainView) -> Json:
     scaling, value = view.scaling(t=view.t), float(view.values[-1])
     spelled = f"t = {value:.2f}" if view.t else scaling.spell(value)
-    make = partial(step, scene.job.run, scene.one, scene.variables, scene.count)
+    make = partial(step, scene.run, scene.one, scene.variables, scene.count)
     return scene.cached("step", (scene.name, scene.count), make) | {
         "value": "undefined" if np.isnan(value) else spelled,
         "at": int(scaling.bins.axis.place(value, 0)),

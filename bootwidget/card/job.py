@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple, get_args
 
 from bootwidget.analysis.analysis import Analysis
+from bootwidget.analysis.source import Source
 from bootwidget.basics.arrays import Ints
 from bootwidget.basics.progress import Steps
 from bootwidget.card.cache import Cache
@@ -40,16 +41,12 @@ class Job:
         self.analysis, self.source = analysis, analysis.source
         self.names = analysis.names
         self.cached = Cache()
-        cells = self.source.terms[0].estimand.cells
+        cells = [cell for each in self.source.by_metric for cell in each.terms[0].estimand.cells]
         self.rows = sum(cell.rows for cell in cells)
         self._quick_jackknife = all(cell.has_quick_jackknife for cell in cells)
         self._auto_goals: tuple[object, Iterator[int], int] | None = None
         self.drawn = False
         """Whether the card has shown anything of this run."""
-
-    @property
-    def run(self) -> Run:
-        return self.analysis.run
 
     @property
     def has_jackknife(self) -> bool:
@@ -74,21 +71,24 @@ class Job:
         goal = self.goal(settings)
         return goal if settings.paused_at is None else min(settings.paused_at, goal)
 
-    def _supplying(self, need: Need, target: int) -> Task:
-        key = (need,) if need == "jackknife" else (need, target)
-        return Task(key, partial(self.source.supply, need, target))
+    def _supplying(self, source: Source, need: Need, target: int) -> Task:
+        key = (need,) if need == "jackknife" else (need, target, source)
+        return Task(key, partial(source.supply, need, target))
 
     def next_task(self, settings: Settings) -> Task | None:
         source, target = self.source, max(2, self.target(settings))
         if not self.has_jackknife and self._jackknife_is_due(target):
-            return self._supplying("jackknife", target)
+            return self._supplying(source, "jackknife", target)
         if source.count < target:
             return Task(("draws", target), partial(source.draw, target, live=True))
         rule = METHODS[settings.method]
-        estimand = self.cached("estimand", None, lambda: self.analysis.distribution(2).estimand)
-        for need in (*(() if rule.refusal(estimand) else rule.likely_needs(estimand)), "jackknife"):
-            if source.done(need, target) < 1:
-                return self._supplying(need, target)
+        for _, part in self.cached("early", None, lambda: self.analysis.distribution(2)).parts():
+            own, estimand = self.analysis.source_of(part), part.estimand
+            needs = () if rule.refusal(estimand) else rule.likely_needs(estimand)
+            if need := next((need for need in needs if own.done(need, target) < 1), None):
+                return self._supplying(own, need, target)
+        if not self.has_jackknife:
+            return self._supplying(source, "jackknife", target)
         if settings.B == "auto" and settings.paused_at is None and self._auto_goals:
             key, steps, _ = self._auto_goals
             if further := next(steps, None):
@@ -120,7 +120,7 @@ class Job:
 def _lacks_quick_pivots(analysis: Analysis) -> bool:
     source = analysis.source
     quick = source.terms[0].estimand.pivots_are_quick
-    return isinstance(source, Run) and quick and not source.draws.with_se
+    return isinstance(source, Run) and quick and not (source.draws.with_se or source.plan.domains)
 
 
 def limits_if_ready(distribution: Distribution, name: str) -> ConfidenceLimits | None:

@@ -46,9 +46,11 @@ class MainView:
         overlaid = settings.analysis.populations and "overlays" in settings.show
         if not overlaid or not scene.one.terms[0].arms:
             return np.nan
-        plan = scene.job.run.plan
+        plan = scene.run.plan
         key = settings.analysis, plan.value_type, plan.names
-        truths = self._lasting("truth", key, partial(truth_of, settings.request, plan))
+        truths = self._lasting(
+            "truth", key, partial(truth_of, settings.request.alone(plan.metric), plan)
+        )
         return float(truths[plan.names.index(scene.name)])
 
     @property
@@ -56,8 +58,10 @@ class MainView:
         settings = self._scene.settings
         if np.isnan(self._truth):
             return None
-        make = partial(TrueCurve, settings, t=self.t)
-        return self._lasting(("curve", self.t), (settings.analysis, settings.n), make)
+        metric = self._scene.run.plan.metric
+        make = partial(TrueCurve, settings.request.alone(metric), t=self.t)
+        key = ("curve", self.t, metric and metric.name)
+        return self._lasting(key, (settings.analysis, settings.n), make)
 
     def scaling(self, *, t: bool = False) -> Scaling:
         scene = self._scene

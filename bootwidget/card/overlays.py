@@ -5,9 +5,9 @@ from contextlib import suppress
 
 import numpy as np
 
+from bootwidget.analysis.request import Request
 from bootwidget.basics.progress import Steps
 from bootwidget.card.job import Task
-from bootwidget.card.settings import Settings
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.plots.histogram import Bins, Curve
 from bootwidget.studies.sampling import SamplingDistribution, density
@@ -18,8 +18,8 @@ _LEAST_SAMPLES = 300
 class TrueCurve:
     """The sampling distribution of every term, for one analysis and sample size."""
 
-    def __init__(self, settings: Settings, *, t: bool) -> None:
-        self._request = settings.request
+    def __init__(self, request: Request, *, t: bool) -> None:
+        self._request = request
         self._sampling: SamplingDistribution | None = None
         self._t, self._done = t, False
 

@@ -8,6 +8,7 @@ from bootwidget.basics.arrays import Floats, Ints
 from bootwidget.basics.lazy import lazy
 from bootwidget.card.job import Job, limits_if_ready, term_place
 from bootwidget.card.settings import Settings
+from bootwidget.engine.run import Run
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.limits import ConfidenceLimits
 from bootwidget.intervals.notes import Note, notes_on
@@ -90,4 +91,9 @@ class Scene:
 
     @property
     def variables(self) -> list[resamples.Variable]:
-        return self.cached("variables", None, partial(resamples.variables, self.job.run.plan))
+        return self.cached("variables", self.run, partial(resamples.variables, self.run.plan))
+
+    @property
+    def run(self) -> Run:
+        """That of the metric on show."""
+        return self.job.analysis.run_of(self.one.terms[0])

@@ -85,7 +85,7 @@ class SharedSums(SharedArms, SumsModel):
 
     at_weights = SumsModel.at_weights
 
-    def features(self, rows: slice) -> Floats:
+    def features(self, rows: slice | Ints) -> Floats:
         parts = []
         for model, member in zip(self._own, self.members, strict=True):
             features = model.features(rows)

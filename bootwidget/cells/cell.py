@@ -31,6 +31,10 @@ class Cell:
     source: Ints | None = None
     """The position of each row in the clean data. None if the cell is all of them, in order."""
     label: str = ""
+    urn: Layout | None = None
+    """If it is drawn together with other cells, the units of all of them."""
+    places: Ints | None = None
+    """Where its own units stand in the urn, if they are not all of it, in order."""
 
     @property
     def rows(self) -> int:
@@ -115,7 +119,7 @@ class Cell:
     def with_columns(self, columns: Columns) -> "Cell":
         """The same statistic on other rows, with no clusters or strata."""
         layout = Layout(np.array(columns[0].shape[-1:]), fraction=self.layout.fraction)
-        return replace(self, columns=columns, layout=layout, source=None)
+        return self._remade(columns, layout)
 
     def at_counts(self, counts: Array) -> Floats:
         """The values for (resamples, units) whole numbers of copies."""
@@ -140,6 +144,7 @@ class Cell:
         """A resample as a cell of its own. `layout` has its strata."""
         clusters = None if self.layout.clusters is None else self.layout.clusters[units]
         columns = take(self.columns, self.layout.rows_of(units))
-        return replace(
-            self, columns=columns, layout=replace(layout, clusters=clusters), source=None
-        )
+        return self._remade(columns, replace(layout, clusters=clusters))
+
+    def _remade(self, columns: Columns, layout: Layout) -> "Cell":
+        return Cell(self.statistic, columns, layout, label=self.label)

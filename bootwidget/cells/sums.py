@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bootwidget.basics.arrays import WORKSPACE, Floats, stretches
+from bootwidget.basics.arrays import WORKSPACE, Floats, Ints, stretches
 from bootwidget.basics.lazy import lazy
 from bootwidget.data.layout import Layout
 from bootwidget.statistics.models import SumsModel
@@ -64,7 +64,7 @@ class UnitSums:
             totals[:-1, :, cluster[rows.start] : cluster[rows.stop - 1] + 1] += parts
         return totals
 
-    def totals(self, units: slice) -> Floats:
+    def totals(self, units: slice | Ints) -> Floats:
         """(features, samples, units)"""
         return self._cluster_totals[..., units] if self._clustered else self.model.features(units)
 

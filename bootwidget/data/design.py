@@ -58,6 +58,11 @@ def _determines(inner: Factor, outer: Factor) -> bool:
     return _straddler(inner, outer, None) is None
 
 
+def spans(cluster: Factor, other: Factor) -> bool:
+    """Whether some cluster has rows at two levels of `other`."""
+    return not _determines(cluster, other)
+
+
 def cluster_factors(roles: Mapping[str, Table]) -> list[Factor]:
     """The ways in which rows depend on each other, coarsest first, without the nested ones.
 

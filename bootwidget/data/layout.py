@@ -131,6 +131,9 @@ class Layout:
             return units
         return spans(self._cluster_starts[units], self.clusters[units])
 
+    def first_rows(self, units: Ints) -> Ints:
+        return units if self.clusters is None else self._cluster_starts[units]
+
     def to_rows(self, by_unit: Array) -> Array:
         return by_unit if self.clusters is None else np.repeat(by_unit, self.clusters, axis=-1)
 

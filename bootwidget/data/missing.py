@@ -31,10 +31,9 @@ def missing_in(table: Table) -> dict[Name, Mask]:
 def drop_missing(sample: Sample, incomplete: Incomplete, *, refuse: bool = False) -> Sample:
     """Drop the rows that the statistic cannot use, and those with no place in the design."""
     masks = dict(incomplete.columns)
-    for table in sample.roles.values():
+    for table in () if sample.placed else sample.roles.values():
         masks |= missing_in(table)
-    if incomplete.notes:
-        sample = replace(sample, notes=incomplete.notes)
+    sample = replace(sample, notes=sample.notes + incomplete.notes, placed=True)
     if not masks:
         return sample
     if refuse:
@@ -57,5 +56,5 @@ def drop_missing(sample: Sample, incomplete: Incomplete, *, refuse: bool = False
         for values in (sample.roles[role].columns.values() if role in sample.roles else ())
         for level in pd.Index(pd.unique(values)).dropna().difference(pd.unique(values[whole]))
     ]
-    dropped = len(sample.table) - len(whole)
-    return replace(sample.take(whole), dropped=dropped, emptied=tuple(emptied))
+    dropped = sample.dropped + len(sample.table) - len(whole)
+    return replace(sample.take(whole), dropped=dropped, emptied=(*sample.emptied, *emptied))

@@ -30,10 +30,19 @@ class Sample:
     """Whether those two are Series with the same index, which suggests that they are paired."""
     notes: tuple[Note, ...] = ()
     """On how missing values were handled."""
+    placed: bool = False
+    """Whether the rows with no place in the design have been dropped."""
+    positions: Ints | None = None
+    """Where its rows stood in the sample that they were taken from, if they are not all of it."""
+
+    @property
+    def design_names(self) -> list[Name]:
+        return [name for table in self.roles.values() for name in table.names]
 
     def take(self, rows: Ints) -> "Sample":
         roles = {role: table.take(rows) for role, table in self.roles.items()}
-        return replace(self, table=self.table.take(rows), roles=roles)
+        positions = rows if self.positions is None else self.positions[rows]
+        return replace(self, table=self.table.take(rows), roles=roles, positions=positions)
 
 
 def join(sample: Sample, baseline: Sample) -> Sample:

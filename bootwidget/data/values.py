@@ -11,6 +11,7 @@ from bootwidget.data.table import UNNAMED, Name, Table
 from bootwidget.data.value_type import ValueType
 
 Kind = Literal["number", "binary", "duration", "date", "category"]
+DATE_TEXT = r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}"
 _EXACT_INTEGERS = 2**53
 _WIDEST = {"i": np.int64, "u": np.int64, "f": np.float64}
 
@@ -92,6 +93,15 @@ def kind_of(values: Any) -> Kind:
     return times.get(present.dtype.kind, "category")
 
 
+def glimpse(table: Table, name: Name) -> Kind | None:
+    """What a column of the user's holds, going by its first values. None if it has under two."""
+    for rows in (1_000, len(table)):
+        values = Table({name: table.columns[name][:rows]}, "column").snapshot().columns[name]
+        if np.count_nonzero(~is_missing(values)) >= 2:
+            return kind_of(values)
+    return None
+
+
 def is_binary(values: Array) -> bool:
     return all(((part == 0) | (part == 1)).all() for part in (values[:32], values))
 
@@ -156,7 +166,7 @@ def refuse_text(table: Table, name: Name, values: Array, hint: str = "") -> NoRe
             f"{describe(name)} must hold real numbers, durations or dates, but row "
             f"{table.label(0)} is {values[0]!r}. Convert it to numbers first."
         )
-    if re.match(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}", texts[0][1]):
+    if re.match(DATE_TEXT, texts[0][1]):
         raise TypeError(
             f"{describe(name)}: row {table.label(texts[0][0])} is the text {texts[0][1]!r}. "
             f"Convert it to dates with pd.to_datetime({column}, format=...)."
@@ -173,5 +183,5 @@ def refuse_text(table: Table, name: Name, values: Array, hint: str = "") -> NoRe
     listed = ", ".join(map(repr, distinct[:8])) + (", ..." if len(distinct) > 8 else "")
     raise TypeError(
         f"{describe(name)}: found the categories {listed}, where numbers are needed. "
-        f'For the share of one of them, pass {column} == "{distinct[0]}".'
+        'For the share of each, use the statistic "proportion".'
     )

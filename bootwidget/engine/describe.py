@@ -1,11 +1,14 @@
 """A plan's terms as the records that intervals, notes and plots read."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from bootwidget.basics.scales import LINEAR
 from bootwidget.cells.cell import Cell
 from bootwidget.cells.ties import two_values
 from bootwidget.engine.plan import Plan
+from bootwidget.engine.schemes.base import Sampler
 from bootwidget.intervals.term import Arm, Estimand, Need, Resampling, Term
 
 SMALL = 500
@@ -13,8 +16,8 @@ SMALL = 500
 _AFFORDABLE_SE_COST = 100_000
 
 
-def _title(plan: Plan) -> str:
-    text = plan.prepared.subject
+def _title(plan: Plan, subject: str) -> str:
+    text = subject
     if plan.contrast and plan.design.compare:
         text = f"{plan.contrast.heading} {text}"
         if not plan.sample.versus:
@@ -36,6 +39,12 @@ def _unavailable(plan: Plan) -> dict[Need, str]:
             "Calibration assumes that rows or clusters are drawn independently, and this analysis "
             f'uses {scheme.label}. Use method="auto" or "percentile".'
         )
+    if plan.domains and plan.design.strata:
+        reason = (
+            "These groups are parts of one sample, and their sizes vary between resamples. Use "
+            'method="auto" or "bca".'
+        )
+        found |= {"pivots": reason, "ranks": reason}
     if not plan.gives_se and not scheme.draws_units:
         found["pivots"] = (
             f"With {scheme.label}, the {plan.statistic.label} has no SE within each resample. "
@@ -59,12 +68,15 @@ def estimand_of(plan: Plan) -> Estimand:
     steady = not plan.design.strata or all(
         cell.layout.se_factor < 1.1 and cell.layout.strata.max() > 2 for cell in plan.cells
     )
+    unavailable = _unavailable(plan)
+    quick &= "pivots" not in unavailable
     pair = None
     if plan.design.by and plan.statistic.family == "mean":
         pair = two_values(plan.prepared.columns[0])[0]
     divides = plan.contrast.relative if plan.contrast else plan.statistic.family == "ratio"
     return Estimand(
-        title=_title(plan),
+        title=_title(plan, plan.prepared.subject),
+        overall_title=_title(plan, plan.metric.topic) if plan.metric else "",
         quantity=plan.statistic,
         resampling=Resampling(
             scheme.label, scheme.draws_units, scheme.serial, scheme.pools_residuals, plan.fraction
@@ -78,7 +90,7 @@ def estimand_of(plan: Plan) -> Estimand:
         two_values=None if pair is None or np.isnan(pair[0]) else pair,
         pivots_are_quick=quick,
         studentizes=quick and steady and min(sampler.df() for sampler in samplers) < SMALL,
-        unavailable=_unavailable(plan),
+        unavailable=unavailable,
         left_out=plan.left_out,
         notes=plan.prepared.notes,
     )
@@ -112,7 +124,8 @@ def _arm(plan: Plan, side: int, term: int) -> Arm:
     return Arm(plan.design.compare.label(code), estimate, cell, place, code)
 
 
-def terms_of(plan: Plan) -> tuple[Term, ...]:
+def terms_of(plan: Plan, drawn_by: Sequence[Sampler]) -> tuple[Term, ...]:
+    """`drawn_by` has the sampler of each cell or, where it shares one, of its urn."""
     estimand, contrast, value_type = estimand_of(plan), plan.contrast, plan.value_type
     bounds, scale = _bounds(estimand), plan.statistic.scale
     if contrast:
@@ -133,7 +146,8 @@ def terms_of(plan: Plan) -> tuple[Term, ...]:
             cells=tuple(plan.cells[number] for number in numbers),
             units=min(units[number] for number in numbers),
             df=min(plan.samplers[number].df() for number in numbers),
-            block_length=plan.samplers[numbers[0]].length,
+            block_length=drawn_by[numbers[0]].length,
+            x=plan.metric and plan.metric.x,
         )
         terms.append(term)
     return tuple(terms)

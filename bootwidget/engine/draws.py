@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -15,12 +15,27 @@ from bootwidget.basics.progress import Steps
 from bootwidget.basics.seeds import Purpose, stream
 from bootwidget.cells.cell import Replicates
 from bootwidget.engine.loop import Loop
-from bootwidget.engine.plan import Plan
+from bootwidget.engine.schemes.base import Sampler
 from bootwidget.engine.workers import WorkerPool
 
 _SLOW_BATCH = 30_000_000
 _TINY_BATCH = 80_000
 _FIRST_FEW = 2
+
+
+class Drawable(Protocol):
+    """What drawing needs of a plan, or of several that are drawn as one."""
+
+    @property
+    def names(self) -> tuple[str, ...]: ...
+    @property
+    def black_box(self) -> bool: ...
+    @property
+    def samplers(self) -> list[Sampler]: ...
+    @property
+    def cell_of_output(self) -> Ints: ...
+    @property
+    def place_of_output(self) -> Ints: ...
 
 
 class Task(NamedTuple):
@@ -40,7 +55,7 @@ def _stream(task: Task) -> np.random.Generator:
     return stream(task.seed, Purpose.RESAMPLE, task.cell, *task.position)
 
 
-def _draw(plan: Plan, task: Task) -> tuple[Task, Replicates]:
+def _draw(plan: Drawable, task: Task) -> tuple[Task, Replicates]:
     return task, plan.samplers[task.cell].draw(_stream(task), task.size, task.with_se)
 
 
@@ -69,12 +84,13 @@ class Draws(Loop):
     """Every cell's replicates so far and, if they were asked for, their standard errors."""
 
     def __init__(
-        self, pool: WorkerPool[Plan], seed: int, *, with_se: bool, most: int = MAX_RESAMPLES
+        self, pool: WorkerPool[Any], seed: int, *, with_se: bool, most: int = MAX_RESAMPLES
     ) -> None:
         """`most` caps the batches of a simulation's runs, which are short and never extended."""
         super().__init__(pool, _draw, "resamples")
-        self._plan = pool.payload
-        self._sizes = [min(most, sampler.batch) for sampler in self._plan.samplers]
+        self._plan: Drawable = pool.payload
+        self.samplers: list[Sampler] = self._plan.samplers
+        self._sizes = [min(most, sampler.batch) for sampler in self.samplers]
         self._seed = seed
         self.with_se = with_se
         self._stores = [
@@ -97,7 +113,7 @@ class Draws(Loop):
         size = self._sizes[cell]
         number = replicate // size
         start, position = number * size, (number,)
-        if not number and size > _FIRST_FEW and size * self._plan.samplers[cell].cost > _SLOW_BATCH:
+        if not number and size > _FIRST_FEW and size * self.samplers[cell].cost > _SLOW_BATCH:
             if replicate < _FIRST_FEW:
                 return Task(0, cell, self._seed, self.with_se, _FIRST_FEW, (0, 0))
             start, size = _FIRST_FEW, size - _FIRST_FEW
@@ -114,7 +130,7 @@ class Draws(Loop):
 
     def _effort(self, count: int) -> float:
         # Tiny batches are mostly Python, which threads cannot share.
-        return count * sum(s.cost for s in self._plan.samplers if s.cost * s.batch > _TINY_BATCH)
+        return count * sum(s.cost for s in self.samplers if s.cost * s.batch > _TINY_BATCH)
 
     def extend(
         self, goal: int, stop: threading.Event | None = None, *, live: bool = False
@@ -130,7 +146,7 @@ class Draws(Loop):
         with closing(steps):
             if live:
                 yield from islice(steps, 1)
-            for sampler in () if self._pool.remote else self._plan.samplers:
+            for sampler in () if self._pool.remote else self.samplers:
                 sampler.expect(wanted, self.with_se, not live)
             yield from steps
 
@@ -163,4 +179,4 @@ class Draws(Loop):
     def picks(self, cell: int, replicate: int) -> Ints | None:
         """The units of a cell that made a replicate, whichever shortcut drew it."""
         task = self._task(cell, replicate)
-        return self._plan.samplers[cell].picks(_stream(task), task.size, replicate - task.start)
+        return self.samplers[cell].picks(_stream(task), task.size, replicate - task.start)

@@ -15,6 +15,7 @@ from bootwidget.data.value_type import ValueType
 from bootwidget.engine.schemes.base import Sampler, Scheme
 from bootwidget.intervals.term import Keys
 from bootwidget.statistics.base import PreparedData, Statistic
+from bootwidget.statistics.several import Metric
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,14 @@ class Plan:
     """(2, terms): where one cell holds all the arms, their levels of `compare`."""
     left_out: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The groups or arms that have no terms, by the reason, which follows the word "with"."""
+    metric: Metric | None = None
+    """If the call has several, the one that this plan is for."""
+    domains: bool = False
+    """Whether the groups are parts of one sample, and so are drawn together."""
+
+    @property
+    def black_box(self) -> bool:
+        return self.statistic.black_box
 
     @property
     def statistic(self) -> Statistic:

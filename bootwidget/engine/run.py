@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from bootwidget.basics.lazy import lazy
 from bootwidget.basics.progress import Steps
 from bootwidget.basics.quantiles import moments
 from bootwidget.engine.describe import terms_of
-from bootwidget.engine.draws import Draws
+from bootwidget.engine.draws import Drawable, Draws
 from bootwidget.engine.jackknife import Jackknife
+from bootwidget.engine.joint import SharedDraws
 from bootwidget.engine.nested import NestedBootstrap
 from bootwidget.engine.plan import Plan
 from bootwidget.engine.workers import WorkerPool
@@ -26,10 +27,13 @@ _LEAST_NESTED = 50
 """Outer resamples from which a nested bootstrap gives a provisional interval."""
 
 
-def pool_for(plan: Plan, workers: int | None, executor: Any) -> WorkerPool[Plan]:
+_Plan = TypeVar("_Plan", bound=Drawable)
+
+
+def pool_for(plan: _Plan, workers: int | None, executor: Any) -> WorkerPool[_Plan]:
     """The user's own function gets one thread, since it may not be safe on more."""
     affordable = _WORKSPACE_BYTES // max(sampler.workspace for sampler in plan.samplers)
-    most = 1 if plan.statistic.black_box else max(1, int(affordable))
+    most = 1 if plan.black_box else max(1, int(affordable))
     return WorkerPool(plan, workers, executor, most_threads=most)
 
 
@@ -42,18 +46,24 @@ class Run:
         seed: int,
         expects_pivots: Callable[[Estimand], bool],
         most: int = MAX_RESAMPLES,
+        shared: SharedDraws | None = None,
     ) -> None:
         """If pivots are expected, each resample's SE is computed along with it, which is quicker.
 
-        `most` caps the batches of a simulation's runs, which are short and never extended.
+        `most` caps the batches of a simulation's runs, which are short and never extended. `shared`
+        are its draws, if it has them in common with other metrics or across its groups.
         """
         self.pool = pool
         self.plan = pool.payload
         self.seed = seed
         self._most = most
-        self.terms = terms_of(self.plan)
+        self.terms = terms_of(self.plan, (shared or self.plan).samplers)
         with_se = self.plan.gives_se and expects_pivots(self.terms[0].estimand)
-        self.draws = Draws(pool, seed, with_se=with_se, most=most)
+        self.draws = shared or Draws(pool, seed, with_se=with_se, most=most)
+
+    @property
+    def by_metric(self) -> list["Run"]:
+        return [self]
 
     @property
     def count(self) -> int:
@@ -68,7 +78,7 @@ class Run:
         """The same resamples with their SEs or, where no formula gives those, nested ones."""
         if not self.plan.gives_se:
             return NestedBootstrap(self.pool, self.seed, *self._nest_size(outer=2_000, inner=100))
-        if self.draws.with_se:
+        if isinstance(self.draws, Draws) and self.draws.with_se:
             return self.draws
         return Draws(self.pool, self.seed, with_se=True, most=self._most)
 

@@ -11,6 +11,7 @@ from bootwidget.basics.arrays import Floats
 from bootwidget.data.value_type import ValueType
 from bootwidget.intervals.arms import default_null
 from bootwidget.intervals.distribution import Distribution
+from bootwidget.intervals.influence import merged
 from bootwidget.intervals.term import Estimand, Keys, Term, UnknownTermError, place_of
 from bootwidget.statistics.functions.binding import parameters_of
 from bootwidget.statistics.functions.returned import as_floats, read_terms
@@ -81,9 +82,10 @@ def _by_name(parent: Distribution, point: Floats) -> TermValues:
     )
 
 
-def _estimand(parent: Estimand) -> Estimand:
-    proper = parent.quantity.black_box and parent.title.startswith(parent.quantity.label)
-    source = parent.title if proper else parent.title[0].lower() + parent.title[1:]
+def _estimand(used: Distribution) -> Estimand:
+    parent, title = used.estimand, used.title
+    proper = parent.quantity.black_box and title.startswith(parent.quantity.label)
+    source = title if proper else title[0].lower() + title[1:]
     return replace(
         parent,
         title=f"Derived from {source}",
@@ -161,9 +163,9 @@ class Derivation:
         used = parent.select(places) if len(places) else parent
         shared = Term(
             name="",
-            estimand=_estimand(used.estimand),
+            estimand=_estimand(used),
             value_type=self._value_type,
-            cells=tuple(used.cells),
+            cells=tuple({cell.layout: cell for cell in used.cells}.values()),
             units=used.units.min(),
             df=used.df.min(),
             block_length=used.terms[0].block_length,
@@ -173,5 +175,5 @@ class Derivation:
             for name, null in zip(self.names, nulls.tolist(), strict=True)
         )
         slopes = gradient[:, places] if len(places) else gradient
-        influences = used.influences and tuple(part.derive(slopes) for part in used.influences)
+        influences = used.influences and merged([part.derive(slopes) for part in used.influences])
         return Distribution(terms, estimate, np.hstack([known, further]), influences=influences)

@@ -86,8 +86,7 @@ class Distribution:
         merged = replace(self, **{name: part for name, part in parts.items() if part is not None})
         # What was worked out from the other parts still holds.
         for name, value in vars(self).items():
-            if name != "_by_estimand":
-                vars(merged).setdefault(name, value)
+            vars(merged).setdefault(name, value)
         return merged
 
     def select(self, places: Ints) -> "Distribution":
@@ -111,26 +110,19 @@ class Distribution:
         arms = tuple(tuple(arm[:B] for arm in own) for own in self.arm_replicates)
         return replace(self, replicates=self.replicates[:, :B], arm_replicates=arms, pivots=pivots)
 
-    @lazy
-    def _by_estimand(self) -> list[tuple[Ints, "Distribution"]]:
-        places: dict[Estimand, list[int]] = {}
-        for place, term in enumerate(self.terms):
-            places.setdefault(term.estimand, []).append(place)
-        # A reference to itself would keep the replicates until the next garbage collection.
-        return (
-            []
-            if len(places) == 1
-            else [(own, self.select(own)) for own in map(np.array, places.values())]
-        )
-
     def parts(self) -> Iterator[tuple[Ints, "Distribution"]]:
-        """The places and the distribution of each estimand's terms. Methods take one at a time."""
-        return iter(self._by_estimand or [(np.arange(len(self)), self)])
+        """The places and the distribution of each metric's terms. Methods take one at a time."""
+        yield np.arange(len(self)), self
 
     @property
     def estimand(self) -> Estimand:
         """The first term's, and so that of all of them in each of the `parts`."""
         return self.terms[0].estimand
+
+    @property
+    def title(self) -> str:
+        one_metric = all(term.estimand is self.estimand for term in self.terms)
+        return self.estimand.title if one_metric else self.estimand.overall_title
 
     @property
     def value_type(self) -> ValueType:

@@ -114,6 +114,19 @@ class Influence:
         return self.groups.units == self.layout.units
 
 
+def merged(derived: Sequence[Influence]) -> tuple[Influence, ...]:
+    """Metrics of the same units act on a function of them together, and may cancel."""
+    alike: dict[tuple[Layout, int], list[Influence]] = {}
+    for part in derived:
+        alike.setdefault((part.layout, part.groups.units), []).append(part)
+    found = []
+    for first, *others in alike.values():
+        patterns = sum((part.patterns for part in others), first.patterns)
+        sums = PowerSums.of(patterns, first.groups) if others else first.power_sums
+        found.append(replace(first, patterns=patterns, power_sums=sums))
+    return tuple(found)
+
+
 @dataclass(frozen=True, eq=False)
 class Corrections:
     """For each term, how the intervals allow for skew and for a small sample."""

@@ -26,8 +26,9 @@ class _Served(NamedTuple):
 def lacking(distribution: Distribution, name: str) -> list[Need]:
     """What must be supplied before a rule can be applied."""
     with np.errstate(all="ignore"):
-        needs = [need for _, part in distribution.parts() for need in METHODS[name].needs_for(part)]
-    return [need for need in dict.fromkeys(needs) if not distribution.has(need)]
+        parts = (part for _, part in distribution.parts())
+        needs = [need for p in parts for need in METHODS[name].needs_for(p) if not p.has(need)]
+    return list(dict.fromkeys(needs))
 
 
 class ConfidenceLimits:

@@ -44,6 +44,8 @@ class Estimand:
 
     title: str
     """Such as "Difference in mean of tip by sex, for each day"."""
+    overall_title: str = ""
+    """That of all the call's metrics together."""
     quantity: Quantity
     resampling: Resampling
     contrast: Contrast | None = None

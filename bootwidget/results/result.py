@@ -174,14 +174,15 @@ class Result:
 
     @property
     def n(self) -> int | None:
-        """The number of rows in use. None after `from_replicates`.
+        """The rows in use, by the metric that has most. None after `from_replicates`.
 
         Example:
             >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
             >>> r.n
             10
         """
-        return sum(cell.rows for cell in self._distribution.cells) or None
+        parts = self._distribution.parts()
+        return max(sum(cell.rows for cell in part.cells) for _, part in parts) or None
 
     @property
     def B(self) -> int:  # noqa: N802
@@ -230,14 +231,14 @@ class Result:
 
     @property
     def dropped(self) -> int:
-        """The number of rows dropped for a missing value.
+        """The rows dropped for a missing value, by the metric that lost most.
 
         Example:
             >>> bw.bootstrap([*range(30), None], seed=1).dropped
             1
         """
-        sample = self._distribution.estimand.sample
-        return sample.dropped if sample else 0
+        samples = (part.estimand.sample for _, part in self._distribution.parts())
+        return max(sample.dropped if sample else 0 for sample in samples)
 
     @property
     def failed(self) -> Any:

@@ -29,7 +29,15 @@ def by_term(names: Sequence[str], values: Any) -> Any:
 
 def replicates(d: Distribution) -> Array:
     """Read-only: (B,), or (B, terms)."""
-    values = d.value_type.restore(d.replicates.ravel())
+    types = {term.value_type for term in d.terms}
+    if len(types) == 1:
+        values = d.value_type.restore(d.replicates.ravel())
+    else:
+        rows = [
+            term.value_type.restore(row) for term, row in zip(d.terms, d.replicates, strict=True)
+        ]
+        numbers = all(each.kind == "number" for each in types)
+        values = np.concatenate([row if numbers else row.astype(object) for row in rows])
     if getattr(values, "tz", None):
         values = values.tz_convert(None)
     array = np.asarray(values).reshape(d.replicates.shape)

@@ -14,7 +14,7 @@ from bootwidget.data.missing import Incomplete, missing_in
 from bootwidget.data.sample import Sample
 from bootwidget.data.table import UNNAMED, Name, Table
 from bootwidget.data.value_type import ValueType
-from bootwidget.data.values import Kind, describe, numbers
+from bootwidget.data.values import Kind, describe, glimpse, numbers
 from bootwidget.statistics.models import Model
 from bootwidget.statistics.quantity import Quantity
 
@@ -68,7 +68,13 @@ class Statistic(Quantity):
     def inputs(self, table: Table, columns: list[Name] | None, design: list[Name]) -> list[Name]:
         """The columns to read, given those that the user named and those of the design."""
         names = columns or [name for name in table.names if name not in design]
-        if len(names) != self.reads:
+        if self.reads == 1 and len(names) > 1:
+            usable = columns or [name for name in names if self._summarizes(table, name)]
+            names = usable or names
+            fits = bool(usable)
+        else:
+            fits = len(names) == self.reads
+        if not fits:
             count = int(self.reads)
             example = names[0] if count == 1 and names else [*names, "x", "y", "z"][:count]
             fix = f"Choose with columns={example!r}."
@@ -83,6 +89,19 @@ class Statistic(Quantity):
             twice = max(names, key=names.count)
             raise ValueError(f"columns names {twice!r} twice. Name different columns.")
         return names
+
+    def _summarizes(self, table: Table, name: Name) -> bool:
+        """Whether the column is one to take when none were named."""
+        kind = glimpse(table, name)
+        return kind is not None and kind != "date" and self.suits([kind])
+
+    def own_table(self, table: Table, names: list[Name], *, named: bool) -> Table:
+        """Its columns, in the form in which it takes them."""
+        used = table.select(names)
+        if len(names) == 1 and self.takes_lone_column(named=named):
+            used = replace(used, form="column")
+        # Only a function of the user's is handed Polars or Arrow objects.
+        return used if self.black_box else replace(used, foreign={})
 
     def takes_lone_column(self, *, named: bool) -> bool:
         """Whether a table's only column is passed as an array; `named` if it was asked for."""

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bootwidget.basics.arrays import Array, Columns, Floats, Mask, magnitude, typical
+from bootwidget.basics.arrays import Array, Columns, Floats, Ints, Mask, magnitude, typical
 from bootwidget.basics.lazy import lazy
 from bootwidget.basics.note import Note
 from bootwidget.basics.scales import FISHER_Z, LOG, LOGIT
@@ -39,7 +39,7 @@ class Moments(SumsModel):
     def formula(self, means: Sequence[Array], n: Floats) -> Array | Sequence[Array]:
         """The value from the features' means, or a tuple with one for each of the `outputs`."""
 
-    def features(self, rows: slice) -> Floats:
+    def features(self, rows: slice | Ints) -> Floats:
         return np.array(self.powers(*(x[:, rows] for x in self._samples)), dtype=np.float64)
 
     def _values(self, means: Sequence[Array], n: Floats) -> Array:
@@ -78,7 +78,7 @@ class StandardizedMoments(Moments):
         model.centres = [self.centre(column[:, rows]) for column in self._samples]
         return model
 
-    def features(self, rows: slice) -> Floats:
+    def features(self, rows: slice | Ints) -> Floats:
         parts = zip(self._samples, self.centres, self.scales, strict=True)
         return np.array(self.powers(*((x[:, rows] - centre) / scale for x, centre, scale in parts)))
 

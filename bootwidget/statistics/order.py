@@ -1,16 +1,19 @@
 """Statistics of the sorted sample: quantiles, the interquartile range, the trimmed mean."""
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from bootwidget.basics.arrays import Columns, Floats, Ints, typical
 from bootwidget.basics.checks import check_number, check_share
 from bootwidget.basics.lazy import lazy
 from bootwidget.statistics.base import STATISTICS, Statistic
 from bootwidget.statistics.models import Model
+from bootwidget.statistics.several import Entry, several
 
 
 class OrderModel(Model):
@@ -60,15 +63,15 @@ class Quantiles(OrderModel):
 
     def __init__(self, mix: dict[float, float], columns: Columns) -> None:
         super().__init__(columns)
-        self._mix = mix
+        self.mix = mix
 
     def ranks(self, draws: int) -> list[int]:
-        places = [_place(q, draws) for q in self._mix]
+        places = [_place(q, draws) for q in self.mix]
         return sorted({int(rank + step) for rank, rest in places for step in (0, rest > 0)})
 
     def _combine(self, value_at: Any, count: Any) -> Floats:
         total: Any = 0.0
-        for q, weight in self._mix.items():
+        for q, weight in self.mix.items():
             rank, rest = _place(q, count)
             below = value_at(rank)
             total = total + weight * (below + rest * (value_at(rank + (rest > 0)) - below))
@@ -149,8 +152,10 @@ def _quantile(q: float, name: str, label: str, spelling: str = "") -> Statistic:
     )
 
 
-def quantile(q: float) -> Statistic:
+def quantile(q: float | Iterable[float]) -> Statistic:
     """The quantile at `q`, from 0 to 1, by NumPy's default (linear) definition.
+
+    With a list it gives one term for each, all from the same resamples.
 
     Returns:
         A statistic, to pass to `bootstrap` or `explore`.
@@ -159,6 +164,10 @@ def quantile(q: float) -> Statistic:
         >>> bw.bootstrap(range(101), bw.quantile(0.75), seed=1).estimate
         75.0
     """
+    if isinstance(q, Iterable) and pd.api.types.is_list_like(q):
+        each = list(dict.fromkeys(quantile(one) for one in q))
+        spelling = f"bw.quantile({[one.q for one in each]})"
+        return several([Entry(one, x=one.q) for one in each], spelling, "quantiles")
     q = check_share("q", q, "0.95", inclusive=(0, 1))
     percent = f"{100 * q:.10g}"
     suffix = {"1": "st", "2": "nd", "3": "rd"}.get(percent[-1], "th")

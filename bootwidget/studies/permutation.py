@@ -106,8 +106,9 @@ def permutation_p_values(
     analysis: Analysis, terms: Sequence[Term], B: int, alternative: Alternative
 ) -> Floats:
     _check_permutable(terms[0])
-    run, found, p = analysis.run, {}, []
+    found, p = {}, []
     for term in terms:
+        run = analysis.run_of(term)
         if (comparison := term.keys._replace(part=None)) not in found:
             found[comparison] = _test(run, term, B, alternative)
         parts = run.plan.prepared.terms

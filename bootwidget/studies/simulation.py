@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bootwidget.analysis.analysis import Analysis, expects_pivots
-from bootwidget.analysis.planning import check_defined, make_plan
+from bootwidget.analysis.planning import check_defined, make_plan, make_plans
 from bootwidget.analysis.request import Request
 from bootwidget.basics.arrays import Floats, Ints, Mask
 from bootwidget.basics.checks import MAX_WORKERS, TooFewRowsError
@@ -17,10 +17,10 @@ from bootwidget.basics.progress import Steps, finish
 from bootwidget.basics.seeds import Purpose, new_seed, stream
 from bootwidget.data.value_type import ValueType
 from bootwidget.engine.describe import terms_of
+from bootwidget.engine.joint_run import start_runs
 from bootwidget.engine.loop import Batches
 from bootwidget.engine.nested import samples_at_once
 from bootwidget.engine.plan import Plan
-from bootwidget.engine.run import Run
 from bootwidget.engine.workers import WorkerPool
 from bootwidget.intervals.limits import ConfidenceLimits, tails
 from bootwidget.intervals.methods import METHODS, check_method, offered_for
@@ -31,12 +31,12 @@ SIMULATED_B = 2_000
 """Resamples of each simulated sample, unless the user says otherwise."""
 
 
-def _first_usable_plan(request: Request) -> Plan:
+def _first_usable_plans(request: Request) -> list[Plan]:
     """One unlucky sample from a population, with an arm too small, must not end the study."""
     for attempt in range(20 if request.populations else 0):
         with suppress(TooFewRowsError):
-            return make_plan(request.replace(seed=request.seed + attempt))
-    return make_plan(request)
+            return make_plans(request.replace(seed=request.seed + attempt))
+    return make_plans(request)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +52,11 @@ class Repeats:
     @classmethod
     def of(cls, request: Request, term: object = None, *, stack: bool = True) -> "Repeats":
         """`term` defaults to the first one that is not an intercept."""
-        plan = _first_usable_plan(request)
-        name = main_term(plan.names) if term is None else plan.names[place_of(term, plan.names)]
+        plans = {name: plan for plan in _first_usable_plans(request) for name in plan.names}
+        names = list(plans)
+        name = main_term(names) if term is None else names[place_of(term, names)]
+        plan = plans[name]
+        request = request.alone(plan.metric)
         # Only independent rows with no design can be drawn as one long sample and cut up.
         divisible = not request.has_design and all(
             each.independent_rows and not (each.table and each.table.has_missing)
@@ -114,7 +117,7 @@ def _simulate(study: _Study, task: tuple[int, threading.Event | None]) -> Floats
         return endpoints
     if not len(terms) or np.isnan(plan.estimate[terms]).all():
         return endpoints
-    run = Run(WorkerPool(plan), new_seed(rng), expects_pivots(study.methods), study.B)
+    (run,) = start_runs([plan], new_seed(rng), expects_pivots(study.methods), 1, most=study.B)
     finish(run.draw(study.B, stop))
     analysis = Analysis(study.repeats.request, run)
     distribution = analysis.complete(study.B, study.methods, places=terms, quiet=True, notes=False)
@@ -153,7 +156,7 @@ class Simulation:
         plan = self.repeats.plan
         if not request.populations:
             check_defined(plan)
-        self.terms = terms_of(plan)
+        self.terms = terms_of(plan, plan.samplers)
         estimand = self.terms[plan.names.index(self.repeats.term)].estimand
         if reason := next(filter(None, (METHODS[name].refusal(estimand) for name in asked)), None):
             raise ValueError(reason)

@@ -36,6 +36,8 @@ def _in_population(request: Request, plan: Plan, population: Population) -> Floa
     )
     statistic = request.statistic
     truth = population.truth
+    if request.metric and not isinstance(truth, Mapping | pd.Series):
+        truth = None  # it does not say which metric it is for
     if truth is None and request.columns is None:
         truth = population.known.get(getattr(statistic, "formula", statistic.name).replace(" ", ""))
     if truth is None and population.distribution and statistic.truth:

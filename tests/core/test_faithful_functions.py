@@ -215,7 +215,7 @@ def test_trials_leave_the_warning_filters_alone(frame):
 def test_a_well_known_function_is_a_named_statistic_with_its_own_definition(function, frame):
     result = boot(frame.x, function)
     assert result.estimate == pytest.approx(function(frame.x))
-    assert not result._analysis.run.plan.cells[0].model.needs_rows
+    assert not result._analysis.source.plan.cells[0].model.needs_rows
 
 
 @pytest.mark.parametrize(

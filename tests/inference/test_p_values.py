@@ -34,7 +34,7 @@ X, Y = np.random.default_rng(2).lognormal(0, 0.7, (2, 25))
 def test_the_test_rejects_exactly_the_nulls_outside_the_interval(make):
     result = make()
     for method in (each.name for each in METHODS if each.name != "calibrated"):
-        nested = method == "studentized" and not result._analysis.run.plan.gives_se
+        nested = method == "studentized" and not result._analysis.source.plan.gives_se
         still = method != "auto" and METHODS[method].mc_se and result.se == 0
         if nested or still or result._limits(method).refusals[0]:
             continue

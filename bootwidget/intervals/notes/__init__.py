@@ -24,13 +24,12 @@ _SUBJECTS = (tails, information, comparison, replicates, outliers, dependence, o
 """In order of importance."""
 
 
-def wanted_by_notes(distribution: Distribution) -> list[Need]:
-    """What makes the notes fuller, where it is quick to get or there is reason to look."""
-    for _, part in distribution.parts():
-        quick = rows_can_stand_out(part) and all(cell.has_quick_jackknife for cell in part.cells)
-        if part.estimand.resampling.draws_units and (quick or tails.piles_up(part)):
-            return [] if distribution.has("jackknife") else ["jackknife"]
-    return []
+def wanted_by_notes(d: Distribution) -> list[Need]:
+    """What makes a metric's notes fuller, where it is quick to get or there is reason to look."""
+    if d.has("jackknife") or not d.estimand.resampling.draws_units:
+        return []
+    quick = rows_can_stand_out(d) and all(cell.has_quick_jackknife for cell in d.cells)
+    return ["jackknife"] if quick or tails.piles_up(d) else []
 
 
 def notes_on(limits: ConfidenceLimits, level: float) -> tuple[Note, ...]:

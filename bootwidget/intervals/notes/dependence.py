@@ -63,13 +63,14 @@ def _persistent_series(case: Case) -> Iterator[Note]:
 def _shared_by_groups(case: Case) -> Iterator[Note]:
     design = case.estimand.design
     d = case.distribution
-    across_groups = not d.sides and len(d.cells) > 1
+    urns = {cell.urn or cell.layout for cell in d.cells}
+    across_groups = not d.sides and len(urns) > 1 + bool(design.compare)
     if across_groups and design.by and design.cluster:
         pairs = np.unique(design.cluster.codes * np.int64(len(design.by.levels)) + design.by.codes)
         if len(pairs) > len(design.cluster.levels):
             text = (
-                "Clusters span the groups, which by= resamples apart, so a term derived from "
-                "several groups ignores their dependence. Use compare= in place of by=."
+                "Clusters span the groups, but some groups have too few to be drawn with the "
+                "rest, so this term ignores their dependence. Merge the small groups."
             )
             yield Note("shared_clusters", text, serious=True)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bootwidget.basics.arrays import WORKSPACE, Floats, Mask, magnitude, stretches, typical
+from bootwidget.basics.arrays import WORKSPACE, Floats, Ints, Mask, magnitude, stretches, typical
 
 _RIDGE = 1e-13
 """Makes a singular resample solvable. Its effect on the others is then refined away."""
@@ -54,7 +54,7 @@ class Basis:
     def stretches(self) -> list[slice]:
         return list(stretches(self._rows, WORKSPACE // len(self._design)))
 
-    def coordinates(self, rows: slice) -> Floats:
+    def coordinates(self, rows: slice | Ints) -> Floats:
         """(rank, rows)"""
         return np.asarray(self._transform @ (self._design[:, rows] - self._centre))
 

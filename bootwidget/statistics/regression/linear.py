@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bootwidget.basics.arrays import Columns, Floats, magnitude, typical
+from bootwidget.basics.arrays import Columns, Floats, Ints, magnitude, typical
 from bootwidget.basics.lazy import lazy
 from bootwidget.statistics.base import Statistic
 from bootwidget.statistics.models import Linearization, Model, SumsModel
@@ -66,7 +66,7 @@ class NarrowLeastSquares(LeastSquares, SumsModel):
     cheap = False
     at_weights = SumsModel.at_weights
 
-    def features(self, rows: slice) -> Floats:
+    def features(self, rows: slice | Ints) -> Floats:
         coordinates = self.basis.coordinates(rows)
         scores = coordinates * self.residuals[rows]
         return np.concatenate([scores, self.basis.products(coordinates)])[:, None]
