@@ -9,7 +9,8 @@ from bootwidget.intervals.term import Term
 
 def sample_text(terms: Sequence[Term], request: Request) -> str:
     """Such as "200 of 1,000 rows in 14 clusters"."""
-    estimand = terms[0].estimand
+    estimands = dict.fromkeys(term.estimand for term in terms)
+    estimand = max(estimands, key=lambda each: len(each.sample.table) if each.sample else 0)
     design, resampling = estimand.design, estimand.resampling
     if estimand.sample is None:
         return resampling.label
@@ -24,7 +25,8 @@ def sample_text(terms: Sequence[Term], request: Request) -> str:
         sizes = (f"{len(factor.levels):,} of {factor.name}" for factor in design.crossed)
         text += f" in crossed clusters ({', '.join(sizes)})"
     elif design.cluster:
-        text += f" in {counted(sum(cell.layout.units for cell in estimand.cells), 'cluster')}"
+        urns = {cell.urn or cell.layout for cell in estimand.cells}
+        text += f" in {counted(sum(urn.units for urn in urns), 'cluster')}"
     if design.strata:
         text += f", within strata of {design.strata.name}"
     if not resampling.draws_units:

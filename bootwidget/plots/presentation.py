@@ -18,6 +18,7 @@ def heading(distribution: Distribution) -> str:
     """What is estimated, with the term if there is one and it says more."""
     estimand, term = distribution.estimand, distribution.terms[0]
     named = len(distribution) == 1 and term.keys != Keys() and term.name != estimand.quantity.name
+    named &= not estimand.title.endswith(f" of {term.name}")
     return f"{estimand.title}: {term.name}" if named else distribution.title
 
 

@@ -139,7 +139,7 @@ def test_groups_that_share_clusters_are_drawn_together(df):
     options = {"columns": "y", "cluster": "user", "seed": 1}
     derived = bw.bootstrap(data, by="arm", **options).derive(lambda t: t["B"] - t["A"])
     assert derived.se == pytest.approx(bw.bootstrap(data, compare="arm", **options).se, rel=0.04)
-    assert "shared_clusters" not in {note.code for note in derived.notes}
+    assert "shared_clusters" not in {note.kind for note in derived.notes}
 
 
 def test_further_resampling_is_only_for_the_metrics_that_need_it(df):
@@ -152,6 +152,11 @@ def test_further_resampling_is_only_for_the_metrics_that_need_it(df):
     result = bw.bootstrap(df.a.head(40), ["mean", counted], B=200, seed=1)
     assert result.summary().method.tolist() == ["guarded", "expanded"]
     assert len(calls) < 400
+
+
+def test_a_note_on_several_metrics_is_given_once():
+    (note,) = bw.bootstrap(["blue", "red", "blue", "green"], seed=1).notes
+    assert note.text.startswith("With only 4 rows")
 
 
 def test_refusals(df):

@@ -1,5 +1,8 @@
 """What the user should know about a result. Each check is one function."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 
 from bootwidget.basics.note import BootstrapWarning, Note
@@ -14,7 +17,7 @@ from bootwidget.intervals.notes import (
     replicates,
     tails,
 )
-from bootwidget.intervals.notes.case import Case, rows_can_stand_out
+from bootwidget.intervals.notes.case import Case, prefix, rows_can_stand_out
 from bootwidget.intervals.notes.warning import Warned
 from bootwidget.intervals.term import Need
 
@@ -40,4 +43,17 @@ def notes_on(limits: ConfidenceLimits, level: float) -> tuple[Note, ...]:
             case = Case(limits, places, part, level)
             found += [note for each in _SUBJECTS for check in each.CHECKS for note in check(case)]
             found += part.estimand.notes
-    return tuple(sorted(dict.fromkeys(found), key=lambda note: not note.serious))
+    notes = _merged(found, len(limits.distribution))
+    return tuple(sorted(notes, key=lambda note: not note.serious))
+
+
+def _merged(notes: list[Note], count: int) -> Iterator[Note]:
+    """What is said alike of several metrics is said once."""
+    alike: dict[Note, list[str]] = {}
+    for note in notes:
+        bare = replace(note, text=note.text.removeprefix(prefix(note.terms)), terms=())
+        alike.setdefault(bare, []).extend(note.terms)
+    for note, concerned in alike.items():
+        terms = tuple(dict.fromkeys(concerned))
+        terms = () if len(terms) == count else terms
+        yield replace(note, text=prefix(terms) + note.text, terms=terms)
