@@ -11,7 +11,9 @@ from bootwidget.basics.contrasts import Contrast
 from bootwidget.basics.lazy import lazy
 from bootwidget.cells.sums import count_slope
 from bootwidget.statistics.base import Statistic
-from bootwidget.statistics.models import Model, SumsModel, TwoSampleModel
+from bootwidget.statistics.models import Model, SumsModel, TwoSampleModel, TwoSampleSums
+
+_STEP = 1e-30
 
 
 class SharedArms(Model):
@@ -72,6 +74,59 @@ class BetweenArms(SharedArms):
         return np.hstack([self._between(one) for one in rows])
 
 
+class BetweenPairs(BetweenArms):
+    """Each arm and the baseline have a model of their own rows, with a quick jackknife."""
+
+    def __init__(
+        self, inner: TwoSampleModel, contrast: Contrast, arms: list[int], columns: Columns
+    ) -> None:
+        super().__init__(inner, contrast, arms, columns)
+        baseline, *others = self.members
+        pairs = ((np.flatnonzero(arm | baseline), inner.of_pair(arm, baseline)) for arm in others)
+        self._pairs = [(rows, model) for rows, model in pairs if model]
+        self.trials = np.array([model.trials for _, model in self._pairs])
+
+    def at_weights(self, weights: Floats) -> Floats:
+        return np.concatenate(
+            [
+                model.at_weights(weights if len(rows) == self.rows else weights.take(rows, axis=1))
+                for rows, model in self._pairs
+            ]
+        )
+
+    def leave_one_out(self) -> Floats:
+        values = np.repeat(self.estimate[:, None], self.rows, axis=1)
+        for own, (rows, model) in zip(values, self._pairs, strict=True):
+            own[rows] = model.leave_one_out()[0]
+        return values
+
+
+class BetweenSums(BetweenArms, SumsModel):
+    """A two-sample function of sums. Each arm has its own copy of the features."""
+
+    inner: TwoSampleSums
+    at_weights = SumsModel.at_weights
+
+    def features(self, rows: slice | Ints) -> Floats:
+        features = self.inner.features(rows)
+        return np.concatenate([features * member[rows] for member in self.members])
+
+    def from_sums(self, sums: Floats, count: Floats) -> Floats:
+        baseline, *arms = np.split(sums, len(self.members))
+        return np.concatenate([self.inner.from_sums(arm, baseline) for arm in arms])
+
+    def gradient(self, sums: Floats, count: Floats) -> Floats:
+        baseline, *arms = by_arm = sums.reshape(len(self.members), -1, *sums.shape[1:])
+        gradient = np.zeros((*by_arm.shape[:2], len(arms), sums.shape[-1]))
+        for feature, step in enumerate(np.eye(len(baseline))[..., None, None] * (_STEP * 1j)):
+            for term, arm in enumerate(arms):
+                gradient[0, feature, term] = self.inner.from_sums(arm, baseline + step).imag[0]
+                gradient[1 + term, feature, term] = self.inner.from_sums(arm + step, baseline).imag[
+                    0
+                ]
+        return gradient.reshape(len(sums), len(arms), -1) / _STEP
+
+
 class SharedSums(SharedArms, SumsModel):
     """Each arm has its own copy of the features, and its own row count."""
 
@@ -123,8 +178,11 @@ def _fit(
     fit: Callable[[Columns], Model], contrast: Contrast, arms: list[int], columns: Columns
 ) -> Model:
     inner = fit(columns[:-1])
+    if isinstance(inner, TwoSampleSums):
+        return BetweenSums(inner, contrast, arms, columns)
     if isinstance(inner, TwoSampleModel):
-        return BetweenArms(inner, contrast, arms, columns)
+        paired_off = type(inner).of_pair is not TwoSampleModel.of_pair
+        return (BetweenPairs if paired_off else BetweenArms)(inner, contrast, arms, columns)
     if isinstance(inner, SumsModel):
         return SharedSums(inner, contrast, arms, columns)
     return SharedArms(inner, contrast, arms, columns)

@@ -5,7 +5,7 @@ often each row was drawn. An undefined value is NaN.
 """
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,36 @@ class Linearization(NamedTuple):
     """(terms, rank)"""
 
 
+class ShareOfRows(NamedTuple):
+    """A score as a rising function of the share of successes in some of the rows.
+
+    The fields are numbers, or columns with one for each term.
+    """
+
+    trials: Any
+    """How many such rows there are."""
+    fewest: Any
+    """The successes or the failures, whichever are fewer, in the class that has fewest."""
+    binomial: Any = False
+    """Whether the successes in independent rows follow the binomial law exactly."""
+    weight: Any = 1.0
+    """How often a success counts: twice in F1."""
+    span: Any = 1.0
+    """How far below 1 the score is with no successes."""
+
+    def to_score(self, share: Floats) -> Floats:
+        return np.asarray(1 - self.span * (1 - share) / (1 + (self.weight - 1) * share))
+
+    def from_score(self, score: Floats) -> Floats:
+        shortfall = (1 - score) / self.span
+        share = (1 - shortfall) / (1 + (self.weight - 1) * shortfall)
+        return np.where(share > 1e-14, np.minimum(share, 1), 0)
+
+    def slope(self, share: Floats) -> Floats:
+        """The derivative of `to_score`."""
+        return np.asarray(self.span * self.weight / (1 + (self.weight - 1) * share) ** 2)
+
+
 class Model(ABC):
     """A statistic fitted to the rows of one cell, which can be evaluated on any resample."""
 
@@ -31,6 +61,8 @@ class Model(ABC):
     families: tuple[str, ...] = ()
     """The families whose formulas, which read the raw columns, are right for this very class."""
     takes_weights = True
+    reads_labels = False
+    """Whether the columns number some classes, so that no other values make sense in them."""
     batch: int | None = None
     """The most resamples worth evaluating at once."""
     effort = 1
@@ -41,7 +73,7 @@ class Model(ABC):
     def __init__(self, columns: Columns) -> None:
         self.columns = columns
         self.rows: int = columns[0].shape[-1]
-        self.trials: float = self.rows - 1
+        self.trials: float | Floats = self.rows - 1
         """The independent chances that a perfect score had to fall short."""
 
     @abstractmethod
@@ -64,6 +96,11 @@ class Model(ABC):
 
     def linearization(self) -> Linearization | None:
         """For a fit in which a few rows or clusters can have most of the leverage."""
+        return None
+
+    @lazy
+    def share(self) -> ShareOfRows | None:
+        """For a score that counts successes, as precision does."""
         return None
 
     def series(self, rows: slice) -> Columns:
@@ -94,8 +131,27 @@ class TwoSampleModel(Model):
         pairs = zip(arm, baseline, strict=True)
         return np.hstack([self.between_rows(*map(np.flatnonzero, pair)) for pair in pairs])
 
+    def of_pair(self, arm: Mask, baseline: Mask) -> Model | None:
+        """The same value as a model of these two samples' rows alone, where that is quicker."""
+        return None
+
     def at_weights(self, weights: Floats) -> Floats:
         raise NotImplementedError("A two-sample statistic has no value on one sample.")
+
+
+class TwoSampleSums(TwoSampleModel):
+    """A smooth function of each sample's sums. The shapes are those of `SumsModel`."""
+
+    @abstractmethod
+    def features(self, rows: slice | Ints) -> Floats: ...
+
+    @abstractmethod
+    def from_sums(self, arm: Floats, baseline: Floats) -> Floats:
+        """It must accept complex numbers, which is how it is differentiated."""
+
+    def between(self, arm: Floats, baseline: Floats) -> Floats:
+        features = self.features(slice(None))
+        return self.from_sums(features @ arm.T, features @ baseline.T)
 
 
 class SumsModel(Model):

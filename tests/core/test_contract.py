@@ -12,7 +12,15 @@ from bootwidget.engine.schemes import SCHEMES
 from bootwidget.intervals.methods import METHODS
 from bootwidget.statistics import STATISTICS
 
-COLUMNS = {"proportion": "won", "auc": ["won", "x"]}
+RATES = ("precision", "recall", "specificity", "f1")
+CLASSIFIERS, ERRORS = ("accuracy", "kappa", *RATES), ("mae", "rmse", "r2", "brier")
+PROPORTIONS = ("proportion", "accuracy")
+COLUMNS = {
+    "proportion": "won",
+    "auc": ["won", "x"],
+    "brier": ["won", "chance"],
+    **{name: ["won", "guess"] for name in CLASSIFIERS},
+}
 EVERY_STATISTIC = {
     **{each.name: (each, COLUMNS.get(each.name, ["x", "y"][: each.reads])) for each in STATISTICS},
     "quantile": (bw.quantile(0.8), "x"),
@@ -32,20 +40,29 @@ DESIGNS = {
     "fraction of a subset": {"fraction": 0.6, "n": 90},
 }
 MEANS, EXTREMES, REGRESSIONS = ("mean", "batched function"), ("min", "max"), ("ols", "logistic")
-MOMENTS = (*MEANS, "proportion", "sd", "variance", "skewness", "correlation", "ratio")
+MOMENTS = (*MEANS, "proportion", "sd", "variance", "skewness", "correlation", "ratio", *ERRORS)
 HAVE_AN_SE = {
     "residual": ["ols"],
     "wild": ["ols"],
     "smoothed": MOMENTS,
-    "parametric": MOMENTS,
-    "blocks": [*MOMENTS, "ols"],
+    "parametric": [*MOMENTS, "accuracy"],
+    "blocks": [*MOMENTS, *CLASSIFIERS, "ols"],
 }
 REFUSED_STATISTICS = {
     "residual": set(EVERY_STATISTIC) - {"ols"},
     "wild": set(EVERY_STATISTIC) - {"ols"},
-    "smoothed": {"proportion", "auc", *REGRESSIONS},
+    "smoothed": {"proportion", "auc", "brier", *CLASSIFIERS, *REGRESSIONS},
     "bayesian": {"function"},
-    "parametric": {"correlation", "ratio", "spearman", "auc", *REGRESSIONS},
+    "parametric": {
+        "correlation",
+        "ratio",
+        "spearman",
+        "auc",
+        "kappa",
+        *RATES,
+        *ERRORS,
+        *REGRESSIONS,
+    },
 }
 CLUSTERED = {name for name, options in DESIGNS.items() if "cluster" in options}
 REFUSED_DESIGNS = {
@@ -54,7 +71,7 @@ REFUSED_DESIGNS = {
     "bayesian": {"fraction of a subset"},
     "blocks": CLUSTERED,
 }
-ADVICE = re.compile(r"\b(Use|Pass|Look|as in|use)\b")
+ADVICE = re.compile(r"\b(Use|Pass|Drop|Look|as in|use)\b")
 
 
 @pytest.fixture(autouse=True)
@@ -64,6 +81,8 @@ def _short_nested_runs(monkeypatch):
 
 def is_refused(name, scheme, design):
     """Whether the whole call is expected to be refused."""
+    if getattr(EVERY_STATISTIC[name][0], "samples", 1) == 2:
+        return design != "arms"
     return name in REFUSED_STATISTICS.get(scheme, ()) or design in REFUSED_DESIGNS.get(scheme, ())
 
 
@@ -79,8 +98,11 @@ def refused_methods(name, scheme, design):
         "calibrated": scheme == "iid" and "fraction" not in options,
         "studentized": has_se,
         "guarded": has_se,
-        "t": independent and name in (*MEANS, "proportion", *REGRESSIONS),
-        **dict.fromkeys(["wilson", "agresti_coull", "wald"], independent and name == "proportion"),
+        "t": independent and name in (*MEANS, *PROPORTIONS, *REGRESSIONS),
+        **dict.fromkeys(
+            ["wilson", "agresti_coull", "wald"], independent and name in (*PROPORTIONS, *RATES)
+        ),
+        "effective_wilson": own_cells and name in ("kappa", *RATES),
         "fisher": independent and name in ("correlation", "spearman"),
         "order": (name in EXTREMES and own_cells)
         or (name in ("median", "quantile") and independent),
@@ -94,6 +116,7 @@ def refused_methods(name, scheme, design):
 
 def check_every_method(frame, name, scheme="iid", design=None):
     statistic, columns = EVERY_STATISTIC[name]
+    frame = frame.assign(guess=frame.x > 1, chance=frame.x / (1 + frame.x))
     options = {"columns": columns, "scheme": EVERY_SCHEME[scheme], **DESIGNS.get(design, {})}
     if is_refused(name, scheme, design):
         with pytest.raises(ValueError, match=ADVICE):

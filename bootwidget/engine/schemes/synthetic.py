@@ -30,6 +30,11 @@ class NewValues(Sampler):
                 "This scheme draws new numbers, so it needs a statistic of numeric "
                 'columns. For a function name one with columns=; for a formula use scheme="wild".'
             )
+        if cell.model.reads_labels:
+            raise ValueError(
+                f"This scheme draws new numbers, but the {statistic.label} reads classes. "
+                'Use scheme="iid".'
+            )
         self.gives_se = statistic.stacks
 
     @abstractmethod

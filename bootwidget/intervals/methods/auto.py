@@ -10,11 +10,12 @@ from bootwidget.intervals.distribution import TINY, Distribution, remembered
 from bootwidget.intervals.methods import cr2
 from bootwidget.intervals.methods.base import METHODS, MOST_FAILED, Method, Rule, method_named
 from bootwidget.intervals.methods.boundary import at_boundary
+from bootwidget.intervals.methods.effective_wilson import has_few_events
 from bootwidget.intervals.methods.fieller import weak_denominator
 from bootwidget.intervals.methods.gamma import has_events
 from bootwidget.intervals.methods.order import beyond_reach
 from bootwidget.intervals.methods.plain import effective_df
-from bootwidget.intervals.methods.proportions import all_alike, is_two_valued
+from bootwidget.intervals.methods.proportions import all_alike, is_binomial_score, is_two_valued
 from bootwidget.intervals.term import Estimand, Need
 
 Preferences = Iterator[tuple[str, Mask | bool]]
@@ -50,6 +51,8 @@ def _formulas(d: Distribution) -> Preferences:
         yield "gamma", has_events(d) & (ordinary | scarce) & (units >= TINY)
     if two_valued.any():
         yield "wilson", all_alike(d)
+    yield "wilson", ordinary and is_binomial_score(estimand)
+    yield "effective_wilson", has_few_events(d)
     yield "boundary", at_boundary(d)
     if estimand.quantity.family == "quantile":
         yield (

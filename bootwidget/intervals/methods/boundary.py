@@ -19,12 +19,17 @@ def _refusal(estimand: Estimand) -> str | None:
     return None
 
 
+def _estimate(d: Distribution, arm: Side) -> Floats:
+    """Without a contrast it is the term's own, since a two-sample statistic has none by arm."""
+    return arm.estimate if d.estimand.contrast else d.estimate
+
+
 def at_boundary(d: Distribution) -> Mask:
     """The terms with an arm at the least or greatest value that the statistic can take."""
     low, high = d.estimand.quantity.bounds
     if _refusal(d.estimand):
         return np.zeros(len(d), dtype=bool)
-    estimates = np.array([arm.estimate for arm in d.sides])
+    estimates = np.array([_estimate(d, arm) for arm in d.sides])
     return np.asarray(((estimates == low) | (estimates == high)).any(axis=0))
 
 
@@ -32,13 +37,14 @@ def _endpoints(d: Distribution, p: Floats) -> Floats:
     low, high = d.estimand.quantity.bounds
 
     def limit(arm: Side, p: Floats) -> Floats:
-        trials = np.minimum([cell.model.trials for cell in arm.cells], d.df + 1)[:, None]
+        trials = arm.each(lambda cell: np.broadcast_to(cell.model.trials, len(cell.estimate)))
+        trials = np.minimum(trials, d.df + 1)[:, None]
         # Clopper and Pearson's bound on the share of trials that could have fallen short.
         reach = (high - low) * (1 - np.minimum(p, 1 - p) ** (1 / trials))
         # An arm that is not perfect has the percentile limits, widened by Student's t.
         replicates = d.replicates_of(arm)
         others = SortedRows(replicates).quantile(ndtr(stdtrit(np.maximum(trials - 1, 1), p)))
-        estimate = arm.estimate[:, None]
+        estimate = _estimate(d, arm)[:, None]
         perfect = [high - reach * (p < 0.5), low + reach * (p > 0.5)]
         return np.asarray(np.select([estimate == high, estimate == low], perfect, others))
 

@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any, cast
 
 from bootwidget.statistics.base import STATISTICS, Statistic
+from bootwidget.statistics.functions.scikit_learn import METRICS
 from bootwidget.statistics.moments import PlugInDeviation, PlugInVariance
 from bootwidget.statistics.order import quantile, trimmed_mean
 
@@ -98,6 +99,7 @@ _MAKERS: dict[str, dict[str, Maker]] = {
         "trim_mean": _trimmed,
         "scoreatpercentile": _score,
     },
+    "sklearn.metrics": METRICS,
 }
 
 
