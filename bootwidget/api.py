@@ -206,27 +206,25 @@ def explore(
         >>> card.close()
     """
     from bootwidget.card.menus import Menus, TableMenus
+    from bootwidget.card.origins import Origins
     from bootwidget.card.widget import Card
 
     options = _shared(locals())
     if data is None:
         data = POPULATIONS["exponential"]
-    name = name or _name_in(sys._getframe(2).f_locals, data)
+    given = {"data": data, "statistic": statistic, **options}
+    # The magic has read its own line, and passes what it found as the name.
+    origins = name if isinstance(name, Origins) else Origins.of_call(sys._getframe(2), given, name)
     if not isinstance(data, Population):
         data = read_table(data)
     table = TableMenus.wanted(data, chosen := as_statistic(statistic), dict(options))
     shown = Show.read(show, code=table is not None)
     options["method"] = shown.first_method if method is None else method
     if table is None:
-        menus = Menus(Request.make(data, chosen, **options), name, offered="menus" in shown)
+        menus = Menus(Request.make(data, chosen, **options), origins, offered="menus" in shown)
     else:
-        menus = TableMenus(table, chosen, dict(options), name, offered="menus" in shown)
+        menus = TableMenus(table, chosen, dict(options), origins, offered="menus" in shown)
     return Card(menus, shown, Result, term=term, null=null, tab=tab, pivot=pivot, playing=playing)
-
-
-def _name_in(scope: Mapping[str, object], data: object) -> str:
-    names = [name for name, value in list(scope.items()) if value is data and name[:1] != "_"]
-    return names[0] if names else "df" if hasattr(data, "columns") else "data"
 
 
 def _simulation_request(

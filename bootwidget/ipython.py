@@ -19,7 +19,8 @@ _OPTION = re.compile(r"--([A-Za-z]\w*)=?")
 _PIECE = re.compile(rf"{_OPTION.pattern}|\S+")
 _OPERATOR_NEXT = re.compile(r"\s+[-+*/%@&|^<>=!]+\s")
 # After these, a bare word is a name even if a variable is called the same.
-_TAKE_NAMES = {*ROLES, "columns", "baseline", "contrast", "scheme", "method", "missing", "show"}
+_TAKE_NAMES = {*ROLES, "columns", "baseline", "contrast", "scheme", "method", "missing"}
+_TAKE_NAMES |= {"show", "tab", "name"}
 
 
 def register(ipython: Any) -> None:
@@ -55,16 +56,24 @@ def register(ipython: Any) -> None:
             %bootstrap df ratio --columns tip total_bill --compare smoker --contrast lift
             w = %bootstrap df "tip ~ total_bill + day" --scheme wild
 
-        Columns, methods and schemes need no quotes unless they hold spaces or signs. To take
+        Columns, terms, tabs and methods need no quotes unless they hold spaces or signs. To take
         one from a variable, put the variable in parentheses: `--by (column)`.
         """
-        arguments, options = _read(line, ipython.user_global_ns | local_ns)
-        return explore(*arguments, **options)
+        from bootwidget.card.origins import Origins
+
+        variables, words = ipython.user_global_ns | local_ns, _read(line)
+        arguments = {name: _value(name, own, variables) for name, own in words.items()}
+        if "name" not in arguments:
+            written = {name: own[0] for name, own in words.items() if len(own) == 1}
+            written = {name: text for name, text in written.items() if _is_expression(text)}
+            arguments["name"] = Origins.of_text(written, arguments, variables, variables)
+        return explore(**arguments)
 
     ipython.register_magic_function(no_var_expand(needs_local_scope(magic)), magic_name="bootstrap")
 
 
-def _read(line: str, variables: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+def _read(line: str) -> dict[str, list[str]]:
+    """The words of each argument."""
     positional: list[str] = []
     options: dict[str, list[str]] = {}
     current = positional
@@ -78,21 +87,30 @@ def _read(line: str, variables: dict[str, Any]) -> tuple[list[Any], dict[str, An
             f"Did not expect {positional[2]!r} after the data and the statistic. "
             f"A formula needs quotes. {_USAGE}"
         )
-    arguments = [eval(word, variables) for word in positional[:1]]
-    for word in positional[1:]:
-        named = word in STATISTICS or (word.isidentifier() and word not in variables)
-        arguments.append(word if named else eval(word, variables))
-    return arguments, {name: _value(name, words, variables) for name, words in options.items()}
+    for name, word in zip(("data", "statistic"), positional, strict=False):
+        if name in options:
+            raise UsageError(f"The {name} is given twice: as {word} and by --{name}.")
+        options[name] = [word]
+    return options
+
+
+def _is_text(option: str, word: str, variables: dict[str, Any]) -> bool:
+    """Whether a word with no quotes stands for itself, and is not to be evaluated."""
+    if option == "statistic":
+        return word in STATISTICS or (word.isidentifier() and word not in variables)
+    if option == "term":  # such as smoker[T.Yes]
+        return word[0].isidentifier()
+    named = option in _TAKE_NAMES and all(map(str.isidentifier, word.split(",")))
+    return named or (word == "auto" and option != "data")
 
 
 def _value(option: str, words: list[str], variables: dict[str, Any]) -> Any:
     values: list[Any] = []
-    for word in words:
-        names = word.removesuffix(",").split(",")
-        if word == "auto" or (option in _TAKE_NAMES and all(map(str.isidentifier, names))):
-            values += names
+    for word in (word.removesuffix(",") for word in words):
+        if _is_text(option, word, variables):
+            values += word.split(",") if option in _TAKE_NAMES else [word]
         else:
-            values.append(eval(word.removesuffix(","), variables))
+            values.append(eval(word, variables))
     if not values:
         raise UsageError(f"--{option} needs a value. {_USAGE}")
     return values[0] if len(values) == 1 else values

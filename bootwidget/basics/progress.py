@@ -1,11 +1,14 @@
 """How far a computation has come, and a progress bar for one that turns out to be slow."""
 
+import sys
 import time
+import uuid
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from itertools import groupby
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 _PATIENCE_SECONDS = 2.0
 
@@ -51,14 +54,40 @@ def finish(steps: Iterable[Progress]) -> None:
         pass
 
 
+class _NotebookLine:
+    """A file for tqdm that rewrites one output of a cell, and leaves it empty.
+
+    tqdm's own notebook bar is a widget, which a saved notebook shows as an error or as stuck.
+    """
+
+    encoding = "utf-8"
+
+    def __init__(self, publisher: Any) -> None:
+        self._publish = partial(publisher.publish, transient={"display_id": uuid.uuid4().hex})
+        self._publish({"text/plain": ""})
+
+    def write(self, text: str) -> None:
+        self._publish({"text/plain": text.strip()}, update=True)
+
+    def flush(self) -> None:
+        pass
+
+
+def _bar(step: Progress) -> Any:
+    from tqdm import tqdm
+
+    # IPython is not imported here: a kernel has loaded it, and a script has no use for it.
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    file: Any = _NotebookLine(shell.display_pub) if shell and hasattr(shell, "kernel") else None
+    return tqdm(total=step.total, initial=step.done, unit=f" {step.noun}", leave=False, file=file)
+
+
 def with_progress(steps: Iterable[Progress]) -> None:
     """Run to the end. Quick work shows nothing and does not import tqdm."""
     started = time.monotonic()
-    for (total, noun), stage in groupby(steps, lambda step: step[1:]):
+    for _, stage in groupby(steps, lambda step: step[1:]):
         for step in stage:
-            if step.done < total and time.monotonic() - started > _PATIENCE_SECONDS:
-                from tqdm.auto import tqdm
-
-                with tqdm(total=total, initial=step.done, unit=f" {noun}", leave=False) as bar:
+            if step.done < step.total and time.monotonic() - started > _PATIENCE_SECONDS:
+                with _bar(step) as bar:
                     for later in stage:
                         bar.update(later.done - bar.n)

@@ -92,7 +92,13 @@ def _contents(
     show, names = settings.show, job.names
     place = term_place(names, settings.term)
     settings = replace(
-        settings, B=B, paused_at=None, stepping=False, tab="distribution", term=names[place]
+        settings,
+        B=B,
+        paused_at=None,
+        halted=False,
+        stepping=False,
+        tab="distribution",
+        term=names[place],
     )
     terms = [names[i] for i in (forest.page_of(place, len(names)) if "forest" in show else [place])]
     tabs = [t for t in TABS if t in opened or (show.chosen and t in show)]
@@ -121,8 +127,9 @@ def _contents(
     traits = {name: getattr(settings, name) for name in ("B", "n", "level", "method")}
     traits |= {"seed": str(settings.seed), "term": names[place], "playing": True}
     traits |= {"tab": tab if tab in tabs else "distribution", "_controls": controls}
-    composer.frame(job, settings, B, busy=False)
-    return {"traits": traits, "banks": banks}, still_of(composer)
+    last = replace(settings, tab=traits["tab"])
+    frame = composer.frame(job, last, B, busy=False) | {"settings": last.to_json()}
+    return {"traits": traits, "banks": banks}, still_of(frame).html()
 
 
 def _page(contents: Json, still: str) -> bytes:

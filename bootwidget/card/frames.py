@@ -1,8 +1,6 @@
 """A frame is all that the card draws at one moment. js/frame.ts describes the same thing."""
 
-import traceback
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -26,21 +24,11 @@ from bootwidget.studies.sampling import has_t
 
 _QUICK_FIT_ROWS = 20_000
 _QUICK_SCATTER_ROWS = 300_000
-_PACKAGE = str(Path(__file__).parents[1])
-
-
-def raised_by_user(error: Exception) -> bool:
-    return not traceback.extract_tb(error.__traceback__)[-1].filename.startswith(_PACKAGE)
 
 
 def _stamp(settings: Settings, *, busy: bool) -> Json:
     """By n and the seed the browser knows a frame that is out of date."""
     return {"n": settings.n, "seed": str(settings.seed), "busy": busy}
-
-
-def error_frame(settings: Settings, error: Exception) -> Json:
-    text = f"{type(error).__name__}: {error}" if raised_by_user(error) else str(error)
-    return _stamp(settings, busy=False) | {"error": text[:1_000]}
 
 
 def _coverage_tab(scene: Scene) -> CoverageTab:

@@ -28,6 +28,8 @@ class Task(NamedTuple):
     key: tuple[object, ...]
     """Equal keys are the same work, which carries on where it was."""
     begin: Callable[[threading.Event], Steps]
+    quick: bool = False
+    """Whether it is done even after Pause, to complete the resamples that are showing."""
 
 
 class Job:
@@ -41,6 +43,7 @@ class Job:
         self.analysis, self.source = analysis, analysis.source
         self.names = analysis.names
         self.cached = Cache()
+        self._built_in = not settings.analysis.statistic.black_box
         cells = [cell for each in self.source.by_metric for cell in each.terms[0].estimand.cells]
         self.rows = sum(cell.rows for cell in cells)
         self._quick_jackknife = all(cell.has_quick_jackknife for cell in cells)
@@ -73,14 +76,16 @@ class Job:
 
     def _supplying(self, source: Source, need: Need, target: int) -> Task:
         key = (need,) if need == "jackknife" else (need, target, source)
-        return Task(key, partial(source.supply, need, target))
+        pivots_are_quick = source.terms[0].estimand.pivots_are_quick
+        quick = {"jackknife": self._quick_jackknife, "pivots": pivots_are_quick}.get(need, False)
+        return Task(key, partial(source.supply, need, target), quick and self._built_in)
 
     def next_task(self, settings: Settings) -> Task | None:
         source, target = self.source, max(2, self.target(settings))
         if not self.has_jackknife and self._jackknife_is_due(target):
             return self._supplying(source, "jackknife", target)
         if source.count < target:
-            return Task(("draws", target), partial(source.draw, target, live=True))
+            return Task(("draws", target), partial(source.draw, target, live=True), self._built_in)
         rule = METHODS[settings.method]
         for _, part in self.cached("early", None, lambda: self.analysis.distribution(2)).parts():
             own, estimand = self.analysis.source_of(part), part.estimand

@@ -1,12 +1,10 @@
-"""The card's menus, and the line of code that they amount to.
+"""The card's menus.
 
 The browser sends only the place of an entry in a list made here.
 """
 
-import json
 import re
 from collections.abc import Hashable, Sequence
-from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,16 +13,19 @@ import pandas as pd
 from bootwidget.analysis.request import DEFAULTS, Request
 from bootwidget.basics.checks import MAX_GROUPS
 from bootwidget.basics.seeds import Purpose, stream
-from bootwidget.card.settings import Settings
+from bootwidget.card.call import Call
+from bootwidget.card.origins import Origins
 from bootwidget.data.sample import ROLES
 from bootwidget.data.table import Table, read_table
-from bootwidget.data.values import Kind, is_missing, kind_of
+from bootwidget.data.values import Kind, is_missing, kind_of, plain
 from bootwidget.plots.figure import Json
 from bootwidget.populations import POPULATIONS, Population
 from bootwidget.statistics import STATISTICS, Statistic, as_statistic
 from bootwidget.statistics.order import quantile, trimmed_mean
 
-_PROBED_ROWS = 20_000
+_FIRST_ROWS = 20_000
+"""Most questions about a column are settled by this many rows, which spares reading the rest."""
+_MOST_GROUPS = MAX_GROUPS // 10
 _MOST_ARMS = 20
 _EXTRA_STATISTICS = (*map(quantile, (0.25, 0.75, 0.9, 0.95, 0.99)), trimmed_mean(0.1))
 _SAFE_IN_FORMULA = re.compile(r"[\w .-]+")
@@ -39,7 +40,17 @@ class Menu(NamedTuple):
 
 
 def _kinds(table: Table) -> dict[Hashable, Kind]:
-    return {name: kind_of(values[:_PROBED_ROWS]) for name, values in table.columns.items()}
+    return {name: _kind(values) for name, values in table.columns.items()}
+
+
+def _kind(values: Any) -> Kind:
+    """A column that cannot be read counts as categories, so that it does not block the others."""
+    first = values[:_FIRST_ROWS]
+    try:
+        kind = kind_of(first)
+        return kind_of(values) if kind == "binary" or is_missing(first).all() else kind
+    except (TypeError, ValueError, OverflowError):
+        return "category"
 
 
 def _statistics_for(kinds: Sequence[Kind]) -> list[Statistic]:
@@ -54,23 +65,12 @@ def _text(option: object) -> str:
     return "None" if option is None else str(option)
 
 
-def _as_code(value: object) -> str:
-    value = value.item() if isinstance(value, np.generic) else value
-    if isinstance(value, list | tuple) and len(value) <= 20:
-        return f"[{', '.join(map(_as_code, value))}]"
-    if isinstance(value, str):
-        return json.dumps(value, ensure_ascii=False)
-    if isinstance(value, date | timedelta):
-        return f'"{value}"'
-    return "..." if pd.api.types.is_list_like(value) else repr(value)
-
-
 class Menus:
     """For data whose columns were named: the statistic and, for a population, which one."""
 
-    def __init__(self, request: Request, name: str, *, offered: bool) -> None:
+    def __init__(self, request: Request, origins: Origins, *, offered: bool) -> None:
         self.request = request
-        self._name, self._offered = name, offered
+        self._origins, self._offered = origins, offered
         self._chosen: dict[str, Any] = {"statistic": request.statistic}
         self._chosen |= {"population": request.populations[0]} if request.populations else {}
 
@@ -130,26 +130,24 @@ class Menus:
             return request.replace(populations=(self._chosen["population"],))
         return request
 
-    def code(self, settings: Settings, usable_rows: int | None) -> str:
-        """The call that opens the card as it now is."""
-        request = settings.request
-        sources = [repr(each) for each in request.populations] or [self._name]
-        if request.data and request.data.versus:
-            sources.append("versus")
+    def _arguments(self) -> Json:
+        """The keyword arguments of `explore` that the menus now amount to."""
+        request = self.request
         given = {name: getattr(request, name, None) for name in DEFAULTS} | request.roles
         given |= {"contrast": request.contrast.name, "workers": None, "executor": None}
-        given |= {"scheme": "iid" if request.scheme.name == "iid" else request.scheme}
-        if request.n == usable_rows:
-            given["n"] = None
-        given |= {"term": settings.term, "null": settings.null}
-        changed = {k: v for k, v in given.items() if v is not None and not _is_default(k, v)}
-        arguments = [sources[0], repr(request.statistic), *(f"versus={s}" for s in sources[1:])]
-        arguments += [f"{name}={_as_code(value)}" for name, value in changed.items()]
-        return f"bw.explore({', '.join(arguments)})"
+        return given | {"scheme": "iid" if request.scheme.name == "iid" else request.scheme}
 
-
-def _is_default(name: str, value: object) -> bool:
-    return isinstance(value, str | int | float) and value == DEFAULTS.get(name)
+    def call(self) -> Call | None:
+        """None if no call of `explore` gives this analysis, as for one made by `derive`."""
+        request = self.request
+        if request.views or request.stored:
+            return None
+        sources: tuple[Population | None, ...] = request.populations
+        if request.data:
+            sources = (None, None) if request.data.versus else (None,)
+        elif len(sources) == 1:
+            sources = (self._chosen["population"],)
+        return Call(self._origins, sources, self._chosen["statistic"], self._arguments())
 
 
 class TableMenus(Menus):
@@ -158,7 +156,7 @@ class TableMenus(Menus):
     _ROLES = {"compare": "Compare", "by": "Group by", "cluster": "Cluster"}  # noqa: RUF012
 
     def __init__(
-        self, table: Table, statistic: Statistic, options: Json, name: str, *, offered: bool
+        self, table: Table, statistic: Statistic, options: Json, origins: Origins, *, offered: bool
     ) -> None:
         self._table = table.select([n for n in table.names if n not in table.repeated]).snapshot()
         self._options = options
@@ -173,10 +171,11 @@ class TableMenus(Menus):
                 'pd.to_numeric(df["column"]), or pass a comparison such as df["column"] == "yes".'
             )
         # Counts and identifiers often come first, and are seldom what is of interest.
-        column = next((n for n in fitting if self._table.columns[n].dtype.kind == "f"), fitting[0])
+        fitting.sort(key=lambda name: self._table.columns[name].dtype.kind != "f")
+        column = next((n for n in fitting if _is_usable(self._table.columns[n])), fitting[0])
         roles = {role: options.get(role) for role in self._ROLES}
         request = Request.make(self._table, statistic, **options | {"columns": column})
-        super().__init__(request, name, offered=offered)
+        super().__init__(request, origins, offered=offered)
         self._chosen |= {"column": column, "second": None, **roles}
 
     @staticmethod
@@ -207,7 +206,7 @@ class TableMenus(Menus):
             "second": Menu("Second column", [None, *others], picks["second"]),
             **self._offer(statistics),
         }
-        limits = {"compare": _MOST_ARMS, "by": MAX_GROUPS // 10, "cluster": np.inf}
+        limits = {"compare": _MOST_ARMS, "by": _MOST_GROUPS, "cluster": np.inf}
         for role, label in self._ROLES.items():
             options = [
                 name
@@ -221,8 +220,9 @@ class TableMenus(Menus):
         return menus
 
     def _is_label(self, name: Hashable) -> bool:
-        values = self._table.columns[name][:_PROBED_ROWS]
-        return values.dtype.kind != "f" or bool((values[~is_missing(values)] % 1 == 0).all())
+        values = self._table.columns[name]
+        parts = (values[:_FIRST_ROWS], values) if values.dtype.kind == "f" else ()
+        return all((part[~is_missing(part)] % 1 == 0).all() for part in parts)
 
     def _can_regress(self, columns: list[Any]) -> bool:
         """A column's name becomes part of the formula, so it must be one that is only a name."""
@@ -236,20 +236,37 @@ class TableMenus(Menus):
     def _columns(self) -> list[Any]:
         return [self._chosen[key] for key in ("column", "second") if self._chosen[key] is not None]
 
+    def _design(self) -> Json:
+        """The arguments that the menus set."""
+        columns = self._columns()
+        design = {role: self._chosen[role] for role in self._ROLES} | {"columns": None}
+        if self._chosen["statistic"].reads != "formula":
+            design["columns"] = columns[0] if len(columns) == 1 else columns
+        if design["compare"] != self._options.get("compare"):
+            design["baseline"] = None
+        if design["compare"] is None:
+            design["contrast"] = "difference"
+        return design
+
+    def _arguments(self) -> Json:
+        return super()._arguments() | self._design()
+
     def analysis(self) -> Request:
-        columns, statistic = self._columns(), self._chosen["statistic"]
-        options = self._options | {role: self._chosen[role] for role in self._ROLES}
-        if statistic.reads != "formula":
-            options["columns"] = columns[0] if len(columns) == 1 else columns
-        if options["compare"] != self._options.get("compare"):
-            options["baseline"] = None
-        if options["compare"] is None:
-            options["contrast"] = "difference"
-        return Request.make(self._table, statistic, **options)
+        options = self._options | self._design()
+        return Request.make(self._table, self._chosen["statistic"], **options)
+
+
+def _is_usable(values: Any) -> bool:
+    """Whether a column can be the first to be shown."""
+    present = plain(values[~is_missing(values)])
+    return len(present) > 1 and (present.dtype.kind != "f" or bool(np.isfinite(present).all()))
 
 
 def _distinct(values: Any) -> int:
+    """The number of distinct values: exact, unless it is more than any menu allows."""
     try:
-        return int(pd.Series(values[:_PROBED_ROWS]).nunique())
-    except TypeError:  # a column of lists
+        count = int(pd.Series(values[:_FIRST_ROWS]).nunique())
+        settled = count > _MOST_GROUPS or len(values) <= _FIRST_ROWS
+        return count if settled else int(pd.Series(values).nunique())
+    except (TypeError, ValueError):  # a column of lists, or a matrix
         return 0

@@ -8,6 +8,8 @@ _REST_PER_FRAME = 2
 """After a frame, this many times its cost goes to the run and to other cards."""
 _RAMP_SECONDS = 0.9
 _STILL_SECONDS = 0.3
+_INTERIM_STILL_SECONDS = 1.5
+_PROGRESS_SECONDS = 0.5
 _VIEW_SECONDS = 2.0
 
 
@@ -36,6 +38,7 @@ class Pacer:
         self._animated = True
         self._ramp: _Ramp | None = None
         self._held_until = self._began_at = self._sent_at = self._next_at = -float("inf")
+        self._reported_at = self._still_at = -float("inf")
 
     def await_view(self) -> None:
         """Hold the first ramp back a moment, or it would be over before the card is on the page."""
@@ -58,6 +61,21 @@ class Pacer:
         """The still is made once the controls have come to rest."""
         return max(0.0, self._sent_at + _STILL_SECONDS - self.clock())
 
+    def claim_interim_still(self) -> bool:
+        """Whether a long run is due a still, in case the notebook is saved before it ends."""
+        if due := self.clock() - self._still_at >= _INTERIM_STILL_SECONDS:
+            self._still_at = self.clock()
+        return due
+
+    def is_lasting(self, since: float) -> bool:
+        return self.clock() - since >= _PROGRESS_SECONDS
+
+    def claim_progress_report(self) -> bool:
+        """Whether the card has been silent for so long that it should say how the work is going."""
+        if due := self.is_lasting(self._reported_at):
+            self._reported_at = self.clock()
+        return due
+
     def begin_frame(self, target: int, drawn: int, *, at_once: bool) -> int:
         """The number of resamples to show, of the `target` wanted and the `drawn` so far."""
         now = self._began_at = self.clock()
@@ -70,7 +88,9 @@ class Pacer:
         self.shown = min(count, drawn)
         return self.shown
 
-    def end_frame(self) -> None:
+    def end_frame(self, *, changed: bool = False) -> None:
         """The frame has been sent. The more it cost, the longer the next one waits."""
-        now = self._sent_at = self.clock()
+        now = self._sent_at = self._reported_at = self.clock()
+        if changed:
+            self._still_at = now
         self._next_at = now + max(FRAME_SECONDS, _REST_PER_FRAME * (now - self._began_at))

@@ -2,31 +2,24 @@
 
 import threading
 from collections.abc import Callable
-from html import escape
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from bootwidget.analysis.analysis import Analysis
-from bootwidget.basics.progress import Cancelled, Steps
+from bootwidget.basics.progress import Cancelled, watched_by
 from bootwidget.card import export
-from bootwidget.card.frames import Composer, error_frame
+from bootwidget.card.activity import Activity, name_of
+from bootwidget.card.frames import Composer
 from bootwidget.card.job import Job, Task
 from bootwidget.card.pacing import Pacer
+from bootwidget.card.scene import Scene
 from bootwidget.card.settings import Settings
-from bootwidget.card.still import still_of
+from bootwidget.card.stamp import error_frame, message_frame, stamp
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.plots.figure import Json
-
-
-class _Running(NamedTuple):
-    """A task that has begun."""
-
-    key: tuple[object, ...]
-    stop: threading.Event
-    steps: Steps
 
 
 class Producer:
@@ -38,78 +31,103 @@ class Producer:
         analysis: Analysis | None,
         pacer: Pacer,
         publish: Callable[[Json], None],
-        publish_still: Callable[[str], None],
+        publish_still: Callable[[], None],
     ) -> None:
+        """`publish_still` makes the latest frame the one that readers with no kernel see."""
         self.pacer = pacer
         self._publish, self._publish_still = publish, publish_still
         self._job = Job(settings, analysis) if analysis else None
         self._composer = Composer()
-        self._running: _Running | None = None
+        self._activity: Activity | None = None
         self._replays = settings.replays
+        self._frame: Json = {}
+        """The latest one."""
         self._framed: Settings | None = None
-        """The settings of the latest frame."""
-        self._settled = False
-        """Whether that frame is the last that its settings call for."""
+        """Its settings."""
 
     def advance(self, settings: Settings, stop: threading.Event, *, hurry: bool) -> float | None:
         """Do a little. Returns the seconds until there is more to do, or None if all is done.
 
-        `stop` is set once `settings` are out of date. With `hurry`, only the last frame is sent.
+        Setting `stop` ends the work under way. With `hurry`, only the last frame is sent.
         """
-        wait = None
         try:
-            with np.errstate(all="ignore"):
-                wait = self._advance(settings, stop, hurry)
+            with np.errstate(all="ignore"), watched_by(partial(self._before_call, stop)):
+                return self._advance(settings, stop, hurry)
         except Cancelled:
-            wait, self._running = 0.0, None
-        except Exception as error:  # the user's own function may raise anything
-            frame = error_frame(settings, error)
-            self._send(frame, stop)
-            self._publish_still(f"<p>{escape(frame['error'])}</p>")
-            self._framed = None
-        if wait is None:
+            self._activity = None
+            return 0.0
+        except BaseException as error:  # the user's own function may even call sys.exit
             self._cancel_task()
-        return wait
+            on_main_thread = threading.current_thread() is threading.main_thread()
+            if isinstance(error, KeyboardInterrupt) and on_main_thread:
+                raise
+            self._send(error_frame(settings, error), settings, stop)
+            return 0.0
 
     def release(self) -> None:
-        """Free the run. IPython's `Out` may hold a closed card for ever."""
+        """Free the run. IPython's `Out` may hold a card for ever."""
         self._cancel_task()
-        self._job, self._composer = None, Composer()
+        self._job, self._composer, self._framed = None, Composer(), None
 
     def result(self, settings: Settings) -> tuple[Analysis, Distribution]:
         self._cancel_task()
         return self._job_for(settings).complete(settings)
 
+    def null(self, settings: Settings) -> object:
+        """The null value that was typed, as `Result.test` takes it. None if there is none."""
+        if settings.null is None:
+            return None
+        scene = Scene(self._job_for(settings), settings, 2, np.array([settings.level]))
+        return None if scene.null is None else scene.one.value_type.restore_one(scene.null)
+
     def save(self, settings: Settings, path: str | PathLike[str]) -> Path:
         self._cancel_task()
-        return export.save(path, self._job_for(settings), settings, self._composer.opened)
+        tabs = self._composer.opened | {settings.tab}
+        return export.save(path, self._job_for(settings), settings, tabs)
 
     def _advance(self, settings: Settings, stop: threading.Event, hurry: bool) -> float | None:
-        if self._framed is settings and self._settled:
+        changed = self._framed is not settings
+        if not changed and not self._frame["busy"]:
+            self._cancel_task()
             if not hurry and (wait := self.pacer.seconds_to_still()):
                 return wait
-            self._publish_still(still_of(self._composer))
+            self._publish_still()
             return None
+        slow = settings.analysis.statistic.black_box
+        if settings.halted and slow and not self._has_resamples(settings):
+            frame = message_frame(settings, "Paused before the first resamples.")
+            self._send(frame | {"unfinished": True}, settings, stop)
+            return 0.0
         job = self._job_for(settings)
         task = job.next_task(settings) or self._composer.next_task(job, settings)
-        if task:
+        put_off = task if task and settings.halted and not task.quick else None
+        task = None if put_off else task
+        # A function's step may take minutes, so a control that was moved is answered first.
+        if task and (hurry or not (slow and changed and job.drawn)):
             self._work_on(task, stop)
             if hurry or job.source.count < 2:
                 return 0.0
-        wait = self.pacer.seconds_to_frame(changed=self._framed is not settings)
+        wait = self.pacer.seconds_to_frame(changed=changed)
         if wait and not hurry:
-            return 0.0 if task else wait
+            return wait if not task or (slow and changed) else 0.0
         if self._replays != settings.replays:
             self._replays = settings.replays
             self.pacer.restart()
         target, paused = job.target(settings), settings.paused_at is not None
         count = self.pacer.begin_frame(target, job.source.count, at_once=hurry or paused)
-        settled = not task and count == target
-        self._send(self._composer.frame(job, settings, count, busy=not settled), stop)
-        self.pacer.end_frame()
+        busy = bool(task) or (count < target and not put_off)
+        frame = self._composer.frame(job, settings, count, busy=busy)
+        if put_off:
+            frame |= {"unfinished": True, "activity": f"{name_of(put_off)} is paused."}
+        elif task:
+            frame |= self._progress()
+        self._send(frame, settings, stop)
         job.drawn = True
-        self._framed, self._settled = settings, settled
         return 0.0
+
+    def _has_resamples(self, settings: Settings) -> bool:
+        job = self._job
+        return job is not None and job.key == settings.run_key and job.source.count >= 2
 
     def _job_for(self, settings: Settings) -> Job:
         if settings.problem:
@@ -122,17 +140,40 @@ class Producer:
         return self._job
 
     def _work_on(self, task: Task, stop: threading.Event) -> None:
-        if not self._running or (self._running.key, self._running.stop) != (task.key, stop):
+        activity = self._activity
+        if not activity or (activity.task.key, activity.stop) != (task.key, stop):
             self._cancel_task()
-            self._running = _Running(task.key, stop, task.begin(stop))
-        if next(self._running.steps, None) is None:
-            self._running = None
+            activity = self._activity = Activity(task, stop, self.pacer.clock())
+        activity.progress = next(activity.steps, None)
+        if activity.progress is None:
+            self._activity = None
 
     def _cancel_task(self) -> None:
-        if self._running:
-            self._running.steps.close()
-            self._running = None
+        if self._activity:
+            self._activity.steps.close()
+            self._activity = None
 
-    def _send(self, frame: Json, stop: threading.Event) -> None:
-        if not stop.is_set():
-            self._publish(frame)
+    def _progress(self) -> Json:
+        """Work that is over in a moment is not worth a word."""
+        activity = self._activity
+        lasting = activity and self.pacer.is_lasting(activity.began_at)
+        return {"activity": str(activity)} if lasting else {}
+
+    def _before_call(self, stop: threading.Event) -> None:
+        """Runs before each call of the user's function, with `workers=` on several threads."""
+        if stop.is_set():
+            raise Cancelled
+        if activity := self._activity:
+            activity.calls += 1
+            if self._frame.get("busy") and self.pacer.claim_progress_report():
+                self._publish(self._frame | self._progress())
+
+    def _send(self, frame: Json, settings: Settings, stop: threading.Event) -> None:
+        if stop.is_set():
+            return
+        changed = self._framed is not settings
+        self._frame, self._framed = frame | stamp(settings), settings
+        self._publish(self._frame)
+        self.pacer.end_frame(changed=changed)
+        if frame["busy"] and self.pacer.claim_interim_still():
+            self._publish_still()

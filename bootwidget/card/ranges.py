@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bootwidget.analysis.analysis import Analysis
-from bootwidget.analysis.request import Request
+from bootwidget.analysis.request import DEFAULT_POPULATION_SAMPLE, Request
 from bootwidget.basics import checks
 from bootwidget.card import stops
 from bootwidget.card.show import TABS
@@ -58,7 +58,8 @@ class Ranges:
             return bool(value)
         if name == "n" and not self._request.stored:
             most = self.rows or checks.MAX_POPULATION_SAMPLE
-            return checks.check_whole("n", self.rows if value is None else value, 2, most)
+            usual = self.rows or DEFAULT_POPULATION_SAMPLE
+            return checks.check_whole("n", usual if value is None else value, 2, most)
         value = getattr(self._request.replace(**{name: value}), name)
         if name == "B" and value != "auto":
             checks.check_replicates(value, self._term_count)

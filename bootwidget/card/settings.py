@@ -5,7 +5,21 @@ from typing import Any, Literal
 
 from bootwidget.analysis.request import Request
 from bootwidget.basics.lazy import lazy
+from bootwidget.card.call import Call
 from bootwidget.card.show import Show
+from bootwidget.plots.figure import Json
+
+CONTROLS = ("B", "n", "level", "method", "seed", "term", "null", "tab", "pivot")
+"""The settings that are traits of the card."""
+
+
+def for_browser(name: str, value: Any) -> Any:
+    """A control's value as JSON can carry it."""
+    if name == "seed" and value >= 2**53:
+        return str(value)
+    if name == "null" and not (value is None or isinstance(value, float)):
+        return str(value)
+    return value
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,11 +40,19 @@ class Settings:
     pivot: bool = False
     paused_at: int | None = None
     """The number of resamples at which the card is paused."""
+    halted: bool = False
+    """Whether Pause was pressed. That also stops simulations and the methods' further work."""
     stepping: bool = False
     """Whether the last of those is to be animated."""
     replays: int = 0
     problem: Exception | None = None
     """Why the choices in the menus make no analysis."""
+
+    call: Call | None = None
+    """What the menus say."""
+    menu_changes: int = 0
+    all_rows: int | None = None
+    """The `n` that takes all of the data."""
 
     @lazy
     def request(self) -> Request:
@@ -46,4 +68,20 @@ class Settings:
     @property
     def work_key(self) -> tuple[object, ...]:
         """When this changes, whatever is being computed may no longer be wanted."""
-        return *self.run_key, self.B, self.paused_at, self.tab, self.problem
+        if self.analysis.statistic.black_box:
+            return (self,)  # its batches are slow, and any change is to be answered at once
+        return *self.run_key, self.B, self.paused_at, self.halted, self.tab, self.problem
+
+    def to_json(self) -> Json:
+        controls = {name: for_browser(name, getattr(self, name)) for name in CONTROLS}
+        return controls | {"playing": self.paused_at is None, "menuChanges": self.menu_changes}
+
+    def code(self) -> str:
+        """The line of code that gives the numbers that are showing."""
+        if self.call is None:
+            return ""
+        return self.call.code(
+            B=self.paused_at if self.paused_at and self.paused_at > 1 else self.B,
+            n=None if self.n == self.all_rows else self.n,
+            **{name: getattr(self, name) for name in ("level", "method", "seed", "term", "null")},
+        )

@@ -1,32 +1,167 @@
-"""The card's last frame, for readers with no kernel."""
+"""A frame as a report, for readers with no kernel.
+
+It reads only the frame. Any figure in it is drawn, wherever it stands, so a new tab or panel
+appears here with no further work.
+"""
+
+import base64
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from bootwidget.card.frames import Composer
-from bootwidget.card.job import limits_if_ready
-from bootwidget.card.main_view import MainView
-from bootwidget.card.rows import method_rows
-from bootwidget.plots import report
 from bootwidget.plots.digits import percent
-from bootwidget.plots.presentation import Presentation, heading
+from bootwidget.plots.drawing import outlines_of
+from bootwidget.plots.figure import SIZE, Json
+from bootwidget.plots.report import Report
+
+_LAST_CODE = 254
+_STACKED = 100
 
 
-def still_of(composer: Composer) -> str:
-    scene = composer._last
-    assert scene is not None
-    settings, alone = scene.settings, scene.several is scene.one
-    method = settings.method
-    limits = scene.limits(method) if alone else limits_if_ready(scene.several, method)
-    if limits is None or scene.count < 2:
-        return report.as_html([heading(scene.one), "No resamples yet."], pd.DataFrame(), [])
-    shown, notes = Presentation(limits, settings.request), scene.notes(method) or ()
-    if not alone:
-        return report.as_html(shown.headings(), shown.table(), shown.figures(), notes)
-    view, at = MainView(scene, composer._lasting), scene.levels.tolist().index(settings.level)
-    rows = [row for row in method_rows(scene, view.scaling()) if "spans" in row]
-    texts = {row["label"]: row["spans"]["text"][at] for row in rows}
-    table = pd.DataFrame({f"{percent(settings.level)} interval": texts})
-    figure = view.figure((-np.inf, np.inf) if view.t else tuple(shown.ends[0]))
-    title, facts = shown.headings()
-    return report.as_html([f"{title}: {shown.answer()}", facts], table, [figure], notes)
+def still_of(frame: Json | None) -> Report:
+    if frame is None:
+        return Report(["Bootstrap", "No result yet. If no card appears here, run the cell."])
+    if "error" in frame:
+        return Report([frame["title"]], notes=[(frame["error"], True)])
+    return _Still(frame).report()
+
+
+def _figures_in(part: object) -> Iterator[Json]:
+    if isinstance(part, dict) and "marks" in part:
+        yield part | {"heading": part["title"]}
+    elif isinstance(part, dict | list):
+        for each in part.values() if isinstance(part, dict) else part:
+            yield from _figures_in(each)
+
+
+def _line(path: str, tone: str, stroke: float, *, dashed: bool = False) -> Json:
+    return {
+        "path": path,
+        "tone": tone,
+        "stroke": stroke,
+        "opacity": 1,
+        "dashed": dashed,
+        "name": "",
+    }
+
+
+class _Still:
+    """One frame, read at its own level and method as the page reads it."""
+
+    def __init__(self, frame: Json) -> None:
+        self._frame, self._settings = frame, frame["settings"]
+        self._level = self._place_among(frame["levels"])
+        self._row = next(row for row in frame["rows"] if row["name"] == self._settings["method"])
+        self._panel = frame.get("panel", {})
+        self._heading = f"{percent(self._settings['level'])} interval"
+
+    def _place_among(self, levels: list[float]) -> int:
+        return int(np.abs(np.subtract(levels, self._settings["level"])).argmin())
+
+    def report(self) -> Report:
+        frame = self._frame
+        tables = [table for table in (self._terms(), self._methods()) if len(table)]
+        figures = [*self._open_tab(), *self._forest()]
+        # Cached rows and the forest are large, and hold no figure.
+        read = ("histogram", "panel", "rows", "levels", "forest")
+        figures += _figures_in([part for name, part in frame.items() if name not in read])
+        captions = [part.get("caption") for part in frame.values() if isinstance(part, dict)]
+        notes = [(text, serious) for text, serious, *_ in self._row.get("notes", ())]
+        return Report(self._headings(), tables, figures, notes, list(filter(None, captions)))
+
+    def _interval(self, row: Json) -> str:
+        return str(row["spans"]["text"][self._level]) if "spans" in row else ""
+
+    def _headings(self) -> list[str]:
+        frame, row = self._frame, self._row
+        answer = f"{frame['title']}: {frame['estimate']}"
+        if interval := self._interval(row):
+            answer += f" ({interval}, {percent(self._settings['level'])} {row['used']})"
+        count = f"{frame['count']:,}"
+        count += f" of {frame['goal']:,}" if frame["count"] < frame["goal"] else ""
+        facts = [frame["sample"], f"{count} resamples", f"seed {self._settings['seed']}"]
+        lines = [answer, " · ".join(filter(None, [*facts, frame["spread"]])), row.get("reason")]
+        if "p" in row:
+            lines.append(f"Null {frame['null']['text']}: {row['p']}")
+        if frame["busy"] or frame.get("unfinished"):
+            lines.append("The card had not finished, so these numbers are provisional.")
+        return list(filter(None, lines))
+
+    def _methods(self) -> pd.DataFrame:
+        rows = [row for row in self._frame["rows"] if "spans" in row]
+        columns = {self._heading: list(map(self._interval, rows))}
+        if coverage := self._panel.get("coverage"):
+            level, methods = self._place_among(coverage["levels"]), coverage["methods"]
+            shares = [
+                methods[r["name"]]["shares"][level] if r["name"] in methods else () for r in rows
+            ]
+            for place, name in enumerate(("Covers", "Truth below", "Truth above")):
+                columns[name] = [f"{own[place]:.1%}" if own else "" for own in shares]
+        return pd.DataFrame(columns, index=[row["label"] for row in rows])
+
+    def _term_spans(self) -> list[tuple[Json, Json | None]]:
+        forest = self._frame.get("forest", {"terms": [], "tables": {}})
+        spans = forest["tables"].get(self._row["name"]) or [None] * len(forest["terms"])
+        return list(zip(forest["terms"], spans, strict=True))
+
+    def _terms(self) -> pd.DataFrame:
+        pairs = self._term_spans()
+        cells = [(term["text"], own["text"][self._level] if own else "") for term, own in pairs]
+        names = [term["name"] for term, _ in pairs]
+        return pd.DataFrame(cells, index=names, columns=["Estimate", self._heading])
+
+    def _forest(self) -> Iterator[Json]:
+        if not (pairs := self._term_spans()):
+            return
+        forest, ticks, bars, dots = self._frame["forest"], [], "", ""
+        for number, (term, own) in enumerate(pairs):
+            y = round(SIZE * (number + 0.5) / len(pairs))
+            ticks.append([SIZE - y, term["name"]])
+            bars += f"M{own['low'][self._level]} {y}H{own['high'][self._level]}" if own else ""
+            dots += "" if term["at"] is None else f"M{term['at']} {y}h.1"
+        null = "" if forest["null"] is None else f"M{forest['null']} 0V{SIZE}"
+        yield {
+            "title": "Estimates and intervals",
+            "x": forest["axis"] or {"title": "Each term on its own scale", "ticks": []},
+            "y": {"title": "", "ticks": ticks},
+            "marks": [
+                _line(null, "muted", 1, dashed=True),
+                _line(bars, "accent", 2.5),
+                _line(dots, "accent", 8),
+            ],
+            "labels": [],
+            "height": 20 * len(pairs),
+        }
+
+    def _open_tab(self) -> list[Json]:
+        if not self._panel:
+            histogram = self._frame["histogram"]
+            return [histogram | {"marks": list(map(self._shaded, histogram["marks"]))}]
+        figures = list(_figures_in(self._panel))
+        if coverage := self._panel.get("coverage"):
+            figures[0] |= {"marks": [*self._stack(coverage), *figures[0]["marks"]], "height": 240}
+        return figures
+
+    def _shaded(self, mark: Json) -> Json:
+        """The page clips the coloured bars to the interval. Here each is kept or left out whole."""
+        if mark["tone"] != "inside" or self._frame["t"] or "spans" not in self._row:
+            return mark
+        low, high = (self._row["spans"][end][self._level] for end in ("low", "high"))
+        bars = [f"M{bar}" for bar in mark["path"].split("M")[1:]]
+        centres = [(bar[0][0] + bar[-1][0]) / 2 for bar in outlines_of(mark["path"])]
+        kept = [bar for bar, x in zip(bars, centres, strict=True) if low - 2 <= x <= high + 2]
+        return mark | {"path": "".join(kept)}
+
+    def _stack(self, coverage: Json) -> list[Json]:
+        """The Coverage tab's intervals, which the frame holds as a byte for each endpoint."""
+        packed = coverage["methods"].get(self._row["name"], {}).get("ends", "")
+        codes = np.frombuffer(base64.b64decode(packed), np.uint8)
+        level, paths = self._place_among(coverage["levels"]), {"accent": "", "miss": ""}
+        by_level = codes.reshape(len(coverage["levels"]), len(codes) // len(coverage["levels"]))
+        for sample, (low, high) in enumerate(by_level[level].reshape(-1, 2).tolist()):
+            if max(low, high) <= _LAST_CODE:
+                tone = "accent" if low <= coverage["truth"] <= high else "miss"
+                y = round(SIZE * (sample + 0.5) / _STACKED)
+                paths[tone] += f"M{SIZE * low // _LAST_CODE} {y}H{SIZE * high // _LAST_CODE}"
+        return [_line(path, tone, 1.4) for tone, path in paths.items()]

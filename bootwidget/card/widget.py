@@ -1,7 +1,9 @@
 """The card as a widget: its traits, and the messages that the browser may send."""
 
 import threading
+import uuid
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -14,21 +16,23 @@ from bootwidget.analysis.analysis import Analysis
 from bootwidget.analysis.request import Request
 from bootwidget.basics.seeds import new_seed
 from bootwidget.card import export, host
-from bootwidget.card.frames import raised_by_user
 from bootwidget.card.menus import Menus
+from bootwidget.card.origins import Origins
+from bootwidget.card.output import Output
 from bootwidget.card.pacing import Pacer
 from bootwidget.card.producer import Producer
 from bootwidget.card.ranges import Ranges
-from bootwidget.card.session import Session
-from bootwidget.card.settings import Settings
+from bootwidget.card.session import Session, in_background
+from bootwidget.card.settings import CONTROLS, Settings, for_browser
 from bootwidget.card.show import Show
-from bootwidget.intervals.distribution import Distribution
+from bootwidget.card.stamp import raised_by_user
+from bootwidget.card.still import still_of
 from bootwidget.plots.figure import Json
 
 if TYPE_CHECKING:
     from bootwidget.results.result import Result
 
-_SETTINGS = ("B", "n", "level", "method", "seed", "term", "null", "tab", "pivot")
+_TRAITS = (*CONTROLS, "playing")
 _VIEW_DEFAULTS = {
     "term": None,
     "null": None,
@@ -36,14 +40,26 @@ _VIEW_DEFAULTS = {
     "pivot": False,
     "playing": True,
 }
+_RESUMED = {"halted": False, "stepping": False}
 
 
 class SettingError(traitlets.TraitError, ValueError):
     """A trait was given a value that the analysis cannot take."""
 
 
-def _setting(to_json: Callable[[Any], Any] = lambda value: value) -> Any:
-    return traitlets.Any().tag(sync=True, to_json=lambda value, _: to_json(value))
+class _Setting(traitlets.Any):
+    """A trait that goes both ways."""
+
+    allow_none = False
+    """Otherwise traitlets would accept None without calling the validator."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tag(sync=True, to_json=lambda value, _: for_browser(str(self.name), value))
+
+
+def _same(a: object, b: object) -> bool:
+    return type(a) is type(b) and a == b
 
 
 def _from_python(read: Callable[["Card"], Any]) -> Any:
@@ -57,25 +73,30 @@ class Card(anywidget.AnyWidget):
     _esm = (export.STATIC / "card.js").read_text("utf-8")
     _css = (export.STATIC / "style.css").read_text("utf-8")
 
-    B = _setting()
-    n = _setting()
-    level = _setting()
-    method = _setting()
-    seed = _setting(lambda seed: seed if seed < 2**53 else str(seed))
-    term = _setting()
-    null = _setting(lambda null: null if null is None or isinstance(null, float) else str(null))
-    tab = _setting()
-    pivot = _setting()
-    playing = _setting()
+    B: Any = _Setting()
+    n: Any = _Setting()
+    level: Any = _Setting()
+    method: Any = _Setting()
+    seed: Any = _Setting()
+    term: Any = _Setting()
+    null: Any = _Setting()
+    tab: Any = _Setting()
+    pivot: Any = _Setting()
+    playing: Any = _Setting()
     _frame = _from_python(lambda card: card._latest)
     _controls = _from_python(lambda card: card._controls_json())
+    _still = _from_python(lambda card: card._output.still)
 
     _menus: Menus
+    _output: Output
     _ranges: Ranges
+    _is_asleep = False
 
     _COMMANDS: ClassVar[dict[str, tuple[type, ...]]] = {
         "pull": (int,),
         "watch": (bool,),
+        "unwatch": (),
+        "pause": (),
         "add": (int,),
         "step": (),
         "clear": (),
@@ -88,7 +109,7 @@ class Card(anywidget.AnyWidget):
         self,
         menus: Menus,
         show: Show,
-        make_result: Callable[[Analysis, Distribution], "Result"],
+        make_result: Callable[..., "Result"],
         analysis: Analysis | None = None,
         **view: Any,
     ) -> None:
@@ -96,20 +117,30 @@ class Card(anywidget.AnyWidget):
         self._menus, self._show, self._make_result = menus, show, make_result
         self._lock, self._send_lock = threading.RLock(), threading.Lock()
         self._latest: Json | None = None
-        self._still = host.Still("<p>Resampling…</p>")
+        self._output = Output()
         self._session: Session | None = None
-        self._batching = False
+        self._model_id = uuid.uuid4().hex
+        self._unattended = host.unattended()
+        self._views = 0
+        self._is_replaced = self._misses_pushes = False
         request = menus.request
         analysis = self._fit_ranges(request, analysis)
-        given = {name: getattr(request, name) for name in _SETTINGS[:5]} | _VIEW_DEFAULTS | view
+        given = {name: getattr(request, name) for name in CONTROLS[:5]} | _VIEW_DEFAULTS | view
         values = {name: self._ranges.checked(name, value) for name, value in given.items()}
         playing = values.pop("playing")
-        settings = Settings(analysis=request, show=show, paused_at=None if playing else 0, **values)
+        settings = Settings(
+            analysis=request,
+            show=show,
+            call=menus.call(),
+            all_rows=self._ranges.rows,
+            paused_at=None if playing else 0,
+            **values,
+        )
         super().__init__(playing=playing, **values)
-        producer = Producer(settings, analysis, Pacer(), self._publish, self._still.update)
+        producer = Producer(settings, analysis, Pacer(), self._publish, self._publish_still)
         self._session = Session(settings, producer)
         self.on_msg(self._receive)
-        if host.request():
+        if host.has_kernel():
             self._session.pacer.await_view()
         self._start_work()
 
@@ -118,91 +149,100 @@ class Card(anywidget.AnyWidget):
         cls,
         analysis: Analysis,
         show: Iterable[str] | None,
-        make_result: Callable[[Analysis, Distribution], "Result"],
+        make_result: Callable[..., "Result"],
     ) -> "Card":
         """The card of a finished analysis."""
         shown = Show.read(show).suited_to(analysis.request)
-        menus = Menus(analysis.request, "data", offered="menus" in shown)
+        menus = Menus(analysis.request, Origins(), offered="menus" in shown)
         return cls(menus, shown, make_result, analysis)
 
     def _fit_ranges(self, request: Request, analysis: Analysis | None = None) -> Analysis | None:
         """Fit the controls to an analysis. The user's own error is left for the card to show."""
         try:
             analysis = analysis or Analysis.start(request, every_method=True)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             if not request.statistic.black_box or not raised_by_user(error):
                 raise
         self._ranges = Ranges(request, analysis)
         return analysis
 
     def _controls_json(self) -> Json:
-        menus = self._menus.to_json()
-        return self._show.to_json(still=self._still.name, menus=menus, **self._ranges.to_json())
+        return self._show.to_json(
+            still=self._output.name,
+            model=self._model_id,
+            menus=self._menus.to_json(),
+            menuChanges=self._session.settings.menu_changes if self._session else 0,
+            **self._ranges.to_json(),
+        )
 
-    @traitlets.validate(*_SETTINGS, "playing")
+    @traitlets.validate(*_TRAITS)
     def _validate(self, proposal: Any) -> Any:
         try:
             return self._ranges.checked(proposal.trait.name, proposal.value)
         except (TypeError, ValueError) as error:
             raise SettingError(str(error)) from None
 
-    @traitlets.observe(*_SETTINGS, "playing")
-    def _follow(self, change: Any) -> None:
+    @traitlets.observe(*_TRAITS)
+    def _follow_traits(self, _: object = None) -> None:
+        """Bring the session up to date with whichever traits have been set."""
+        if self._session is None:
+            return
         with self._lock:
-            if self._session is None or self._batching:
-                return
-        if change.name == "playing":
-            self._change(
-                paused_at=None if change.new else self._session.pacer.shown, stepping=False
-            )
-        elif change.name == "B":
-            self._change({"playing": True}, paused_at=None, stepping=False)
-        elif change.name in ("n", "seed"):
-            self._change(stepping=False)
-        else:
-            self._change()
+            settings = self._session.settings
+            changed = {n for n in CONTROLS if not _same(getattr(self, n), getattr(settings, n))}
+            toggled = self.playing != (settings.paused_at is None)
+            if toggled and not self.playing:
+                self._do_pause()
+            elif toggled or "B" in changed:
+                self._change(paused_at=None, **_RESUMED)
+            elif changed & {"n", "seed"}:
+                self._change(**_RESUMED)
+            elif changed:
+                self._change()
 
     @property
     def _live(self) -> Session:
         assert self._session is not None
         return self._session
 
-    def _change(self, traits: Json | None = None, **others: Any) -> None:
-        """Set some traits, then hand all the settings to the session at once."""
+    def _change(self, **changes: Any) -> None:
+        """Change the settings and only then the traits, so that observers see all of a change."""
         with self._lock:
-            self._batching = True
-            try:
-                for name, value in (traits or {}).items():
-                    setattr(self, name, value)
-            finally:
-                self._batching = False
-            present = {name: getattr(self, name) for name in _SETTINGS}
-            self._live.update(replace(self._live.settings, **present, **others))
+            present = {name: getattr(self, name) for name in CONTROLS}
+            settings = replace(self._live.settings, **present | changes)
+            self._live.update(settings)
+            with self.hold_trait_notifications():
+                for name in changes.keys() & CONTROLS:
+                    setattr(self, name, changes[name])
+                self.playing = settings.paused_at is None
         self._start_work()
 
     def _start_work(self) -> None:
-        if host.unattended():
+        if self._unattended and host.unattended():
             self._live.finish()
         else:
             self._live.start()
 
     def _publish(self, frame: Json | None = None) -> None:
         """Send a new frame, or the latest again."""
-        with self._send_lock:
+        # Some hosts, such as Shiny, refuse what a thread sends. The page then pulls the frame.
+        with self._send_lock, suppress(Exception) if in_background() else nullcontext():
             if frame is not None:
-                serial = self._latest["serial"] + 1 if self._latest else 1
-                code = (
-                    self._menus.code(self._live.settings, self._ranges.rows)
-                    if "code" in self._show
-                    else ""
-                )
-                self._latest = frame | {"serial": serial, "code": code}
+                self._latest = frame | {"serial": self._latest["serial"] + 1 if self._latest else 1}
             self.send_state("_frame")
+        # marimo closes the comm, and not the widget, when it runs the card's cell again.
+        if getattr(self.comm, "_closed", False):
+            self._live.suspend()
+
+    def _publish_still(self, *, again: bool = False) -> None:
+        with self._send_lock, suppress(Exception) if in_background() else nullcontext():
+            if self._output.update(self._latest, again=again):
+                self.send_state("_still")
 
     def set_state(self, sync_data: Json) -> None:
         """Take the browser's valid settings, and tell it the true value of whatever else it set."""
         accepted = {}
-        for name in sync_data.keys() & {*_SETTINGS, "playing"}:
+        for name in sync_data.keys() & _TRAITS:
             try:
                 accepted[name] = self._ranges.checked(name, sync_data[name])
             except (TypeError, ValueError, OverflowError):
@@ -224,80 +264,149 @@ class Card(anywidget.AnyWidget):
         idle, latest = self._live.idle, self._latest
         fresh = latest is not None and latest["serial"] != seen
         if fresh and latest is before:
+            self._misses_pushes = True
             self._publish()
+        if idle and self._misses_pushes:
+            self._misses_pushes = False
+            self._publish_still(again=True)
         self.send({"idle": idle, "fresh": fresh})
 
     def _do_watch(self, animated: bool) -> None:
+        self._views += 1
         self._live.view_opened(animated=animated)
+        self._live.start()
+
+    def _do_unwatch(self) -> None:
+        self._views = max(0, self._views - 1)
+        if not self._views:
+            self._live.suspend()
+            self._sleep_if_unused()
+
+    def _do_pause(self) -> None:
+        self._change(paused_at=self._live.pacer.shown, halted=True, stepping=False)
 
     def _do_add(self, more: int, *, stepping: bool = False) -> None:
         paused_at = self._live.settings.paused_at
         count = (self._live.pacer.shown if paused_at is None else paused_at) + more
         if more > 0 and count <= self._ranges.max_B:
             goal = self.B if self.B != "auto" else (self._latest or {}).get("goal", 2)
-            self._change(
-                {"playing": False, "B": max(goal, count)}, paused_at=count, stepping=stepping
-            )
+            self._change(B=max(goal, count), paused_at=count, halted=False, stepping=stepping)
 
     def _do_step(self) -> None:
         self._do_add(1, stepping=True)
 
     def _do_clear(self) -> None:
-        self._change({"playing": False}, paused_at=0, stepping=False)
+        self._change(paused_at=0, stepping=False)
 
     def _do_replay(self) -> None:
-        replays = self._live.settings.replays + 1
-        self._change({"playing": True}, paused_at=None, stepping=False, replays=replays)
+        self._change(paused_at=None, replays=self._live.settings.replays + 1, **_RESUMED)
 
     def _do_reseed(self) -> None:
         self.seed = new_seed()
 
     def _do_menu(self, name: str, index: int) -> None:
         with self._lock:
-            if not self._menus.choose(name, index):
-                return
-            all_rows = self.n == self._ranges.rows
-            try:
-                analysis = self._menus.analysis()
-                n = self.n if analysis.populations else None
-                self._fit_ranges(analysis.replace(B=2, n=n, seed=self.seed))
-            except Exception as error:  # the user's own function may raise anything
-                self._change(problem=error)
-                return
-            finally:
+            if self._menus.choose(name, index):
+                count = self._live.settings.menu_changes + 1
+                changes = {"call": self._menus.call(), "menu_changes": count}
+                self._change(**changes, **self._chosen_analysis(), **_RESUMED)
                 self.send_state("_controls")
-            n = min(self.n, self._ranges.rows or self.n)
-            B = self.B if self.B == "auto" else min(self.B, self._ranges.max_B)
-            traits = {"n": self._ranges.rows if all_rows else n, "B": B, "term": None, "null": None}
-            self._change(traits, analysis=analysis, stepping=False, problem=None)
+
+    def _chosen_analysis(self) -> Json:
+        """The settings that follow from a choice in the menus."""
+        all_rows = self.n == self._ranges.rows
+        try:
+            analysis = self._menus.analysis()
+            n = self.n if analysis.populations else None
+            self._fit_ranges(analysis.replace(B=2, n=n, seed=self.seed))
+        except Exception as error:  # the card shows it, and the menus can still be changed
+            return {"problem": error, "term": None, "null": None}
+        rows = self._ranges.rows
+        return {
+            "analysis": analysis,
+            "problem": None,
+            "all_rows": rows,
+            "n": rows if all_rows else min(self.n, rows or self.n),
+            "B": self.B if self.B == "auto" else min(self.B, self._ranges.max_B),
+            "term": None,
+            "null": None,
+        }
 
     @property
     def result(self) -> "Result":
         """The finished Result for the present settings. It completes the run if need be."""
-        with self._live.turn() as producer:
-            found = producer.result(self._live.settings)
-        return self._make_result(*found)
+        self._follow_traits()
+        settings = self._live.settings
+        with self._live.borrow() as producer:
+            analysis, distribution = producer.result(settings)
+            null = producer.null(settings)
+        return self._make_result(analysis, distribution, null=null)
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write the card as one HTML file that works with no kernel and no network."""
-        with self._live.turn() as producer:
+        with self._live.borrow() as producer:
             return producer.save(self._live.settings, path)
 
     def close(self) -> None:
         """Stop the work and remove every view."""
-        # The garbage collector closes a card again, at moments when it is not safe to do any work:
-        # on Python 3.11, setting NumPy's error state there can corrupt the interrupted thread's.
-        if getattr(self, "_session", None) and self.comm is not None:
-            self._live.close()
+        self._live.close()
+        self._is_asleep = False
+        self._close_comms()
+
+    def __del__(self) -> None:
+        """Nothing. ipywidgets would call `close`, whose locks are not safe in the collector."""
+
+    def _close_comms(self) -> None:
+        if self.comm is not None:
             self.layout.close()
         super().close()
+        # ipywidgets sets these to None, but a closed card still has its still to show.
+        for name in ("_repr_mimebundle_", "_ipython_display_"):
+            self.__dict__.pop(name, None)
+
+    def _replaced(self) -> None:
+        """The cell that showed this card now shows another."""
+        self._is_replaced = True
+        self._sleep_if_unused()
+
+    def _sleep_if_unused(self) -> None:
+        """ipywidgets keeps an open widget for ever, so each rerun would leave a card behind.
+
+        The user may still hold this one, so it is not closed for good: `model_id` wakes it.
+        """
+        if self._is_replaced and not self._views and self.comm is not None:
+            # A function's resamples may have taken hours. Others are soon drawn again.
+            slow = self._live.settings.analysis.statistic.black_box
+            self._live.suspend() if slow else self._live.release()
+            self._close_comms()
+            self._is_asleep = True
+
+    @property
+    def model_id(self) -> Any:
+        """The id by which a display or a container refers to the card."""
+        if self._is_asleep:
+            self._is_asleep = self._is_replaced = False
+            self.layout.open()
+            self.open()
+        return super().model_id
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        if self.comm is None and not self._is_asleep:
+            return still_of(self._latest).bundle(), {}
+        return super()._repr_mimebundle_(**options)
 
     def _ipython_display_(self) -> None:
-        data, metadata = self._repr_mimebundle_() or ({}, {})
-        host.show(data, metadata=metadata)
-        self._still.display()
-        host.displace(self)
+        if not host.has_kernel():
+            print(repr(self))
+            return
+        is_open = self.comm is not None or self._is_asleep
+        widget = self._repr_mimebundle_() if is_open else None
+        with self._send_lock:
+            self._output.display(widget, self._latest)
+            self.send_state("_still")
+        self._is_replaced = False
+        host.record_showing(self)
 
     def __repr__(self) -> str:
-        settings = ", ".join(f"{name}={getattr(self, name)!r}" for name in _SETTINGS[:5])
+        settings = ", ".join(f"{name}={getattr(self, name)!r}" for name in CONTROLS[:5])
         return f"Card({settings})"

@@ -1,81 +1,32 @@
-"""Figures as one still picture."""
+"""A drawing as SVG, in the plain subset that Word and Typst draw too."""
 
 import base64
-from collections.abc import Sequence
 from html import escape
 
-from bootwidget.plots.figure import COLOURS, SIZE, Figure, Json
-
-_WIDTH = 640
-_CHARACTER = 6.4
-_LONGEST_TICK = 32
+from bootwidget.plots.drawing import FONT_SIZE, WIDTH, Drawing, Shape, Text
 
 
-def _text(x: float, y: float, text: str, anchor: str, colour: str = COLOURS["ink"]) -> str:
-    printable = "".join(filter(str.isprintable, text))
+def _text(text: Text) -> str:
     return (
-        f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" fill="{colour}">'
-        f"{escape(printable)}</text>"
+        f'<text x="{text.x:.1f}" y="{text.y:.1f}" text-anchor="{text.anchor}" '
+        f'fill="{text.colour}">{escape(text.text)}</text>'
     )
 
 
-def _path(mark: Json) -> str:
-    colour = COLOURS[mark["tone"]]
-    paint = f'fill="none" stroke="{colour}" stroke-width="{mark["stroke"]}"'
-    paint = paint if mark["stroke"] else f'fill="{colour}"'
-    dashes = ' stroke-dasharray="5 5"' if mark["dashed"] else ""
-    return (
-        f'<path d="{mark["path"]}" {paint} opacity="{mark["opacity"]}"{dashes} '
-        'stroke-linecap="round" vector-effect="non-scaling-stroke"/>'
-    )
+def _path(shape: Shape) -> str:
+    paint = f'fill="none" stroke="{shape.colour}" stroke-width="{shape.stroke}"'
+    paint = f'{paint} stroke-linecap="round"' if shape.stroke else f'fill="{shape.colour}"'
+    dashes = ' stroke-dasharray="5 5"' if shape.dashed else ""
+    path = "".join("M" + " ".join(f"{x:g} {y:g}" for x, y in each) for each in shape.outlines)
+    return f'<path d="{path}" {paint} opacity="{shape.opacity}"{dashes}/>' if path else ""
 
 
-def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_TICK else f"{text[: _LONGEST_TICK - 11]}…{text[-10:]}"
-
-
-def _draw(figure: Figure, left: float, top: float) -> tuple[str, float]:
-    """The figure's elements, and where they end."""
-    wire, width, height = figure.to_json(), _WIDTH - left - 24, figure.height
-    parts, legend_x = [], left
-    if named := [mark for mark in wire["marks"] if mark["name"]]:
-        for mark in named:
-            parts.append(
-                _text(legend_x, top + 12, f"— {mark['name']}", "start", COLOURS[mark["tone"]])
-            )
-            legend_x += _CHARACTER * (len(mark["name"]) + 5)
-        top += 18
-    taken = -float(_WIDTH)
-    for label in sorted(wire["labels"], key=lambda label: label["x"]):
-        half = _CHARACTER * len(label["text"]) / 2
-        x = min(max(left + width * label["x"] / SIZE, half, taken + half), _WIDTH - half)
-        parts.append(_text(x, top + 12, label["text"], "middle", COLOURS[label["tone"]]))
-        taken = x + half + 6
-    top += 17 if wire["labels"] else 4
-    bottom = top + height
-    parts.append(
-        f'<svg x="{left}" y="{top}" width="{width}" height="{height}" viewBox="0 0 {SIZE} {SIZE}" '
-        f'preserveAspectRatio="none">{"".join(map(_path, wire["marks"]))}</svg>'
-        f'<path d="M{left} {bottom}h{width}" stroke="{COLOURS["muted"]}" opacity=".6"/>'
-    )
-    for place, text in wire["x"]["ticks"]:
-        parts.append(_text(left + width * place / SIZE, bottom + 15, text, "middle"))
-    for place, text in wire["y"]["ticks"]:
-        parts.append(_text(left - 8, bottom - height * place / SIZE + 4, _shortened(text), "end"))
-    return "".join(parts), bottom + 24
-
-
-def to_image(figures: Sequence[Figure]) -> str:
-    """An <img>, since notebook viewers strip inline SVG from output that they do not trust."""
-    longest = max((len(_shortened(t)) for figure in figures for _, t in figure.y.ticks), default=0)
-    left, bottom, body = 24 + _CHARACTER * longest, 0.0, ""
-    for figure in figures:
-        elements, bottom = _draw(figure, left, bottom)
-        body += elements
+def to_data_url(drawing: Drawing) -> str:
+    """For an <img>, since notebook viewers strip inline SVG from output that they do not trust."""
     svg = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{bottom}" '
-        f'viewBox="0 0 {_WIDTH} {bottom}" font-family="system-ui,sans-serif" font-size="11">'
-        f"{body}</svg>"
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{drawing.height}" '
+        f'viewBox="0 0 {WIDTH} {drawing.height}" font-size="{FONT_SIZE}" '
+        'font-family="system-ui,Arial,DejaVu Sans,sans-serif">'
+        f"{''.join(map(_path, drawing.shapes))}{''.join(map(_text, drawing.texts))}</svg>"
     )
-    source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
-    return f'<img src="{source}" alt="{escape(figures[0].title)}" style="max-width:100%">'
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"

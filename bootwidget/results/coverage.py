@@ -8,10 +8,10 @@ import pandas as pd
 from bootwidget.basics.checks import check_choice
 from bootwidget.data.value_type import ValueType
 from bootwidget.intervals.methods import METHODS
-from bootwidget.plots import report
 from bootwidget.plots.coverage import stack_figure
 from bootwidget.plots.digits import Digits, percent
 from bootwidget.plots.figure import Axis, Figure, Label, dots, lines
+from bootwidget.plots.report import Report, Reported
 from bootwidget.studies.coverage import CoverageStudy
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def _label(method: str) -> str:
     return METHODS[method].label
 
 
-class Coverage(CoverageStudy):
+class Coverage(CoverageStudy, Reported):
     """What `coverage` returns: how often each method's interval held the truth.
 
     Example:
@@ -90,7 +90,7 @@ class Coverage(CoverageStudy):
         return to_plotly([self._rates_figure(), stack], *self._headings(), titled=True)
 
     def __repr__(self) -> str:
-        return report.as_text(self._headings(), self._table())
+        return Report.of(self._headings(), self._table()).text()
 
-    def _repr_html_(self) -> str:
-        return report.as_html(self._headings(), self._table(), [self._rates_figure()])
+    def _report(self) -> Report:
+        return Report.of(self._headings(), self._table(), [self._rates_figure()])

@@ -24,8 +24,8 @@ from bootwidget.intervals.methods import check_method
 from bootwidget.intervals.notes import Note, Warned, notes_on
 from bootwidget.intervals.term import place_of
 from bootwidget.intervals.views import Selection
-from bootwidget.plots import report
 from bootwidget.plots.presentation import Presentation
+from bootwidget.plots.report import Report, Reported
 from bootwidget.results import tables
 from bootwidget.studies.permutation import permutation_p_values
 
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from bootwidget.card.widget import Card
 
 
-class Result:
+class Result(Reported):
     """What `bootstrap` returns. It is immutable and can be pickled.
 
     With one term the numbers are scalars. With several they are Series indexed by term.
@@ -49,12 +49,18 @@ class Result:
     _analysis: Analysis
     _distribution: Distribution
     _applied: dict[str, ConfidenceLimits]
+    _null: Any
+    """What `test` tests by default, if a card had a null value."""
 
     def __init__(
-        self, analysis: Analysis, distribution: Distribution, warned: Warned | None = None
+        self,
+        analysis: Analysis,
+        distribution: Distribution,
+        warned: Warned | None = None,
+        null: Any = None,
     ) -> None:
         """Use `bootwidget.bootstrap` to make one. With `warned`, new serious notes are warnings."""
-        vars(self).update(_analysis=analysis, _distribution=distribution, _applied={})
+        vars(self).update(_analysis=analysis, _distribution=distribution, _applied={}, _null=null)
         if warned is not None:
             vars(self)["_warned"] = warned
             warned.warn(self.notes)
@@ -95,7 +101,7 @@ class Result:
     def __reduce__(self) -> tuple[Any, ...]:
         # cloudpickle, since the statistic may be a lambda.
         analysis = self._analysis.under(self._analysis.request.replace(executor=None))
-        return _unpickled, (cloudpickle.dumps((analysis, self.B)),)
+        return _unpickled, (cloudpickle.dumps((analysis, self.B, self._null)),)
 
     def _limits(self, method: str | None = None) -> ConfidenceLimits:
         name = self.method if method is None else check_method(method)
@@ -322,7 +328,8 @@ class Result:
 
         `null` defaults to no effect: 0, or 1 for `contrast="ratio"`, 0.5 for the AUC, and what
         `derive` makes of those. `"greater"` is the alternative that the truth exceeds it. A
-        p-value from resampling is never below 1 / (B + 1).
+        p-value from resampling is never below 1 / (B + 1). For a card's result, the default is the
+        card's null value.
 
         Returns:
             A `Test`, with its `pvalue`.
@@ -334,7 +341,7 @@ class Result:
         """
         alternative = checks.check_alternative(alternative)
         limits, name = self._serving(method, self.level)
-        d = limits.distribution
+        d, null = limits.distribution, self._null if null is None else null
         if null is not None:
             values = np.array([term.value_type.measure("null", null) for term in d.terms])
         elif np.isnan(values := default_null(d)).all():
@@ -382,7 +389,7 @@ class Result:
         """
         place = place_of(term, self.terms)
         analysis = self._analysis.viewed(Selection((self.terms[place],)))
-        one = Result(analysis, self._distribution.select(np.array([place])))
+        one = Result(analysis, self._distribution.select(np.array([place])), null=self._null)
         warned = vars(one)["_warned"] = self._warned
         # A note on several terms quotes the worst one's figures, so its text can differ here.
         notes, kinds = one.notes, warned.kinds
@@ -467,13 +474,13 @@ class Result:
 
     def __repr__(self) -> str:
         shown = self._presentation()
-        return report.as_text(shown.headings(), shown.table(), self.notes)
+        return Report.of(shown.headings(), shown.table(), notes=self.notes).text()
 
-    def _repr_html_(self) -> str:
+    def _report(self) -> Report:
         shown = self._presentation()
-        return report.as_html(shown.headings(), shown.table(), shown.figures(), self.notes)
+        return Report.of(shown.headings(), shown.table(), shown.figures(), self.notes)
 
 
 def _unpickled(packed: bytes) -> Result:
-    analysis, B = pickle.loads(packed)
-    return Result(analysis, analysis.distribution(B))
+    analysis, B, null = pickle.loads(packed)
+    return Result(analysis, analysis.distribution(B), null=null)

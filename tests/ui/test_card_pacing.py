@@ -75,7 +75,7 @@ def test_frames_are_spaced_and_the_still_follows_the_last(clock):
         None,
         Pacer(clock),
         lambda frame: frames.append((clock.now, frame["count"])),
-        lambda still: stills.append(clock.now),
+        lambda: stills.append(clock.now),
     )
     stop = threading.Event()
     while (wait := producer.advance(settings, stop, hurry=False)) is not None:

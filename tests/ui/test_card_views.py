@@ -222,7 +222,7 @@ def test_a_population_adds_the_truth_and_two_curves():
 
 def test_menus_make_the_analysis_that_the_line_of_code_makes():
     tips = TIPS.assign(tip=TIPS.tip.mask(TIPS.index < 4)).rename(columns={"size": "party size"})
-    card = bw.explore(tips, B=200)
+    card = bw.explore(tips, B=200, name="tips")
     choices = [
         ("Column", "tip"),
         ("Statistic", "90th percentile"),

@@ -1,0 +1,148 @@
+"""Figures, as the card gets them, laid out on a page in pixels. SVG and LaTeX both draw this."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from bootwidget.plots.figure import COLOURS, SIZE, Json
+
+WIDTH = 640
+FONT_SIZE = 11
+_CHARACTER = 6.4
+_LONGEST_TICK = 32
+_USUAL_HEIGHT = 170
+_COMMAND = re.compile(r"([MLHVmlhv])\s*(-?[\d.]+)(?:[ ,](-?[\d.]+))?")
+
+Point = tuple[float, float]
+Anchor = Literal["start", "middle", "end"]
+
+
+class Text(NamedTuple):
+    """One line of text. `y` is its baseline, from the top of the page."""
+
+    x: float
+    y: float
+    text: str
+    anchor: Anchor
+    colour: str = COLOURS["ink"]
+
+
+class Shape(NamedTuple):
+    """Lines or, if `stroke` is 0, filled outlines. A line of no length is a dot."""
+
+    outlines: list[list[Point]]
+    colour: str
+    stroke: float
+    opacity: float = 1.0
+    dashed: bool = False
+
+
+def outlines_of(path: str) -> list[list[Point]]:
+    """The points of an SVG path that is made of straight lines."""
+    outlines: list[list[Point]] = []
+    x = y = 0.0
+    for command, first, second in _COMMAND.findall(path):
+        kind, (from_x, from_y) = command.upper(), (x, y) if command.islower() else (0.0, 0.0)
+        if kind != "V":
+            x = from_x + float(first)
+        if kind != "H":
+            y = from_y + float(second or first)
+        if kind == "M":
+            outlines.append([])
+        outlines[-1].append((x, y))
+    return outlines
+
+
+def _clipped(line: list[Point]) -> Iterator[list[Point]]:
+    """The parts of a line that lie within the axes."""
+    part: list[Point] = []
+    for start, end in pairwise(line):
+        enters, leaves = 0.0, 1.0
+        for a, b in zip(start, end, strict=True):
+            if a != b:
+                first, last = sorted((-a / (b - a), (SIZE - a) / (b - a)))
+                enters, leaves = max(enters, first), min(leaves, last)
+            elif not 0 <= a <= SIZE:
+                leaves = -1.0
+        if enters <= leaves:
+            (x, y), (across, down) = start, (end[0] - start[0], end[1] - start[1])
+            part = part or [(x + enters * across, y + enters * down)]
+            part.append((x + leaves * across, y + leaves * down))
+        if part and leaves < 1:
+            yield part
+            part = []
+    if part:
+        yield part
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_TICK else f"{text[: _LONGEST_TICK - 11]}…{text[-10:]}"
+
+
+class Drawing:
+    """Figures one above the other. One with a `heading` has that written over it."""
+
+    def __init__(self, figures: Sequence[Json]) -> None:
+        self.title = figures[0]["title"]
+        self.texts: list[Text] = []
+        self.shapes: list[Shape] = []
+        self.height = 0.0
+        ticks = [_shortened(text) for figure in figures for _, text, *_ in figure["y"]["ticks"]]
+        self._left = 24 + _CHARACTER * max(map(len, ticks), default=0)
+        self._width = WIDTH - self._left - 24
+        for figure in figures:
+            self._add_key(figure)
+            self._add_plot(figure)
+
+    def _x(self, place: float) -> float:
+        return self._left + self._width * place / SIZE
+
+    def _write(self, x: float, y: float, text: str, anchor: Anchor, tone: str = "ink") -> None:
+        printable = "".join(filter(str.isprintable, text))
+        self.texts.append(Text(x, self.height + y, printable, anchor, _colour(tone)))
+
+    def _add_key(self, figure: Json) -> None:
+        """The heading, the legend and the labels, which stand over the plot."""
+        key = [(figure["heading"], "ink")] if figure.get("heading") else []
+        key += [(f"— {mark['name']}", mark["tone"]) for mark in figure["marks"] if mark["name"]]
+        x = self._left
+        for text, tone in key:
+            self._write(x, 12, text, "start", tone)
+            x += _CHARACTER * (len(text) + 3)
+        self.height += 18 if key else 0
+        taken = -float(WIDTH)
+        for label in sorted(figure["labels"], key=lambda label: label["x"]):
+            half = _CHARACTER * len(label["text"]) / 2
+            x = min(max(self._x(label["x"]), half, taken + half), WIDTH - half)
+            self._write(x, 12, label["text"], "middle", label["tone"])
+            taken = x + half + 6
+        self.height += 17 if figure["labels"] else 4
+
+    def _add_plot(self, figure: Json) -> None:
+        top, height = self.height, figure.get("height", _USUAL_HEIGHT)
+
+        def on_page(point: Point) -> Point:
+            x, y = (min(max(each, 0), SIZE) for each in point)
+            return round(self._x(x), 1), round(top + height * y / SIZE, 1)
+
+        for mark in figure["marks"]:
+            outlines = outlines_of(mark["path"])
+            if mark["stroke"]:
+                outlines = [part for line in outlines for part in _clipped(line)]
+            placed = [list(map(on_page, outline)) for outline in outlines]
+            style = mark["stroke"], mark["opacity"], mark["dashed"]
+            self.shapes.append(Shape(placed, _colour(mark["tone"]), *style))
+        baseline = [on_page((0, SIZE)), on_page((SIZE, SIZE))]
+        self.shapes.append(Shape([baseline], COLOURS["muted"], 1, 0.6))
+        for place, text, *_ in figure["x"]["ticks"]:
+            self._write(self._x(place), height + 15, text, "middle")
+        for place, text, *_ in figure["y"]["ticks"]:
+            self._write(self._left - 8, height * (1 - place / SIZE) + 4, _shortened(text), "end")
+        if title := figure["x"]["title"]:
+            self._write(self._x(SIZE / 2), height + 30, title, "middle")
+        self.height += height + (39 if title else 24)
+
+
+def _colour(tone: str) -> str:
+    return next(colour for name, colour in COLOURS.items() if name == tone)
