@@ -222,7 +222,8 @@ class TableMenus(Menus):
     def _is_label(self, name: Hashable) -> bool:
         values = self._table.columns[name]
         parts = (values[:_FIRST_ROWS], values) if values.dtype.kind == "f" else ()
-        return all((part[~is_missing(part)] % 1 == 0).all() for part in parts)
+        present = (plain(part[~is_missing(part)]) for part in parts)
+        return all((np.floor(part) == part).all() for part in present)
 
     def _can_regress(self, columns: list[Any]) -> bool:
         """A column's name becomes part of the formula, so it must be one that is only a name."""

@@ -165,8 +165,10 @@ def test_an_observer_reads_the_result_after_the_change():
 
 
 def test_a_selected_terms_nested_method_is_finished_in_the_result():
-    result = bw.bootstrap({"x": X, "g": [0, 1] * 40}, by="g", B=500, seed=1)
-    script = bw.bootstrap({"x": X, "g": [0, 1] * 40}, by="g", B=500, seed=1, method="calibrated")
+    result = bw.bootstrap({"x": X[:20], "g": [0, 1] * 10}, by="g", B=500, seed=1)
+    script = bw.bootstrap(
+        {"x": X[:20], "g": [0, 1] * 10}, by="g", B=500, seed=1, method="calibrated"
+    )
     card = result["1"].explore()
     card.method = "calibrated"
     wait_until(lambda: "spans" in row(synced(card, "_frame") or settled(card), "calibrated"))
