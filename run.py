@@ -66,7 +66,12 @@ def lint() -> None:
     call("lint-imports")
     _npm("install", "--no-audit", "--no-fund")
     _npm("run", "lint")
-    _npm("run", "typecheck")
+    sent = ROOT / "js/sent-by-python.ts"
+    try:
+        call("python", "tests/sent_frames.py", str(sent))
+        _npm("run", "typecheck")
+    finally:
+        sent.unlink(missing_ok=True)
     committed = _bundle()
     _npm("run", "build")
     if _bundle() != committed:

@@ -1,55 +1,62 @@
 /** The top of the card: what was estimated, the estimate, its interval, and the test. */
 
 import { assign, div, html, percent, span, write } from "./dom";
-import type { Link, Scene } from "./frame";
+import type { Link, Picture, Scene, Traits } from "./frame";
 
-const LONG = 14;
+/** An answer of more characters than this is set smaller. */
+const LONG_ANSWER = 36;
+const SHORTEST_FIELD = 8;
+
+/** The null as the field shows it: a share is written as the card writes its other values. */
+function nullText(given: Traits["null"], { percent: suffix }: Picture["null"]): string {
+  if (typeof given !== "number") return given ?? "";
+  if (suffix) return percent(given).replace("%", suffix);
+  return Math.abs(given) >= 1e4 && Math.abs(given) < 1e21
+    ? given.toLocaleString("en-US", { maximumFractionDigits: 20 })
+    : String(given);
+}
 
 export function answer(link: Link) {
-  const title = span("title");
-  const sample = span("sample");
-  const estimate = span("estimate");
-  const interval = span("interval");
-  const method = span("method");
-  const spread = span("spread");
-  const p = span("p");
-  const field = html("input", { type: "text", "aria-label": "Null value", maxlength: 64 });
+  const [title, sample] = [span("title"), span("sample")];
+  const [estimate, interval, method] = [span("estimate"), span("interval"), span("method")];
+  const [arms, spread, p, fixedNull] = [span("arms"), span("spread"), span("p"), span("fixed")];
+  const field = html("input", { type: "text", "aria-label": "Null", maxlength: 64 });
   field.oninput = () => link.set("null", field.value.trim() || null);
-  const fixed = span("fixed");
-  const test = html("label", { class: "bw-test" }, "Null", field, fixed, p);
+  const test = html("label", { class: "bw-test" }, "Null", field, fixedNull, p);
   const status = assign(div("answer", estimate, " ", span("range", interval, " ", method)), {
     role: "status",
   });
-  const element = div(
-    "head",
-    div("subject", title, " ", sample),
-    div("headline", status, div("aside", spread, test)),
-  );
-  let given: unknown;
+  const subject = div("subject", title, " ", sample);
+  const headline = div("headline", status, div("aside", div("facts", arms, spread), test));
 
-  function draw({ picture, controls, level, row }: Scene, failed: boolean): void {
+  function drawNull({ picture, controls, row }: Scene, failed: boolean): void {
+    const editable = controls.show.includes("null");
+    const given = link.get("null");
+    test.hidden = !editable && !picture.null.text;
+    field.hidden = !editable;
+    write(fixedNull, editable ? "" : picture.null.text);
+    if (!field.matches(":focus")) field.value = nullText(given, picture.null);
+    field.placeholder = given == null ? picture.null.text || "value" : "value";
+    field.style.width = `calc(${Math.max(SHORTEST_FIELD, picture.estimate.length + 1)}ch + 16px)`;
+    field.ariaInvalid = String(Boolean(picture.null.advice));
+    write(p, failed ? "" : picture.null.advice || (row?.p ?? ""));
+  }
+
+  function draw(scene: Scene, failed: boolean): void {
+    const { picture, level, row } = scene;
     write(title, picture.title);
     write(sample, failed ? "" : `·\u00a0${picture.sample}`);
-    status.classList.toggle("bw-long", picture.estimate.length > LONG);
+    const length = picture.estimate.length + picture.intervalLength;
+    status.classList.toggle("bw-long", length > LONG_ANSWER);
     status.ariaBusy = String(picture.busy && !failed);
     write(estimate, failed ? "–" : picture.estimate);
     const text = row?.spans?.text[level] ?? (row?.reason ? "No interval" : "…");
     write(interval, failed ? "" : text);
     write(method, failed ? "" : `${percent(picture.levels[level])} ${row?.used ?? ""}`);
+    write(arms, failed ? "" : picture.arms.map((arm) => arm.join(" ")).join(" vs "));
     write(spread, failed ? "" : picture.spread);
-
-    const editable = controls.show.includes("null");
-    test.hidden = !editable && !picture.null.text;
-    field.hidden = !editable;
-    write(fixed, editable ? "" : picture.null.text);
-    if (given !== link.get("null") && !field.matches(":focus")) {
-      given = link.get("null");
-      field.value = String(given ?? "");
-    }
-    field.placeholder = given == null ? picture.null.text || "value" : "value";
-    field.ariaInvalid = String(Boolean(picture.null.advice));
-    write(p, failed ? "" : picture.null.advice || (row?.p ?? ""));
+    drawNull(scene, failed);
   }
 
-  return { element, draw };
+  return { subject, headline, draw };
 }

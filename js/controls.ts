@@ -1,16 +1,15 @@
-/** The sliders, the buttons and the progress bar. */
+/** The sliders, the buttons, the progress bar, and the drawer for what is seldom used. */
 
-import { assign, button, counted, div, html, nearest, percent, span, write } from "./dom";
+import { assign, button, div, html, nearest, percent, span, withCommas, write } from "./dom";
 import type { Controls, Link, Picture } from "./frame";
 
 const ADDITIONS = [1, 10, 100, 1000];
 const GONE = "Python is not connected. Run the cell for the other controls.";
 
-function slider(name: string, symbol: string, choose: (value: number) => void) {
+function slider(name: string, choose: (value: number) => void) {
   const input = html("input", { type: "range", "aria-label": name, min: 0, step: 1 });
   const value = span("reading");
-  const caption = div("slider-head", span("slider-name", name, html("i", {}, symbol)), value);
-  const element = div("slider", caption, input);
+  const element = div("slider", div("slider-head", span("slider-name", name), value), input);
   let stops: number[] = [];
   input.oninput = () => choose(stops[input.valueAsNumber]);
 
@@ -28,34 +27,44 @@ function slider(name: string, symbol: string, choose: (value: number) => void) {
   return { element, value, draw };
 }
 
-export function controls(link: Link, menus: HTMLElement) {
+/** Moves an element only if need be, since moving it would take its focus. */
+function keepIn(parent: HTMLElement, element: HTMLElement): void {
+  if (element.parentElement !== parent) parent.append(element);
+}
+
+export function controls(link: Link, code: HTMLElement) {
   let goal = 0;
   let finished = false;
-  const level = slider("Confidence", "", (value) => link.set("level", value));
-  const resamples = slider("Resamples", "B", (value) => link.set("B", value));
-  const size = slider("Sample size", "n", (value) => link.set("n", value));
+  const level = slider("Confidence", (value) => link.set("level", value));
+  const resamples = slider("Resamples", (value) => link.set("B", value));
+  const size = slider("Sample size", (value) => link.set("n", value));
   const automatic = button("auto", () => link.set("B", link.get("B") === "auto" ? goal : "auto"), {
     class: "bw-toggle",
-    title: "Stop once the ends are steady",
+    title: "Stop once the endpoints are steady",
   });
-  const tally = span("tally");
-  resamples.value.before(automatic, tally);
+  const countSoFar = span("tally");
+  resamples.value.before(automatic, countSoFar);
 
   const play = button("", () =>
     finished ? link.ask("replay") : link.set("playing", !link.get("playing")),
   );
-  play.className = "bw-play";
+  play.className = "bw-play bw-live";
   const step = button("Step", () => {
     link.set("tab", "distribution");
     link.ask("step");
   });
-  const additions = ADDITIONS.map((more) =>
-    button(`+${counted(more)}`, () => link.ask("add", more)),
+  const additions = div(
+    "group",
+    ...ADDITIONS.map((count) => button(`+${withCommas(count)}`, () => link.ask("add", count))),
+    button("Clear", () => link.ask("clear")),
   );
-  const clear = button("Clear", () => link.ask("clear"));
-  const stepping = div("group", step, ...additions, clear);
   const reseed = button("", () => link.ask("reseed"));
   const pivot = button("t statistic", () => link.set("pivot", !link.get("pivot")));
+  const more = button("", () => openDrawer(Boolean(drawer.hidden)), {
+    class: "bw-more bw-live",
+    "aria-label": "More controls",
+    title: "More controls",
+  });
   const progress = assign(div("progress"), {
     role: "progressbar",
     "aria-label": "Progress",
@@ -63,8 +72,31 @@ export function controls(link: Link, menus: HTMLElement) {
   });
   for (const own of [resamples, size]) own.element.classList.add("bw-live");
   const sliders = div("sliders", level.element, resamples.element, size.element);
-  const buttons = div("buttons bw-live", play, stepping, reseed, pivot, menus);
-  const element = div("controls", progress, sliders, buttons, div("gone", GONE));
+  const buttons = div("buttons bw-live", step);
+  const drawer = div("drawer bw-live");
+  const element = div("controls", progress, div("control-row", play, sliders, buttons, more));
+  const below = div("below", drawer, div("gone", GONE));
+
+  function openDrawer(open: boolean): void {
+    drawer.hidden = !open;
+    more.ariaExpanded = String(open);
+  }
+  openDrawer(false);
+
+  function drawButtons(offered: Controls, picture: Picture | undefined): void {
+    const has = (name: string) => offered.show.includes(name);
+    const action = finished ? "Replay" : link.get("playing") ? "Pause" : "Play";
+    assign(play, { "aria-label": action, title: action, hidden: !has("play") });
+    step.hidden = additions.hidden = !has("step");
+    assign(reseed, { hidden: !has("seed"), title: `Seed ${link.get("seed")}` });
+    write(reseed, offered.population ? "New sample" : "New seed");
+    pivot.hidden = !has("pivot") || (picture?.t ?? null) === null;
+    pivot.ariaPressed = String(link.get("pivot"));
+    // What the user listed in `show` is never folded away.
+    for (const own of [additions, reseed, pivot]) keepIn(offered.listed ? buttons : drawer, own);
+    keepIn(offered.listed ? below : drawer, code);
+    more.hidden = offered.listed || !["step", "seed", "code"].some(has);
+  }
 
   function draw(offered: Controls, picture: Picture | undefined, failed: boolean): void {
     const has = (name: string) => offered.show.includes(name);
@@ -73,24 +105,17 @@ export function controls(link: Link, menus: HTMLElement) {
     goal = B === "auto" ? (picture?.goal ?? offered.B[0]) : B;
     finished = failed || count >= goal;
     level.draw(has("level"), (picture ?? offered).levels, confidence, percent(confidence));
-    resamples.draw(has("B"), offered.B, goal, counted(goal));
-    size.draw(has("n"), offered.n, n, counted(n));
+    resamples.draw(has("B"), offered.B, goal, withCommas(goal));
+    size.draw(has("n"), offered.n, n, withCommas(n));
     sliders.hidden = !["level", "B", "n"].some(has);
     assign(automatic, { "aria-pressed": String(B === "auto"), hidden: Boolean(offered.offline) });
-
-    const action = finished ? "Replay" : link.get("playing") ? "Pause" : "Play";
-    write(assign(play, { "data-action": action, hidden: !has("play") }), action);
-    stepping.hidden = !has("step");
-    assign(reseed, { hidden: !has("seed"), title: `Seed ${link.get("seed")}` });
-    write(reseed, offered.population ? "New sample" : "New seed");
-    pivot.hidden = !has("pivot") || (picture?.t ?? null) === null;
-    pivot.ariaPressed = String(link.get("pivot"));
+    drawButtons(offered, picture);
 
     const most = picture?.goal ?? goal;
     assign(progress, { "aria-valuenow": count, "aria-valuemax": most });
     progress.style.setProperty("--filled", `${(100 * count) / most}%`);
-    write(tally, count < most ? `${counted(count)} of` : "");
+    write(countSoFar, count < most ? `${withCommas(count)} of` : "");
   }
 
-  return { element, draw };
+  return { element, below, draw, openDrawer };
 }

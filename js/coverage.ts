@@ -16,19 +16,24 @@ export function sharesOf(scene: Scene, method: string): Shares | undefined {
 }
 
 export function stack(coverage: Coverage, scene: Scene): SVGElement {
-  const bytes = atob(coverage.methods[scene.row?.name ?? ""]?.ends ?? "");
+  const bytes = atob(coverage.methods[scene.row?.name ?? ""]?.endpoints ?? "");
   const samples = bytes.length / coverage.levels.length / 2;
   const first = 2 * samples * levelIn(coverage, scene);
-  const paths = { accent: "", miss: "" };
+  const paths = { accent: "", miss: "", muted: "" };
   for (let sample = 0; sample < samples; sample++) {
     const [low, high] = [0, 1].map((end) => bytes.charCodeAt(first + 2 * sample + end));
-    if (Math.max(low, high) > LAST_CODE) continue;
+    const y = (SIZE * (sample + 0.5)) / STACKED;
+    if (Math.max(low, high) > LAST_CODE) {
+      paths.muted += `M0 ${y}H${SIZE}`; // this sample has no interval
+      continue;
+    }
     const covers = low <= coverage.truth && coverage.truth <= high;
     const [from, to] = [low, high].map((code) => Math.round((SIZE * code) / LAST_CODE));
-    paths[covers ? "accent" : "miss"] += `M${from} ${(SIZE * (sample + 0.5)) / STACKED}H${to}`;
+    paths[covers ? "accent" : "miss"] += `M${from} ${y}H${to}`;
   }
   const line = { dashed: false, name: "" };
   return layer([
+    { ...line, path: paths.muted, tone: "muted", stroke: 0.6, opacity: 0.5, dashed: true },
     { ...line, path: paths.accent, tone: "accent", stroke: 1.2, opacity: 0.7 },
     { ...line, path: paths.miss, tone: "miss", stroke: 1.6, opacity: 1 },
   ]);

@@ -44,24 +44,26 @@ export function write(element: Element, text: string): void {
   if (element.textContent !== text) element.textContent = text;
 }
 
-export const along = (position: number) => `${(100 * position) / SIZE}%`;
+/** A position along an axis, as a CSS length. */
+export const cssPercent = (position: number) => `${(100 * position) / SIZE}%`;
 
-export function at<E extends HTMLElement>(element: E, x: number, y?: number): E {
-  element.style.left = along(x);
-  if (y !== undefined) element.style.top = along(y);
+export function placeAt<E extends HTMLElement>(element: E, x: number, y?: number): E {
+  element.style.left = cssPercent(x);
+  if (y !== undefined) element.style.top = cssPercent(y);
   return element;
 }
 
-export const counted = (count: number) => count.toLocaleString("en-US");
+export const withCommas = (count: number) => count.toLocaleString("en-US");
 export const percent = (share: number) => `${Number((100 * share).toPrecision(10))}%`;
 
+/** The place of the stop that is nearest to `value`. */
 export function nearest(stops: number[], value: number): number {
-  const gaps = stops.map((stop) => Math.abs(stop - value));
-  return gaps.indexOf(Math.min(...gaps));
+  const distances = stops.map((stop) => Math.abs(stop - value));
+  return distances.indexOf(Math.min(...distances));
 }
 
 /** Calls `build` again only when `key` changes, so that focus is kept from frame to frame. */
-export function whenChanged(): (key: unknown, build: () => void) => void {
+export function onlyOnChange(): (key: unknown, build: () => void) => void {
   let last: string | undefined;
   return (key, build) => {
     const text = JSON.stringify(key);
@@ -70,8 +72,8 @@ export function whenChanged(): (key: unknown, build: () => void) => void {
   };
 }
 
-let named = 0;
+let namesGiven = 0;
 const instance = Math.random().toString(36).slice(2);
-export const uniqueName = () => `bw-${instance}-${named++}`;
+export const uniqueName = () => `bw-${instance}-${namesGiven++}`;
 
-export const calm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+export const prefersReducedMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;

@@ -1,6 +1,6 @@
 /** Draws any figure that Python describes. Shapes stretch with the cell; strokes and text do not. */
 
-import { along, assign, at, div, html, span, svg } from "./dom";
+import { assign, cssPercent, div, html, placeAt, span, svg } from "./dom";
 import { type Axis, type Figure, type Mark, SIZE } from "./frame";
 
 export function layer(marks: Mark[]): SVGElement {
@@ -20,24 +20,30 @@ export function layer(marks: Mark[]): SVGElement {
 }
 
 export function ticks(axis: Axis): HTMLElement {
-  const marks = axis.ticks.map(([place, text]) => {
-    const tick = at(span("tick", text), place);
-    // Long text near an end leans inward, to stay inside the card.
-    const lean = text.length > 4 && (place < 0.06 * SIZE ? "-15%" : place > 0.94 * SIZE && "-85%");
-    if (lean) tick.style.translate = lean;
+  const longest = Math.max(0, ...axis.ticks.map(([, text]) => text.length));
+  const spacing = axis.ticks.length > 2 ? axis.ticks[1][0] - axis.ticks[0][0] : SIZE;
+  const zero = axis.ticks.findIndex(([, text]) => Number.parseFloat(text) === 0);
+  const marks = axis.ticks.map(([place, text], number) => {
+    const tick = span("tick", text);
+    // Text near an end is moved inward, so that no sign or digit is cut off.
+    const inset = `${Math.max(0, 0.47 * text.length - 1)}ch`;
+    tick.style.left = `clamp(${inset}, ${cssPercent(place)}, 100% - ${inset})`;
+    // Every second tick shrinks to nothing once the axis is too short for them all.
+    const needed = ((longest + 1) * SIZE) / Math.max(1, spacing);
+    if ((number - Math.max(0, zero)) % 2) tick.style.maxWidth = `calc((100% - ${needed}ch) * 999)`;
     return tick;
   });
   return div("ticks", ...marks);
 }
 
-function upright(axis: Axis): HTMLElement {
+export function yTicks(axis: Axis): HTMLElement {
   const longest = Math.max(0, ...axis.ticks.map(([, text]) => text.length));
   const marks = axis.ticks.map(([place, text]) => {
     const tick = span("tick", text);
-    tick.style.top = along(SIZE - place);
+    tick.style.top = cssPercent(SIZE - place);
     return tick;
   });
-  return html("div", { class: "bw-upright", style: `width:${longest + 1}ch` }, ...marks);
+  return html("div", { class: "bw-y-ticks", style: `width:${longest + 1}ch` }, ...marks);
 }
 
 /** Each label is centred on its place if it can be, and pushed aside by its neighbours if not. */
@@ -47,8 +53,10 @@ function labels(figure: Figure): HTMLElement {
     .toSorted((a, b) => a.x - b.x)
     .flatMap(({ x, text, tone }) => {
       const half = `${0.46 * text.length + 0.5}ch`;
-      const gap = html("i", { style: `flex-basis:max(0px,${along(x)} - ${half} - ${before})` });
-      before = `max(${along(x)} + ${half},${before} + 2*${half})`;
+      const gap = html("i", {
+        style: `flex-basis:max(0px,${cssPercent(x)} - ${half} - ${before})`,
+      });
+      before = `max(${cssPercent(x)} + ${half},${before} + 2*${half})`;
       return [gap, html("span", { class: `bw-${tone}`, style: `width:calc(2*${half})` }, text)];
     });
   return div("labels", ...parts);
@@ -83,8 +91,8 @@ export function plot(figure: Figure): HTMLElement {
 /** A plot that stands alone, with its title, legend and both axes. */
 export function chart(figure: Figure): HTMLElement {
   const body = plot(figure);
-  const rules = figure.y.ticks.map(([place]) => at(div("gridline"), 0, SIZE - place));
-  body.querySelector(".bw-area")?.prepend(...rules, upright(figure.y));
+  const rules = figure.y.ticks.map(([place]) => placeAt(div("gridline"), 0, SIZE - place));
+  body.querySelector(".bw-area")?.prepend(...rules, yTicks(figure.y));
   body.style.marginLeft = `${Math.max(0, ...figure.y.ticks.map(([, t]) => t.length)) + 1.5}ch`;
   body.append(div("axis-title", figure.x.title));
   return div("chart", div("chart-head", span("chart-title", figure.title), legend(figure)), body);

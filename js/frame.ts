@@ -1,4 +1,4 @@
-/** What Python sends. Positions are whole numbers from 0 to SIZE along an axis. */
+/** What Python sends. Positions are whole numbers from 0 to SIZE cssPercent an axis. */
 
 export const SIZE = 10_000;
 
@@ -25,7 +25,7 @@ export interface Figure {
   labels: { x: number; text: string; tone: string }[];
 }
 
-/** An interval at each of the frame's levels. An end past 0 or SIZE is off the axis. */
+/** An interval at each of the frame's levels. An endpoint past 0 or SIZE is off the axis. */
 export interface Spans {
   low: number[];
   high: number[];
@@ -34,41 +34,59 @@ export interface Spans {
 
 export type Note = [text: string, serious: boolean];
 
+/** One method's interval for the selected term. */
 export interface Row {
   name: string;
   label: string;
   hint: string;
+  /** Whether it waits behind "More methods". */
+  folded: boolean;
   /** The label of the method that made the interval. */
   used: string;
   reason?: string;
   /** The share done of a method that is computed on request. */
   done?: number;
   spans?: Spans;
+  /** How far Monte Carlo error may move the lower and the upper endpoint, at each level. */
   halos?: [number[], number[]];
   p?: string;
   notes?: Note[];
 }
 
-export interface Forest {
-  terms: { name: string; at: number | null; text: string }[];
-  axis: Axis | null;
+export interface ForestTerm {
+  name: string;
+  label: string;
+  /** The estimate, in words and as a position on the term's own axis. */
+  text: string;
+  at: number | null;
   null: number | null;
-  room: number;
+}
+
+/** One page of terms. Sections, orders and tables refer to them by their place in `terms`. */
+export interface Forest {
+  terms: ForestTerm[];
+  /** Terms that are alike, with the axis that they share. */
+  sections: { terms: number[]; axis: Axis }[];
+  orders: Record<string, number[]>;
+  intervalLength: number;
+  /** By method. */
   tables: Record<string, Spans[] | undefined>;
   page: string;
+  /** The first term of the page before and of the page after. */
   before: string | null;
   after: string | null;
 }
 
-export type Shares = [covered: number, truthBelow: number, truthAbove: number];
+export type Shares = [covered: number, truthBelow: number, truthAbove: number, none: number];
 
 export interface Coverage {
   levels: number[];
   truth: number;
-  /** `ends` is base64: a byte for each end, of each sample, at each level. */
-  methods: Record<string, { ends: string; shares: Shares[] } | undefined>;
+  /** `endpoints` is base64: a byte for each endpoint, of each sample, at each level. */
+  methods: Record<string, { endpoints: string; shares: Shares[] } | undefined>;
 }
 
+/** What a tab other than Distribution shows. */
 export interface Panel {
   tab: string;
   caption: string;
@@ -76,12 +94,23 @@ export interface Panel {
   coverage?: Coverage;
 }
 
+/** A row of the sample, with its position on each of the step's axes. */
+export interface Dot {
+  at: number[];
+  text: string;
+  arm: number;
+}
+
+/** One resample, to be animated. */
 export interface Step {
   number: number;
-  dots: [x: number, y: number, group: number][];
-  draws: [x: number, y: number, dot: number][];
-  boxes: [x: number, y: number, width: number, height: number, title: string][];
+  dots: Dot[];
+  /** The places of the dots that were drawn, in order. */
+  draws: number[];
+  axes: Axis[];
+  arms: string[];
   caption: string;
+  /** The replicate, in words and as a position on the histogram's axis. */
   value: string;
   at: number;
 }
@@ -103,17 +132,19 @@ export interface Picture extends Stamp {
   term: string;
   estimate: string;
   at: number;
+  /** In a comparison, the arm and then the baseline. */
+  arms: [label: string, value: string][];
   spread: string;
   /** The characters that an interval's text may take. */
-  room: number;
-  null: { text: string; advice: string };
+  intervalLength: number;
+  /** `percent` is the suffix of values that are written in hundredths. */
+  null: { text: string; advice: string; percent: string };
   levels: number[];
   rows: Row[];
   /** The axis of the rows. */
   axis: Axis;
   histogram: Figure;
-  /** The first bar's position and the step, if each bar is a single value. */
-  lattice: [number, number] | null;
+  bars: [left: number, median: number, right: number][];
   /** Whether the histogram is of the t statistic; null if it cannot be. */
   t: boolean | null;
   fan: Figure | null;
@@ -124,13 +155,26 @@ export interface Picture extends Stamp {
 
 export type Frame = Picture | (Stamp & { error: string });
 
+export interface Menu {
+  name: string;
+  label: string;
+  options: string[];
+  chosen: number;
+  /** Whether the chosen entry is "None". */
+  unset: boolean;
+}
+
 export interface Controls {
   show: string[];
+  /** Whether the user listed those names. */
+  listed: boolean;
+  tabs: string[];
+  /** Whether the methods have rows. */
   rows: boolean;
   levels: number[];
   B: number[];
   n: number[];
-  menus: { name: string; label: string; options: string[]; chosen: number }[];
+  menus: Menu[];
   population?: boolean;
   offline?: boolean;
   /** The class of the still picture that the card replaces. */
@@ -147,6 +191,7 @@ export interface Traits {
   null: number | string | null;
   tab: string;
   pivot: boolean;
+  sort: string;
   playing: boolean;
   _frame: Frame | null;
   _controls: Controls;

@@ -1,58 +1,91 @@
-/** The menus, and the line of code that reproduces the card. */
+/** The menus, laid out as one sentence: "Mean of tip compared across sex for each day". */
 
-import { button, div, html, span, whenChanged, write } from "./dom";
-import type { Controls, Link } from "./frame";
+import { button, div, html, onlyOnChange, span, write } from "./dom";
+import type { Controls, Link, Menu } from "./frame";
 
-export function menus(link: Link) {
-  const element = div("menus");
-  const rebuild = whenChanged();
-  let selects: HTMLSelectElement[] = [];
+/** The words before each menu, in the sentence's order. Any other menu follows, after its label. */
+const PHRASES = new Map([
+  ["statistic", ""],
+  ["population", "of the population"],
+  ["column", "of"],
+  ["second", "and"],
+  ["compare", "compared across"],
+  ["contrast", "as a"],
+  ["by", "for each"],
+  ["cluster", "clustered by"],
+]);
+/** Past this many, the menus that are not in use wait behind "+". */
+const MOST_CHIPS = 7;
+
+function rank({ name, unset }: Menu): number {
+  const place = [...PHRASES.keys()].indexOf(name);
+  return (place < 0 ? PHRASES.size : place) + (unset ? 100 : 0);
+}
+
+/** A native select lies unseen over the chip, which is thus only as wide as the chosen entry. */
+function chip(link: Link, name: string) {
+  const [phrase, text] = [span("phrase"), span("chosen")];
+  text.ariaHidden = "true";
+  const select = html("select");
+  select.onchange = () => link.ask("menu", name, select.selectedIndex);
+  const element = span("clause", phrase, span("menu", text, select));
+
+  function draw({ label, options, chosen, unset }: Menu, alone: boolean): void {
+    select.ariaLabel = label;
+    select.replaceChildren(...options.map((option) => html("option", {}, option)));
+    select.selectedIndex = chosen;
+    select.title = `${label}: ${options[chosen]}`;
+    element.classList.toggle("bw-unset", unset);
+    write(phrase, unset ? "" : alone ? label : (PHRASES.get(name) ?? label.toLowerCase()));
+    write(text, unset ? label : options[chosen]);
+  }
+
+  return { element, select, draw };
+}
+
+export function menus(link: Link, copyButton: HTMLElement) {
+  const element = div("sentence");
+  const more = button("+", () => unfold(more.ariaExpanded !== "true"), {
+    class: "bw-more-menus",
+    "aria-label": "More menus",
+    "aria-expanded": "false",
+  });
+  const chips = new Map<string, ReturnType<typeof chip>>();
+  const reorder = onlyOnChange();
+  let spare: HTMLElement[] = [];
   let drawn: Controls | undefined;
+
+  function unfold(open: boolean): void {
+    more.ariaExpanded = String(open);
+    write(more, open ? "−" : "+");
+    for (const own of spare) own.hidden = !open;
+  }
 
   function draw(controls: Controls): void {
     if (controls === drawn) return;
     drawn = controls;
-    element.hidden = !controls.menus.length;
-    rebuild(
-      controls.menus.map((menu) => menu.name),
+    const ordered = controls.menus.toSorted((a, b) => rank(a) - rank(b));
+    element.classList.toggle("bw-short", ordered.length < 2);
+    const shown = ordered.map((menu) => {
+      const own = chips.get(menu.name) ?? chip(link, menu.name);
+      chips.set(menu.name, own);
+      own.draw(menu, ordered.length === 1);
+      own.element.hidden = false;
+      return own;
+    });
+    spare = shown
+      .filter((_, place) => place >= MOST_CHIPS && ordered[place].unset)
+      .map((own) => own.element);
+    more.hidden = !spare.length;
+    unfold(more.ariaExpanded === "true");
+    reorder(
+      ordered.map((menu) => menu.name),
       () => {
-        selects = controls.menus.map(({ name, label }) => {
-          const select = html("select", { "aria-label": label });
-          select.onchange = () => link.ask("menu", name, select.selectedIndex);
-          return select;
-        });
-        element.replaceChildren(
-          ...selects.map((select, place) =>
-            html("label", {}, span("menu-name", controls.menus[place].label), select),
-          ),
-        );
+        const focused = shown.find((own) => own.select.matches(":focus"));
+        element.replaceChildren(...shown.map((own) => own.element), more, copyButton);
+        focused?.select.focus({ preventScroll: true });
       },
     );
-    for (const [place, { options, chosen }] of controls.menus.entries()) {
-      selects[place].replaceChildren(...options.map((option) => html("option", {}, option)));
-      selects[place].selectedIndex = chosen;
-    }
-  }
-
-  return { element, draw };
-}
-
-export function codeLine() {
-  const code = html("code");
-  const copy = button("Copy", async () => {
-    // Selected too, for pages that are not allowed the clipboard.
-    getSelection()?.selectAllChildren(code);
-    await navigator.clipboard?.writeText(code.textContent ?? "").then(
-      () => write(copy, "Copied"),
-      () => {},
-    );
-  });
-  const element = div("code", code, copy);
-
-  function draw(text = ""): void {
-    element.hidden = !text;
-    if (text !== code.textContent) write(copy, "Copy");
-    write(code, text);
   }
 
   return { element, draw };

@@ -1,6 +1,6 @@
 /** The entry point for an exported file: a stand-in for the model, serving frames made ahead. */
 
-import { calm } from "./dom";
+import { prefersReducedMotion } from "./dom";
 import type { Command, Forest, Model, Panel, Picture, PullReply, Traits } from "./frame";
 import { render } from "./view";
 
@@ -34,7 +34,7 @@ function standIn(traits: Traits, banks: Record<number, Bank>): Model {
   }
 
   function advance(): void {
-    stop = calm() ? last() : stop + 1;
+    stop = prefersReducedMotion() ? last() : stop + 1;
     show();
   }
 

@@ -1,56 +1,134 @@
 /** Animates one resample: the dots are drawn, the statistic appears, and it drops into its bar. */
 
-import { along, at, calm, counted, div, span } from "./dom";
-import type { Step } from "./frame";
+import { assign, div, placeAt, prefersReducedMotion, span, withCommas } from "./dom";
+import { type Box, type Point, scattered, stacked, tagged } from "./dotplot";
+import { ticks, yTicks } from "./figure";
+import type { Dot, Step } from "./frame";
 
-const DRAWING = 1100;
-const FLIGHT = 450;
-const DROP = 900;
+/** In milliseconds. */
+const [DRAWING, FLIGHT, DROP] = [1100, 450, 900];
+/** Up to this many values are listed, if the dots have no space to show them. */
+const MOST_LISTED = 30;
+const LANE_GAP = 6;
+
+/** The sample or the resample: a heading, a field for dots, and an axis of its own. */
+function tray(step: Step, dots: Dot[], title: string, value: HTMLElement) {
+  const [x, y] = step.axes;
+  const field = div("field");
+  const list = div("listed");
+  const element = div(
+    "tray",
+    div("tray-head", span("tray-title", title), value),
+    list,
+    field,
+    ticks(x),
+  );
+  if (y) field.style.marginLeft = `${Math.max(0, ...y.ticks.map(([, t]) => t.length)) + 1}ch`;
+  (element.lastElementChild as HTMLElement).style.marginLeft = field.style.marginLeft;
+  const lanes = y ? [dots] : step.arms.map((_, arm) => dots.filter((dot) => dot.arm === arm));
+
+  /** Each arm has a lane of its own. Undefined if `arrange` cannot fit some lane's dots. */
+  function layOut(arrange: (dots: Dot[], box: Box) => Point[] | undefined): Point[] | undefined {
+    const laneHeight = field.clientHeight / lanes.length;
+    const box = { width: field.clientWidth, height: laneHeight - LANE_GAP };
+    const points = lanes.flatMap(
+      (own, lane) =>
+        arrange(own, box)?.map(
+          ([left, up]): Point => [left, up + laneHeight * (lanes.length - 1 - lane)],
+        ) ?? [],
+    );
+    return points.length === dots.length ? points : undefined;
+  }
+
+  function listValues(wanted: boolean): void {
+    const ascending = (own: Dot[]) => own.toSorted((a, b) => a.at[0] - b.at[0]);
+    const lines = lanes.map((own, lane) =>
+      div(
+        lane ? "other" : "muted",
+        ascending(own)
+          .map((dot) => dot.text)
+          .join("\u2002"),
+      ),
+    );
+    list.replaceChildren(...(wanted && !y && dots.length <= MOST_LISTED ? lines : []));
+  }
+
+  function fill(points: Point[], withValues: boolean): HTMLElement[] {
+    const elements = dots.map(({ text, arm }, place) => {
+      const own = span(`dot bw-${arm ? "other" : "accent"}`, withValues ? span("tag", text) : "");
+      own.style.cssText = `left:${points[place][0]}px;bottom:${points[place][1]}px`;
+      return assign(own, { title: text });
+    });
+    const names = step.arms.map((name, arm) => span(arm ? "other" : "accent", name));
+    field.replaceChildren(div("arm-names", ...names), y ? yTicks(y) : "", ...elements);
+    return elements;
+  }
+
+  return { element, layOut, listValues, fill };
+}
+
+function timing(delay: number, duration: number): KeyframeAnimationOptions {
+  const pace = prefersReducedMotion() ? 0 : 1;
+  return { delay: pace * delay, duration: pace * duration, fill: "both", easing: "ease-in-out" };
+}
+
+function animateDraws(step: Step, sample: HTMLElement[], resample: HTMLElement[]): void {
+  const [from, to] = [sample, resample].map((own) => own.map((dot) => dot.getBoundingClientRect()));
+  for (const [place, dot] of sample.entries())
+    if (!step.draws.includes(place)) dot.animate({ opacity: [1, 0.3] }, timing(DRAWING, FLIGHT));
+  for (const [turn, source] of step.draws.entries()) {
+    const offset = `${from[source].x - to[turn].x}px,${from[source].y - to[turn].y}px`;
+    resample[turn].animate(
+      { transform: [`translate(${offset})`, "none"], opacity: [0, 1, 1, 1, 1] },
+      timing((DRAWING * turn) / step.draws.length, FLIGHT),
+    );
+  }
+}
 
 export function stage() {
   const element = div("stage");
   element.hidden = true;
   let running: Animation | undefined;
+  let placeDots: (() => void) | undefined;
+  let placedFor = 0;
+  const resized = new ResizeObserver(() => element.clientWidth !== placedFor && placeDots?.());
+  resized.observe(element);
+
+  function showTrays(step: Step, estimate: string): void {
+    const replicate = span("tray-value", step.value);
+    replicate.animate({ opacity: [0, 1] }, timing(DRAWING + FLIGHT, 200));
+    const drawn = step.draws.map((place) => step.dots[place]);
+    const trays = [
+      tray(step, step.dots, `Sample · ${step.caption}`, span("tray-value", estimate)),
+      tray(step, drawn, `Resample ${withCommas(step.number)}`, replicate),
+    ];
+    element.prepend(div("dots", ...trays.map((own) => own.element)));
+    placeDots = () => {
+      placedFor = element.clientWidth;
+      const paired = step.axes.length > 1;
+      for (const own of trays) own.listValues(false);
+      const tags = trays.map((own) => (paired ? undefined : own.layOut(tagged)));
+      const withValues = tags.every(Boolean);
+      for (const own of trays) own.listValues(!withValues);
+      const [sample, resample] = trays.map((own, place) => {
+        const points = withValues ? tags[place] : own.layOut(paired ? scattered : stacked);
+        return own.fill(points ?? [], withValues);
+      });
+      animateDraws(step, sample, resample);
+    };
+    placeDots();
+  }
 
   /** `landed` is called when the histogram should take the new replicate. */
-  function play(step: Step | undefined, landed: () => void): void {
+  function play(step: Step | undefined, estimate: string, landed: () => void): void {
     running?.cancel();
+    placeDots = undefined;
     element.hidden = !step;
     if (!step) return;
-    const pace = calm() ? 0 : 1;
-    const timing = (delay: number, duration: number): KeyframeAnimationOptions => ({
-      delay: pace * delay,
-      duration: pace * duration,
-      fill: "both",
-      easing: "ease-in-out",
-    });
-    const dot = (x: number, y: number, group: number) =>
-      at(span(`dot bw-${group ? "other" : "accent"}`), x, y);
-    const drawn = new Set(step.draws.map(([, , source]) => source));
     const drawing = step.draws.length ? DRAWING + FLIGHT : 0;
-
-    const sample = step.dots.map(([x, y, group], place) => {
-      const own = dot(x, y, group);
-      if (!drawn.has(place)) own.animate({ opacity: [1, 0.18] }, timing(DRAWING, FLIGHT));
-      return own;
-    });
-    const resample = step.draws.map(([x, y, source], turn) => {
-      const [fromX, fromY, group] = step.dots[source];
-      const own = dot(x, y, group);
-      const path = { left: [fromX, x].map(along), top: [fromY, y].map(along) };
-      const start = (DRAWING * turn) / step.draws.length;
-      own.animate({ ...path, opacity: [0, 1, 1, 1, 1] }, timing(start, FLIGHT));
-      return own;
-    });
-    const boxes = step.boxes.map(([x, y, width, height, title]) => {
-      const box = at(span("box", title), x, y);
-      Object.assign(box.style, { width: along(width), height: along(height) });
-      return box;
-    });
-    const caption = span("stage-caption", `Resample ${counted(step.number)}: ${step.caption}`);
-    const chip = at(span("chip", step.value), step.at);
+    const chip = placeAt(span("chip", step.value), step.at);
     chip.animate({ opacity: [0, 1] }, timing(drawing, 200));
-    const ball = at(span("dot bw-ink bw-ball"), step.at);
+    const ball = placeAt(span("ball"), step.at);
     running = ball.animate(
       [
         { opacity: 0, top: "0%" },
@@ -61,12 +139,11 @@ export function stage() {
       { ...timing(drawing, DROP), easing: "linear" },
     );
     running.onfinish = landed;
-    element.replaceChildren(
-      caption,
-      div("dots", ...boxes, ...sample, ...resample),
-      div("fall", chip, ball),
-    );
+    element.replaceChildren(div("fall", chip, ball));
+    if (step.dots.length) showTrays(step, estimate);
+    else
+      element.prepend(div("stage-caption", `Resample ${withCommas(step.number)}: ${step.caption}`));
   }
 
-  return { element, play };
+  return { element, play, stop: () => resized.disconnect() };
 }

@@ -1,15 +1,19 @@
-/** One interval along an axis, as the methods' rows and the forest both draw it. */
+/** One interval cssPercent an axis, as the methods' rows and the forest both draw it. */
 
-import { along, at, span } from "./dom";
+import { cssPercent, placeAt, span } from "./dom";
 import { SIZE, type Spans } from "./frame";
 
-const within = (position: number) => Math.min(SIZE, Math.max(0, position));
+/** An interval of more characters than this, such as one of dates, is set smaller or left out. */
+export const LONG_INTERVAL = 24;
 
+const clamped = (position: number) => Math.min(SIZE, Math.max(0, position));
+
+/** Makes an element run from `low` to `high` along its parent. */
 export function stretch(element: HTMLElement, low: number, high: number): void {
-  at(element, within(low)).style.width = along(within(high) - within(low));
+  placeAt(element, clamped(low)).style.width = cssPercent(clamped(high) - clamped(low));
 }
 
-export function bar() {
+export function intervalBar() {
   const element = span("bar");
 
   function draw(spans: Spans | undefined, level: number): void {

@@ -1,18 +1,22 @@
 /** The card: puts its parts together and redraws them when the model changes. */
 
 import { answer } from "./answer";
+import { codeLine } from "./code";
 import { controls } from "./controls";
-import { assign, calm, div, html, nearest } from "./dom";
+import { assign, div, html, nearest, prefersReducedMotion } from "./dom";
 import { chart } from "./figure";
 import { forest } from "./forest";
 import type { Figure, Frame, Link, Model, Picture, PullReply, Scene } from "./frame";
-import { codeLine, menus } from "./menus";
+import { shareKeyboard } from "./keyboard";
+import { menus } from "./menus";
 import { methods } from "./methods";
 import { notes } from "./notes";
 import { puller } from "./pull";
-import { views } from "./views";
+import { tabs } from "./tabs";
 
-const WATCHED = "B n level method seed term null tab pivot playing _frame _controls".split(" ");
+const WATCHED = "B n level method seed term null tab pivot sort playing _frame _controls".split(
+  " ",
+);
 
 /** Hides the still picture, and in Jupyter the empty output that it would leave. */
 function hideStill(name: string | undefined): HTMLElement {
@@ -44,29 +48,30 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
       pull.expect();
     },
   };
-  const [top, terms, tabs, rows] = [answer(link), forest(link), views(link), methods(link)];
-  const [choices, remarks, code] = [menus(link), notes(), codeLine()];
-  const knobs = controls(link, choices.element);
+  const [top, terms, picturePanel, noteLine] = [answer(link), forest(link), tabs(link), notes()];
+  const rows = methods(link, draw);
+  const code = codeLine(() => bottom.openDrawer(true));
+  const sentence = menus(link, code.copyButton);
+  const bottom = controls(link, code.element);
   const fan = div("fan");
-  const main = div("main", terms.element, tabs.strip, tabs.area, rows.element);
+  const side = div("side", terms.element, fan);
+  const main = div("main", picturePanel.strip, picturePanel.area, rows.element);
+  const screen = div(
+    "screen",
+    div("top", sentence.element, top.subject),
+    top.headline,
+    noteLine.element,
+    div("body", side, main, div("waiting", "Waiting for Python…")),
+    bottom.element,
+  );
   const root = html(
     "div",
     // MathJax would otherwise read a label's dollar signs as mathematics.
     { class: "bootwidget tex2jax_ignore mathjax_ignore" },
     hideStill(model.get("_controls").still),
-    div(
-      "card",
-      top.element,
-      div("body", main, fan, div("waiting", "Waiting for Python…")),
-      knobs.element,
-      code.element,
-      remarks.element,
-    ),
+    div("card", screen, bottom.below),
   );
-  // Jupyter takes the keys for its own shortcuts unless the focused element itself objects.
-  root.addEventListener("focusin", ({ target }) =>
-    assign(target as Element, { "data-lm-suppress-shortcuts": "true" }),
-  );
+  const releaseKeyboard = shareKeyboard(root);
   let frame: Frame | undefined;
   let picture: Picture | undefined;
   let drawnFan: Figure | null = null;
@@ -82,15 +87,12 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
       tab: model.get("tab"),
     };
     const failed = error !== undefined;
-    const names = shown.forest?.terms.map(({ name, text }) => 0.9 * name.length + text.length + 1);
-    const room = Math.max(shown.room, shown.forest?.room ?? 0, 9);
-    root.style.setProperty("--value", `${0.92 * room}ch`);
-    root.style.setProperty("--name", `${Math.min(32, Math.max(17, ...(names ?? [])))}ch`);
+    side.hidden = !shown.forest && !shown.fan;
     top.draw(scene, failed);
-    terms.draw(scene);
-    tabs.draw(scene, error);
+    noteLine.draw(scene, failed);
     rows.draw(scene, failed);
-    remarks.draw(scene, failed);
+    terms.draw(scene);
+    picturePanel.draw(scene, error);
     if (drawnFan !== shown.fan) fan.replaceChildren(...(shown.fan ? [chart(shown.fan)] : []));
     drawnFan = shown.fan;
   }
@@ -104,8 +106,8 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
     root.dataset.state = stale ? "stale" : failed ? "error" : frame?.busy ? "busy" : "done";
     assign(root, { "data-blank": !frame, "data-gone": gone });
     drawScene(picture ?? BLANK, frame?.error);
-    knobs.draw(model.get("_controls"), picture, failed);
-    choices.draw(model.get("_controls"));
+    bottom.draw(model.get("_controls"), picture, failed);
+    sentence.draw(model.get("_controls"));
     code.draw(frame?.code);
   }
 
@@ -122,12 +124,13 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
   for (const [event, listener] of listeners) model.on(event, listener);
   el.append(root);
   draw();
-  link.ask("watch", !calm());
+  link.ask("watch", !prefersReducedMotion());
 
   return () => {
     for (const [event, listener] of listeners) model.off(event, listener);
     pull.stop();
-    remarks.stop();
+    for (const part of [noteLine, terms, picturePanel]) part.stop();
+    releaseKeyboard();
     root.remove();
   };
 }
@@ -148,13 +151,14 @@ const BLANK: Picture = {
   estimate: "…",
   at: 0,
   spread: "",
-  room: 0,
-  null: { text: "", advice: "" },
+  arms: [],
+  intervalLength: 0,
+  null: { text: "", advice: "", percent: "" },
   levels: [0.95],
   rows: [],
   histogram: { title: "No resamples yet", x: NO_AXIS, y: NO_AXIS, marks: [], labels: [] },
   axis: NO_AXIS,
-  lattice: null,
+  bars: [],
   t: null,
   fan: null,
 };

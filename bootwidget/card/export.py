@@ -17,11 +17,11 @@ from bootwidget.analysis.analysis import Analysis
 from bootwidget.card import stops
 from bootwidget.card.frames import Composer
 from bootwidget.card.job import Job, term_place
+from bootwidget.card.scene import page_of
 from bootwidget.card.settings import Settings
 from bootwidget.card.show import TABS, Show
 from bootwidget.card.still import still_of
 from bootwidget.card.tabs.data import spread_over
-from bootwidget.plots import forest
 from bootwidget.plots.figure import Json
 
 STATIC = Path(__file__).parent / "static"
@@ -100,7 +100,7 @@ def _contents(
         tab="distribution",
         term=names[place],
     )
-    terms = [names[i] for i in (forest.page_of(place, len(names)) if "forest" in show else [place])]
+    terms = [names[i] for i in (page_of(job, settings) if "forest" in show else [place])]
     tabs = [t for t in TABS if t in opened or (show.chosen and t in show)]
     sizes = [settings.n]
     if settings.analysis.populations and "n" in show and len(terms) <= 4:
@@ -124,7 +124,7 @@ def _contents(
     controls = show.without(*absent).to_json(
         B=counts, n=sorted(filter(None, banks)), menus=[], offline=True
     )
-    traits = {name: getattr(settings, name) for name in ("B", "n", "level", "method")}
+    traits = {name: getattr(settings, name) for name in ("B", "n", "level", "method", "sort")}
     traits |= {"seed": str(settings.seed), "term": names[place], "playing": True}
     traits |= {"tab": tab if tab in tabs else "distribution", "_controls": controls}
     last = replace(settings, tab=traits["tab"])

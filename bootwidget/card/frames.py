@@ -10,13 +10,14 @@ from bootwidget.card.cache import Cache
 from bootwidget.card.job import Job, Task
 from bootwidget.card.main_view import MainView
 from bootwidget.card.overlays import TrueCurve
-from bootwidget.card.rows import method_rows, term_rows
-from bootwidget.card.scene import NULL_EXAMPLES, Scene
+from bootwidget.card.rows import interval_length, method_rows, term_rows
+from bootwidget.card.scene import Scene
 from bootwidget.card.settings import Settings
 from bootwidget.card.step import step
 from bootwidget.card.tabs import checks
 from bootwidget.card.tabs.coverage import CoverageTab
 from bootwidget.card.tabs.data import Fan, data_tab
+from bootwidget.plots.digits import Digits
 from bootwidget.plots.figure import Axis, Figure, Json
 from bootwidget.plots.presentation import heading
 from bootwidget.studies import resamples
@@ -24,6 +25,7 @@ from bootwidget.studies.sampling import has_t
 
 _QUICK_FIT_ROWS = 20_000
 _QUICK_SCATTER_ROWS = 300_000
+_NULL_EXAMPLES = {"number": "1.5", "duration": "5 min", "date": "2024-01-31"}
 
 
 def _stamp(settings: Settings, *, busy: bool) -> Json:
@@ -32,7 +34,7 @@ def _stamp(settings: Settings, *, busy: bool) -> Json:
 
 
 def _coverage_tab(scene: Scene) -> CoverageTab:
-    make = partial(CoverageTab, scene.settings, scene.one, scene.levels)
+    make = partial(CoverageTab, scene.settings, scene.one, scene.levels, scene.notation)
     return scene.cached("coverage", (scene.name, scene.levels.tobytes()), make)
 
 
@@ -47,9 +49,9 @@ def _panel(scene: Scene) -> Json:
     if scene.count - one.failed[0] < checks.LEAST_RESAMPLES or limits is None:
         return checks.panel(f"This view needs {checks.LEAST_RESAMPLES} resamples or more.")
     if settings.tab == "diagnostics":
-        return scene.cached("diagnostics", one, partial(checks.diagnostics, one))
+        return scene.cached("diagnostics", one, partial(checks.diagnostics, one, scene.notation))
     goal = job.goal(settings) if settings.paused_at is None else scene.count
-    make = partial(checks.convergence, one, limits, settings.level, goal)
+    make = partial(checks.convergence, one, limits, settings.level, goal, scene.notation)
     return scene.cached("convergence", (limits, settings.level, goal), make)
 
 
@@ -58,7 +60,7 @@ def _fan(scene: Scene) -> Json | None:
     paired = "fits" in scene.settings.show and scene.run.plan.statistic.reads in (2, "formula")
     if not paired or not resamples.has_fits(scene.run.plan, scene.variables):
         return None
-    # The fits must not hold up the first frame, nor on many rows the run.
+    # The fits wait for the first frame and, on many rows, for the end of the run.
     if job.rows > _QUICK_SCATTER_ROWS and not (job.drawn or scene.finished):
         return Figure("Fits", Axis(0, 1), Axis(0, 1), []).to_json()
     due = scene.finished or (job.drawn and job.rows <= _QUICK_FIT_ROWS)
@@ -69,33 +71,43 @@ def _fan(scene: Scene) -> Json | None:
 
 def _step(scene: Scene, view: MainView) -> Json:
     scaling, value = view.scaling(t=view.t), float(view.values[-1])
-    spelled = f"t = {value:.2f}" if view.t else scaling.spell(value)
+    text = f"t = {value:.2f}" if view.t else scaling.digits(value)
     make = partial(step, scene.run, scene.one, scene.variables, scene.count)
     return scene.cached("step", (scene.name, scene.count), make) | {
-        "value": "undefined" if np.isnan(value) else spelled,
+        "value": "undefined" if np.isnan(value) else text,
         "at": int(scaling.bins.axis.place(value, 0)),
     }
 
 
+def _null(scene: Scene, digits: Digits) -> Json:
+    notation, null = scene.notation, scene.null
+    example = f"5{notation.percent}" if notation.percent else _NULL_EXAMPLES[notation.kind]
+    if null is not None and scene.settings.null is None:
+        digits = Digits(notation, null, 0)  # no effect is exact: "0", not "0.000"
+    unreadable = null is None and scene.settings.null is not None
+    return {
+        "text": "" if null is None else digits(null),
+        "advice": f"Try {example}" if unreadable else "",
+        "percent": notation.percent,
+    }
+
+
 def _answer(scene: Scene, view: MainView) -> Json:
-    one, settings, scaling = scene.one, scene.settings, view.scaling()
-    spell, axis, small = scaling.spell, scaling.bins.axis, scaling.spell.difference
-    sample = wording.sample_text(one.terms, settings.request)
-    if one.rows[0] < scene.job.rows:
+    one, scaling = scene.one, view.scaling()
+    digits, axis, small = scaling.digits, scaling.bins.axis, scaling.digits.difference
+    sample = wording.sample_text(one.terms, scene.settings.request)
+    if one.rows[0] < sum(cell.rows for cell in one.estimand.cells):
         sample += f", {one.rows[0]:,} in this term"
-    unread = scene.null is None and settings.null is not None
     return {
         "title": heading(one),
         "sample": sample,
         "term": scene.name,
-        "estimate": spell(one.estimate[0]),
+        "estimate": digits(one.estimate[0]),
         "at": int(axis.place(one.estimate[0])),
+        "arms": digits.arms(one.terms[0]),
         "spread": f"SE {small(one.se[0])} · bias {small(one.bias[0])}" if scene.count > 1 else "",
-        "room": max(len(spell.span(axis.low, axis.high)), len(spell.span(axis.high, axis.high))),
-        "null": {
-            "text": "" if scene.null is None else spell(scene.null),
-            "advice": f"Try {NULL_EXAMPLES[one.value_type.kind]}" if unread else "",
-        },
+        "intervalLength": interval_length(digits, axis),
+        "null": _null(scene, digits),
     }
 
 
@@ -103,7 +115,7 @@ class Composer:
     """Makes one card's frames."""
 
     def __init__(self) -> None:
-        self._lasting = Cache()
+        self._across_runs = Cache()
         self._levels = stops.levels()
         self._last: Scene | None = None
         self.opened: set[str] = set()
@@ -121,7 +133,7 @@ class Composer:
             scene = self._scene(job, settings, 2)
             if settings.tab == "coverage":
                 return _coverage_tab(scene)
-            return MainView(scene, self._lasting).true_curve
+            return MainView(scene, self._across_runs).true_curve
 
         simulates = settings.tab == "coverage" or settings.analysis.populations
         source = job.cached("simulation", settings, find) if simulates else None
@@ -132,7 +144,7 @@ class Composer:
     ) -> Json:
         """`thorough` adds what the card would otherwise ask for when the method changes."""
         scene = self._last = self._scene(job, settings, count)
-        view = MainView(scene, self._lasting)
+        view = MainView(scene, self._across_runs)
         offers_t = view.t or (settings.analysis.populations and has_t(scene.one))
         frame = _stamp(settings, busy=busy) | _answer(scene, view)
         frame |= {
@@ -142,7 +154,7 @@ class Composer:
             "rows": method_rows(scene, view.scaling(), thorough=thorough),
             "axis": view.scaling().bins.axis.to_json(),
             "histogram": view.figure().to_json(),
-            "lattice": view.scaling(t=view.t).bins.to_json(),
+            "bars": view.bars.to_json(),
             "t": view.t if offers_t else None,
             "fan": _fan(scene),
         }

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from bootwidget.basics.arrays import Floats
+from bootwidget.basics.lazy import lazy
 from bootwidget.card.cache import Cache
 from bootwidget.card.job import limits_if_ready
 from bootwidget.card.overlays import TrueCurve, normal_curve
@@ -15,29 +16,31 @@ from bootwidget.data.value_type import ValueType
 from bootwidget.intervals.limits import tails
 from bootwidget.plots.digits import Digits, digits_of
 from bootwidget.plots.figure import Axis, Figure, Label
-from bootwidget.plots.histogram import Bins, histogram, natural_range
+from bootwidget.plots.histogram import Bars, Bins, histogram, natural_range
 from bootwidget.studies.sampling import has_t, t_replicates
 from bootwidget.studies.truth import truth_of
 
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """What must hold still while the run grows."""
+    """The bins and the digits, which hold still while the run grows."""
 
     bins: Bins
-    spell: Digits
+    digits: Digits
 
 
-def _will_do(axis: Axis, low: float, high: float) -> bool:
+def _still_fits(axis: Axis, low: float, high: float) -> bool:
     span = axis.high - axis.low
     inside = axis.low - 0.04 * span <= low and high <= axis.high + 0.04 * span
     return inside and high - low > 0.55 * span
 
 
 class MainView:
-    def __init__(self, scene: Scene, lasting: Cache) -> None:
-        """`lasting` outlives the run: a new seed keeps the true curve, and the axis if it can."""
-        self._scene, self._lasting = scene, lasting
+    """The histogram of the selected term, or of its t statistic."""
+
+    def __init__(self, scene: Scene, across_runs: Cache) -> None:
+        """`across_runs` lets a new seed keep the true curve, and the axis if it still fits."""
+        self._scene, self._across_runs = scene, across_runs
         self.t = scene.settings.pivot and has_t(scene.one)
         self._truth = self._find_truth()
 
@@ -48,7 +51,7 @@ class MainView:
             return np.nan
         plan = scene.run.plan
         key = settings.analysis, plan.value_type, plan.names
-        truths = self._lasting(
+        truths = self._across_runs(
             "truth", key, partial(truth_of, settings.request.alone(plan.metric), plan)
         )
         return float(truths[plan.names.index(scene.name)])
@@ -61,7 +64,7 @@ class MainView:
         metric = self._scene.run.plan.metric
         make = partial(TrueCurve, settings.request.alone(metric), t=self.t)
         key = ("curve", self.t, metric and metric.name)
-        return self._lasting(key, (settings.analysis, settings.n), make)
+        return self._across_runs(key, (settings.analysis, settings.n), make)
 
     def scaling(self, *, t: bool = False) -> Scaling:
         scene = self._scene
@@ -72,39 +75,47 @@ class MainView:
     def _new_scaling(self, t: bool) -> Scaling:
         scene, truth = self._scene, self._truth
         pilot = scene.pilot(scene.place)
-        choices = filter(None, (limits_if_ready(pilot, name) for name in scene.methods))
-        ends = np.ravel([limits.endpoints(tails(0.96)) for limits in choices])
-        spell = digits_of(pilot, ends[None])[0]
+        ready = filter(None, (limits_if_ready(pilot, name) for name in scene.methods))
+        endpoints = np.ravel([limits.endpoints(tails(0.96)) for limits in ready])
+        digits = digits_of(pilot, endpoints[None], [scene.notation])[0]
         if t:
             values, value_type = t_replicates(pilot), ValueType()
             low, high = natural_range(values, [-4, 4])
         else:
-            values, value_type, estimate = pilot.replicates[0], pilot.value_type, pilot.estimate[0]
-            reach = 2.5 * spell.error * (pilot.se[0] > 0) * np.array([-1, 1])
-            wanted = np.clip([*(estimate + reach), *(truth + reach)], *pilot.terms[0].bounds)
-            nearby = [truth, np.nan if scene.null is None else scene.null]
-            low, high = natural_range(values, [*wanted, *ends], nearby, sure=[estimate, *ends[:2]])
-        # The axis of a moment ago is kept if it will do, so that a change shows as movement.
-        kept: list[Axis] = self._lasting(
+            values, value_type, estimate = pilot.replicates[0], scene.notation, pilot.estimate[0]
+            margins = 2.5 * digits.se * (pilot.se[0] > 0) * np.array([-1, 1])
+            wanted = np.clip([*(estimate + margins), *(truth + margins)], *pilot.terms[0].bounds)
+            nearby = [np.nan if scene.null is None else scene.null]
+            low, high = natural_range(
+                values, [*wanted, *endpoints], nearby, needed=[estimate, truth, *endpoints[:2]]
+            )
+        # The previous axis is kept if it still fits, so that a change shows as movement.
+        kept: list[Axis] = self._across_runs(
             ("axis", scene.name, t), (scene.settings.analysis, value_type), list
         )
-        if not kept or not _will_do(kept[0], low, high):
+        if not kept or not _still_fits(kept[0], low, high):
             kept[:] = [Axis.over(value_type, low, high)]
-        return Scaling(Bins.of(kept[0], values), spell)
+        return Scaling(Bins.of(kept[0], values), digits)
 
     @property
     def values(self) -> Floats:
         one = self._scene.one
         return (t_replicates(one) if self.t else one.replicates[0])[: self._scene.count]
 
+    @lazy
+    def bars(self) -> Bars:
+        return self.scaling(t=self.t).bins.count(self.values)
+
     def figure(self, interval: tuple[float, float] | None = None) -> Figure:
         scene, t, scaling, truth = self._scene, self.t, self.scaling(t=self.t), self._truth
         estimate, source = float(scene.one.estimate[0]), self.true_curve
         rules = [
             Label(estimate, "estimate", "ink"),
-            Label(truth, f"truth {scaling.spell(truth)}", "truth"),
-            Label(np.nan if scene.null is None else scene.null, "null"),
+            Label(truth, f"truth {scaling.digits(truth)}", "truth"),
         ]
+        if scene.null is not None:
+            typed = "" if scene.settings.null is None else f" {scaling.digits(scene.null)}"
+            rules.append(Label(scene.null, f"null{typed}"))
         curves = source.curves(scene.one, truth, scaling.bins) if source else ()
         if t:
             rules = [Label(0, "t statistic", "ink")]
@@ -114,7 +125,5 @@ class MainView:
         share = (
             scene.count / scene.job.goal(scene.settings) if scene.settings.paused_at is None else 1
         )
-        grown = 0.3 + 0.7 * share**0.5
-        return histogram(
-            scaling.bins, self.values, rules, interval=interval, curves=curves, grown=grown
-        )
+        height = 0.3 + 0.7 * share**0.5
+        return histogram(self.bars, rules, interval=interval, curves=curves, height=height)

@@ -109,6 +109,7 @@ class Menus:
                 "label": menu.label,
                 "options": list(map(_text, menu.options)),
                 "chosen": menu.options.index(menu.chosen),
+                "unset": menu.chosen is None,
             }
             for name, menu in (self._menus() if self._offered else {}).items()
             if len(menu.options) > 1

@@ -41,18 +41,20 @@ class TrueCurve:
         values = sampling.values(one.names[0], truth) - offset
         if len(values) < _LEAST_SAMPLES:
             return ()
-        x = bins.centres if bins.discrete else np.linspace(bins.axis.low, bins.axis.high, 200)
-        y = (
-            bins.count(values)[0] / len(values) / bins.width
-            if bins.discrete
-            else density(values, x)
-        )
+        if bins.discrete:
+            x, y = bins.centres, bins.count(values).counts / len(values) / bins.width
+        else:
+            low, high = max(bins.axis.low, values.min()), min(bins.axis.high, values.max())
+            if not low < high:
+                return ()
+            x = np.linspace(low, high, 200)
+            y = density(values, x)
         return (Curve(x, y, "True sampling distribution", "truth"),)
 
 
-def normal_curve(bins: Bins, centre: float, error: float) -> tuple[Curve, ...]:
-    if not error > 0:
+def normal_curve(bins: Bins, centre: float, se: float) -> tuple[Curve, ...]:
+    if not se > 0:
         return ()
     x = np.linspace(bins.axis.low, bins.axis.high, 120)
-    y = np.exp(-0.5 * ((x - centre) / error) ** 2) / (error * np.sqrt(2 * np.pi))
+    y = np.exp(-0.5 * ((x - centre) / se) ** 2) / (se * np.sqrt(2 * np.pi))
     return (Curve(x, y, "Normal approximation", "other", dashed=True),)

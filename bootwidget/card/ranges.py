@@ -10,8 +10,9 @@ from bootwidget.analysis.analysis import Analysis
 from bootwidget.analysis.request import DEFAULT_POPULATION_SAMPLE, Request
 from bootwidget.basics import checks
 from bootwidget.card import stops
-from bootwidget.card.show import TABS
+from bootwidget.card.show import SORTS, TABS
 from bootwidget.intervals.term import place_of
+from bootwidget.plots.digits import parse_number
 from bootwidget.plots.figure import Json
 
 _MAX_SLIDER_B = 1_000_000
@@ -52,6 +53,8 @@ class Ranges:
             return _checked_null(value)
         if name == "tab":
             return checks.check_choice("tab", value, ("distribution", *TABS))
+        if name == "sort":
+            return checks.check_choice("sort", value, SORTS)
         if name in ("pivot", "playing"):
             if not isinstance(value, bool | np.bool_):
                 raise TypeError(f"{name} must be True or False; got {name}={value!r}.")
@@ -70,11 +73,8 @@ class Ranges:
 def _checked_null(value: object) -> object:
     """A float if it is one. Other text is read later, as a duration or a date."""
     if isinstance(value, str) and len(value) <= _LONGEST_NULL:
-        try:
-            number = float(value)
-        except ValueError:
-            return value.strip() or None
-        return number if np.isfinite(number) else value
+        number = parse_number(value)
+        return (value.strip() or None) if number is None else number
     if value is None or isinstance(value, date | timedelta | np.datetime64 | np.timedelta64):
         return value
     if isinstance(value, Real) and not isinstance(value, bool) and np.isfinite(float(value)):

@@ -4,27 +4,35 @@ from functools import partial
 
 import numpy as np
 
-from bootwidget.basics.arrays import Floats
+from bootwidget.basics.arrays import Floats, Ints
 from bootwidget.card.job import limits_if_ready
 from bootwidget.card.main_view import Scaling
-from bootwidget.card.scene import Scene
+from bootwidget.card.scene import Scene, order_of
+from bootwidget.card.show import SORTS
 from bootwidget.intervals.interval import p_values
 from bootwidget.intervals.limits import ConfidenceLimits, tails
 from bootwidget.intervals.methods import METHODS, Method
 from bootwidget.plots import forest
 from bootwidget.plots.digits import Digits, digits_of, p_text
 from bootwidget.plots.figure import SIZE, Axis, Json
+from bootwidget.plots.labels import short_labels
 
-_HALO_ERRORS = 2
+_HALO_SES = 2
+"""The halo round an endpoint spans this many Monte Carlo SEs each way."""
 _MOST_FOREST_TABLES = 130
 """Terms times methods. Past this the forest comes for the present method only."""
 
 
-def _spans(ends: Floats, axis: Axis, spell: Digits) -> Json:
-    """`ends` holds every level's low end, then every level's high end."""
-    low, high = ends.reshape(2, -1).tolist()
-    places = axis.place(ends).reshape(2, -1).tolist()
-    return {"low": places[0], "high": places[1], "text": list(map(spell.span, low, high))}
+def _spans(endpoints: Floats, axis: Axis, digits: Digits) -> Json:
+    """`endpoints` holds every level's lower endpoint, then every level's upper one."""
+    low, high = endpoints.reshape(2, -1).tolist()
+    places = axis.place(endpoints).reshape(2, -1).tolist()
+    return {"low": places[0], "high": places[1], "text": list(map(digits.span, low, high))}
+
+
+def interval_length(digits: Digits, axis: Axis) -> int:
+    """The characters to reserve for an interval's text, so that its column never changes width."""
+    return max(len(digits.span(low, axis.high)) for low in (axis.low, axis.high))
 
 
 def _method_row(scene: Scene, name: str, scaling: Scaling) -> Json:
@@ -35,6 +43,7 @@ def _method_row(scene: Scene, name: str, scaling: Scaling) -> Json:
         "name": name,
         "label": rule.label,
         "hint": rule.summary,
+        "folded": scene.settings.show.folds(name),
         "used": method.label if method else "",
     }
     if limits and limits.refusals[0] and (begun or limits.methods[0].refusal(scene.one.estimand)):
@@ -45,9 +54,9 @@ def _method_row(scene: Scene, name: str, scaling: Scaling) -> Json:
     if limits is None or limits.refusals[0] or not (begun or limits.methods[0].mc_se is None):
         return row
     p = tails(scene.levels)
-    halo = _HALO_ERRORS * SIZE * np.nan_to_num(limits.mc_se(p)[0]) / (axis.high - axis.low)
+    halo = _HALO_SES * SIZE * np.nan_to_num(limits.mc_se(p)[0]) / (axis.high - axis.low)
     halos = np.clip(halo, 0, SIZE).round().astype(np.intp).reshape(2, -1).tolist()
-    return row | {"spans": _spans(limits.endpoints(p)[0], axis, scaling.spell), "halos": halos}
+    return row | {"spans": _spans(limits.endpoints(p)[0], axis, scaling.digits), "halos": halos}
 
 
 def method_rows(scene: Scene, scaling: Scaling, *, thorough: bool = False) -> list[Json]:
@@ -65,43 +74,61 @@ def method_rows(scene: Scene, scaling: Scaling, *, thorough: bool = False) -> li
     return rows
 
 
-def _forest_scaling(scene: Scene) -> tuple[list[Axis], list[Digits]]:
+def _forest_sections(scene: Scene) -> tuple[list[tuple[Ints, Axis]], list[Digits]]:
+    """The places and the axis of each set of like terms, and each term's digits."""
     pilot = scene.pilot(scene.page)
-    ends = (limits_if_ready(pilot, "auto") or ConfidenceLimits(pilot, "percentile")).endpoints(
-        tails(0.95)
-    )
-    return forest.axes(pilot, ends, scene.null), digits_of(pilot, ends)
+    limits = limits_if_ready(pilot, "auto") or ConfidenceLimits(pilot, "percentile")
+    endpoints = limits.endpoints(tails(0.95))
+    bulk = pilot.sorted.quantile(np.array([[0.005, 0.995]]))
+    nulls = np.array([scene.null_for(term) for term in pilot.terms], dtype=np.float64)
+    values = np.column_stack([pilot.estimate, bulk, endpoints, nulls])
+    sections = [
+        (places, Axis.around(scene.notations[places[0]], values[places], most=4))
+        for places in forest.like_terms(pilot, scene.notations)
+    ]
+    return sections, digits_of(pilot, endpoints, scene.notations)
 
 
 def _term_rows(scene: Scene, methods: list[str]) -> Json:
     several, names = scene.several, scene.job.names
-    first, last = int(scene.page[0]), int(scene.page[-1])
-    axes, spell = scene.cached(
-        "forest scaling", (first, scene.pilot_key), partial(_forest_scaling, scene)
-    )
-    choices = {name: limits_if_ready(several, name) for name in methods if scene.count >= 2}
-    estimates = zip(several.names, several.estimate.tolist(), axes, spell, strict=True)
+    key = scene.page.tobytes(), scene.pilot_key
+    sections, digits = scene.cached("forest sections", key, partial(_forest_sections, scene))
+    axis_of = {place: axis for places, axis in sections for place in places.tolist()}
+    axes = [axis_of[place] for place in range(len(several))]
+    labels = short_labels(several.terms)
+
+    def position(place: int, value: float | None) -> int | None:
+        return None if value is None or np.isnan(value) else int(axes[place].place(value))
+
+    ready = {name: limits_if_ready(several, name) for name in methods if scene.count >= 2}
+    before, after = scene.before_page, scene.after_page
     return {
         "terms": [
-            {"name": name, "at": None if np.isnan(x) else int(axis.place(x)), "text": own(x)}
-            for name, x, axis, own in estimates
+            {
+                "name": term.name,
+                "label": labels[place],
+                "at": position(place, several.estimate[place]),
+                "null": position(place, scene.null_for(term)),
+                "text": digits[place](several.estimate[place]),
+            }
+            for place, term in enumerate(several.terms)
         ],
-        "axis": axes[0].to_json() if axes[0].ticks else None,
-        "null": None if scene.null is None else int(axes[0].place(scene.null)),
-        "room": max(len(own.span(a.low, a.high)) for a, own in zip(axes, spell, strict=True)),
+        "sections": [{"terms": own.tolist(), "axis": axis.to_json()} for own, axis in sections],
+        "orders": {sort: order_of(several, sort).tolist() for sort in SORTS},
+        "intervalLength": max(map(interval_length, digits, axes)),
         "tables": {
-            name: list(map(_spans, limits.endpoints(tails(scene.levels)), axes, spell))
-            for name, limits in choices.items()
+            name: list(map(_spans, limits.endpoints(tails(scene.levels)), axes, digits))
+            for name, limits in ready.items()
             if limits
         },
-        "page": f"{first + 1:,}–{last + 1:,} of {len(names):,}",
-        "before": names[first - forest.PAGE] if first else None,
-        "after": names[last + 1] if last + 1 < len(names) else None,
+        "page": f"{len(before) + 1:,}–{len(names) - len(after):,} of {len(names):,}",
+        "before": names[before[-forest.PAGE]] if len(before) else None,
+        "after": names[after[0]] if len(after) else None,
     }
 
 
 def term_rows(scene: Scene, *, thorough: bool) -> Json:
     few = len(scene.page) * len(scene.methods) <= _MOST_FOREST_TABLES
     methods = scene.methods if thorough or (few and scene.finished) else [scene.settings.method]
-    key = scene.several, methods, scene.null, scene.levels.tobytes()
+    key = scene.several, methods, scene.settings.null, scene.settings.sort, scene.levels.tobytes()
     return scene.cached("forest", key, partial(_term_rows, scene, methods))

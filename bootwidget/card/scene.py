@@ -1,5 +1,6 @@
 """The numbers behind one frame: a term of a run, after some of its resamples."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,11 +13,42 @@ from bootwidget.engine.run import Run
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.limits import ConfidenceLimits
 from bootwidget.intervals.notes import Note, notes_on
+from bootwidget.intervals.term import Term
 from bootwidget.plots import forest
 from bootwidget.plots.histogram import PILOT
+from bootwidget.plots.labels import alphabetical_key, term_label
+from bootwidget.plots.notation import Notation, notation_of, notations_of
 from bootwidget.studies import resamples
 
-NULL_EXAMPLES = {"number": "1.5", "duration": "5 min", "date": "2024-01-31"}
+
+def _sorted_places(job: Job, sort: str) -> Ints:
+    return order_of(job.analysis.distribution(2), sort)
+
+
+def page_of(job: Job, settings: Settings) -> Ints:
+    """The places of the terms on the forest's page: that of the selected term, once sorted."""
+    return _pages(job, settings)[1]
+
+
+def _pages(job: Job, settings: Settings) -> list[Ints]:
+    """The places of the terms before the present page, on it, and after it."""
+    order = np.arange(len(job.names))
+    if len(order) > forest.PAGE:
+        order = job.cached("order", settings.sort, partial(_sorted_places, job, settings.sort))
+    rank = int(np.argmax(order == term_place(job.names, settings.term)))
+    first = rank - rank % forest.PAGE
+    before, page, after = np.split(order, [first, first + forest.PAGE])
+    return [before, np.sort(page), after]
+
+
+def order_of(distribution: Distribution, sort: str) -> Ints:
+    """The terms' places in one of the forest's orders. The largest estimate comes first."""
+    if sort == "estimate":
+        return np.argsort(-distribution.estimate, kind="stable")
+    if sort == "name":
+        keys = [alphabetical_key(term_label(term)) for term in distribution.terms]
+        return np.array(sorted(range(len(keys)), key=keys.__getitem__))
+    return np.arange(len(distribution))
 
 
 class Scene:
@@ -27,7 +59,7 @@ class Scene:
         self.cached = job.cached
         self.place = np.array([term_place(self.job.names, settings.term)])
         self.name = self.job.names[self.place[0]]
-        self.page = forest.page_of(self.place[0], len(self.job.names))
+        self.before_page, self.page, self.after_page = _pages(job, settings)
         self._state = count, job.readiness(count)
         self.finished = count == job.target(settings) and job.has_jackknife
         # The pilot grows in jumps, so that the picture is rescaled a few times at most.
@@ -43,6 +75,7 @@ class Scene:
 
     @lazy
     def one(self) -> Distribution:
+        """The selected term."""
         return self.cached("one", (self._state, self.name), partial(self._of, self.place))
 
     @lazy
@@ -50,14 +83,14 @@ class Scene:
         """The terms on the forest's present page."""
         if len(self.job.names) == 1:
             return self.one
-        key = self._state, self.page[0]
+        key = self._state, self.page.tobytes()
         return self.cached("several", key, partial(self._of, self.page))
 
     def limits(self, name: str) -> ConfidenceLimits | None:
         return self.cached(("limits", name), self.one, partial(limits_if_ready, self.one, name))
 
     def pilot(self, places: Ints) -> Distribution:
-        """The early replicates that axes and digits are settled on, shown yet or not."""
+        """The first replicates, even if not yet shown. Axes and digits are chosen from them."""
         return self.job.distribution(self._pilot_size, places)
 
     @property
@@ -66,19 +99,38 @@ class Scene:
         return self._pilot_size, self.job.has_jackknife, self.null
 
     @lazy
-    def null(self) -> float | None:
-        """None if there is no value to test, or the one given cannot be read."""
+    def notations(self) -> list[Notation]:
+        """For each term of the page."""
+
+        def find() -> list[Notation]:
+            return notations_of(self.pilot(self.page))
+
+        return self.cached("notations", (self.page.tobytes(), self._pilot_size), find)
+
+    @lazy
+    def notation(self) -> Notation:
+        """The selected term's. A time takes the unit of its neighbours in the forest."""
+        if self.one.value_type.kind == "number":
+            return notation_of(self.one.terms[0])
+        return self.notations[int(np.searchsorted(self.page, self.place[0]))]
+
+    def null_for(self, term: Term) -> float | None:
+        """None if there is no value to test, or the one given is not of the term's kind."""
         given = self.settings.null
         if given is None:
-            return forest.no_effect(self.one) if "null" in self.settings.show else None
+            return forest.no_effect(term) if "null" in self.settings.show else None
         try:
-            value = self.one.value_type.measure("null", given)
+            value = term.value_type.measure("null", given)
         except (TypeError, ValueError, OverflowError):
             return None
         return value if np.isfinite(value) else None
 
+    @lazy
+    def null(self) -> float | None:
+        return self.null_for(self.one.terms[0])
+
     def notes(self, name: str) -> tuple[Note, ...] | None:
-        """None until the run has come to rest."""
+        """None until the run has finished."""
         if not self.finished or self.count < 2 or "notes" not in self.settings.show:
             return None
 
@@ -91,7 +143,13 @@ class Scene:
 
     @property
     def variables(self) -> list[resamples.Variable]:
-        return self.cached("variables", self.run, partial(resamples.variables, self.run.plan))
+        """The columns to draw, with durations in the unit of the answer."""
+        found = self.cached("variables", self.run, partial(resamples.variables, self.run.plan))
+        unit = self.notation.time_unit if self.notation.kind == "duration" else None
+        return [
+            replace(each, value_type=replace(Notation.of(each.value_type), time_unit=unit))
+            for each in found
+        ]
 
     @property
     def run(self) -> Run:

@@ -9,7 +9,7 @@ from bootwidget.card.call import Call
 from bootwidget.card.show import Show
 from bootwidget.plots.figure import Json
 
-CONTROLS = ("B", "n", "level", "method", "seed", "term", "null", "tab", "pivot")
+CONTROLS = ("B", "n", "level", "method", "seed", "term", "null", "tab", "pivot", "sort")
 """The settings that are traits of the card."""
 
 
@@ -38,6 +38,8 @@ class Settings:
     null: Any = None
     tab: str = "distribution"
     pivot: bool = False
+    sort: str = "original"
+    """The order of the forest."""
     paused_at: int | None = None
     """The number of resamples at which the card is paused."""
     halted: bool = False

@@ -11,6 +11,8 @@ from bootwidget.intervals.term import Estimand
 from bootwidget.plots.figure import Json
 
 TABS = ("coverage", "convergence", "diagnostics", "data")
+SORTS = ("original", "name", "estimate")
+_FIRST_METHODS = ("auto", "percentile", "basic", "normal")
 _CONTROLS = ("level", "B", "n", "play", "step", "seed", "menus", "null", "pivot", "code")
 _NEED_DATA = ("n", "step", "seed", "menus", "code", "fits", "coverage", "data")
 _PARTS = ("methods", "notes", "forest", "fits", "overlays")
@@ -52,6 +54,10 @@ class Show:
             names = [*(rule.name for rule in offered_for(estimand)), *names]
         return list(dict.fromkeys([*names, present]))
 
+    def folds(self, method: str) -> bool:
+        """Whether the method's row waits behind "More methods"."""
+        return method not in _FIRST_METHODS and method not in self
+
     @property
     def first_method(self) -> str:
         """The method to start with, so that a lesson on one method does not show another."""
@@ -61,4 +67,11 @@ class Show:
     def to_json(self, **offered: object) -> Json:
         """What the browser needs to lay out the controls."""
         rows = any(name == "methods" or name in METHODS for name in self.names)
-        return {"show": self.names, "rows": rows, "levels": stops.levels().tolist(), **offered}
+        return {
+            "show": self.names,
+            "listed": self.chosen,
+            "tabs": ["distribution", *TABS],
+            "rows": rows,
+            "levels": stops.levels().tolist(),
+            **offered,
+        }

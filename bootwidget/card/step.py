@@ -1,101 +1,78 @@
-"""One replicate of the run, laid out for the browser to animate: where each dot starts and ends."""
+"""One replicate of the run, for the browser to animate: the sample's rows, and which were drawn."""
 
 import numpy as np
 
-from bootwidget.basics.arrays import Floats, Ints
+from bootwidget.basics.arrays import Floats
 from bootwidget.card.tabs.data import row_numbers, spread_over
 from bootwidget.engine.run import Run
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.plots.digits import Digits
-from bootwidget.plots.figure import SIZE, Axis, Json
+from bootwidget.plots.figure import Axis, Json
 from bootwidget.studies import resamples
 from bootwidget.studies.resamples import Variable
 
 _MOST_DOTS = 120
 _MOST_ROWS = 1_000_000
-_COLUMNS, _MOST_LANES = 48, 7
-_FLOORS, _HEADROOM, _PITCH = (0.43, 0.95), 0.3, 0.05
-"""Where the sample and the resample stand, and how they stack, in shares of the stage's height."""
 
 
-def _earlier_equals(keys: Ints) -> Ints:
-    return np.asarray(np.tril(keys[:, None] == keys, -1).sum(axis=1))
+def _digits(variable: Variable, values: Floats) -> Digits:
+    """As few as write every value in full, up to four across their range."""
+    size = float(np.abs(values).max())
+    spread = float(np.ptp(values)) or size or 1.0
+    if variable.value_type.kind == "date":
+        return Digits(variable.value_type, size, spread / 10)
+    unit = Digits(variable.value_type, size, spread).unit
+    finest = int(np.floor(np.log10(spread / unit))) - 3
+    steps = [unit * 10.0**power for power in range(max(0, finest), finest - 1, -1)]
+    whole = (s for s in steps if np.allclose(values / s, np.round(values / s), rtol=0, atol=1e-6))
+    return Digits(variable.value_type, size, next(whole, steps[-2:][0]), figures=1)
 
 
-def _stacked(
-    values: Floats, draws: Ints, axis: Axis, side: int, sides: int
-) -> tuple[Floats, Floats]:
-    """A dot plot of the sample above one of the resample."""
-    columns = _COLUMNS // sides
-    column = (axis.share(values) * columns).round().astype(np.intp)
-    keys = [column, column[draws]]
-    heights = [_earlier_equals(own) for own in keys]
-    tallest = max(1, *(own.max(initial=0) for own in heights))
-    # With few distinct values a tall stack widens into a block, so that its dots can be counted.
-    room = np.diff(np.unique(column)).min(initial=_MOST_LANES // sides + 1) - 1
-    lanes = max(1, min(room, int(np.ceil(tallest * _PITCH / _HEADROOM))))
-    pitch = min(_PITCH, _HEADROOM / max(1, tallest // lanes))
-    places = [key + own % lanes - (lanes - 1) / 2 for key, own in zip(keys, heights, strict=True)]
-    sample, resample = (
-        np.column_stack(
-            [(side + 0.04 + 0.92 * place / columns) / sides, floor - pitch * (height // lanes)]
-        )
-        for place, height, floor in zip(places, heights, _FLOORS, strict=True)
-    )
-    return sample, resample
-
-
-def _scattered(pair: list[Floats], draws: Ints, axes: list[Axis]) -> tuple[Floats, Floats]:
-    """A scatter of the sample beside one of the resample."""
-    sample = np.column_stack(
-        [0.02 + 0.45 * axes[0].share(pair[0]), 0.97 - 0.8 * axes[1].share(pair[1])]
-    )
-    lifts = -0.7 * _PITCH * _earlier_equals(draws)
-    return sample, sample[draws] + np.column_stack([np.full(len(draws), 0.51), lifts])
-
-
-def _box(x: float, y: float, width: float, height: float, title: str) -> list[object]:
-    return [*(round(SIZE * share) for share in (x, y, width, height)), title]
+def _axis(variable: Variable, values: Floats, digits: Digits) -> Axis:
+    axis = Axis.around(variable.value_type, values, variable.name, most=7)
+    if len(distinct := np.unique(values)) > 2:
+        return axis
+    # Two values, such as 0 and 1, are marked themselves, with space round them for their stacks.
+    margin = 0.5 * (axis.high - axis.low)
+    ticks = [(value, digits(value)) for value in distinct.tolist()]
+    return Axis(axis.low - margin, axis.high + margin, ticks, variable.name)
 
 
 def step(run: Run, one: Distribution, variables: list[Variable], number: int) -> Json:
-    """The dots of replicate `number`, counted from 1."""
+    """The dots of replicate `number`, counted from 1. `draws` holds places among the dots."""
     variables = variables or [row_numbers(run)]
     parts = resamples.parts(one.terms[0])
-    stage: Json = {"number": number, "dots": [], "draws": [], "boxes": []}
-    rows = sum(len(part.rows) for part in parts)
-    if rows > _MOST_ROWS:
-        return stage | {"caption": f"{rows:,} rows are too many to show"}
+    empty: Json = {"number": number, "dots": [], "draws": [], "axes": [], "arms": []}
+    total = sum(len(part.rows) for part in parts)
+    if total > _MOST_ROWS:
+        return empty | {"caption": f"{total:,} rows are too many to show"}
     picked = {part.cell: resamples.drawn_rows(run, part.cell, number - 1) for part in parts}
-    shown = [spread_over(len(part.rows), _MOST_DOTS // len(parts)) for part in parts]
-    every = np.concatenate([part.rows[own] for part, own in zip(parts, shown, strict=True)])
-    axes = [Axis.around(v.value_type, v.values[every]) for v in variables]
+    rows: list[int] = []
+    arms: list[int] = []
+    draws: list[int] = []
     left_out = 0
-    for side, (part, own) in enumerate(zip(parts, shown, strict=True)):
+    for arm, part in enumerate(parts):
         if (drawn := picked[part.cell]) is None:
-            return stage | {"caption": f"made by {one.estimand.resampling.label}"}
+            return empty | {"caption": f"made by {one.estimand.resampling.label}"}
         left_out += int(np.count_nonzero(~np.isin(part.members, drawn)))
-        members = part.members[own]
-        draws = np.searchsorted(members, drawn[np.isin(drawn, members)])
-        values = [v.values[part.rows[own]] for v in variables]
-        if len(values) == 2:
-            sample, resample = _scattered(values, draws, axes)
-        else:
-            sample, resample = _stacked(values[0], draws, axes[0], side, len(parts))
-            label = f"{part.label}: " if len(parts) > 1 else ""
-            whole = variables[0].value_type.kind == "number" and not (values[0] % 1).any()
-            error = max((axes[0].high - axes[0].low) / 10, 10 * whole)
-            spell = Digits(variables[0].value_type, axes[0].high, error)
-            extent = spell.span(values[0].min(), values[0].max())
-            width = 1 / len(parts) - 0.01 * (len(parts) - 1)
-            x = side * (1 - width)
-            stage["boxes"].append(_box(x, 0, width, 0.48, f"{label}sample, {extent}"))
-            stage["boxes"].append(_box(x, 0.52, width, 0.48, "resample"))
-        first = len(stage["dots"])
-        stage["dots"] += [[*at, side] for at in (SIZE * sample).round().astype(int).tolist()]
-        ends = (SIZE * resample).round().astype(int).tolist()
-        stage["draws"] += [[*at, first + dot] for at, dot in zip(ends, draws.tolist(), strict=True)]
-    if len(variables) == 2:
-        stage["boxes"] = [_box(0, 0, 0.49, 1, "sample"), _box(0.51, 0, 0.49, 1, "resample")]
-    caption = f"{left_out:,} of {rows:,} rows left out"
-    return stage | {"caption": caption + (f"; {len(every)} shown" if len(every) < rows else "")}
+        shown = spread_over(len(part.rows), _MOST_DOTS // len(parts))
+        members = part.members[shown]
+        draws += (len(rows) + np.searchsorted(members, drawn[np.isin(drawn, members)])).tolist()
+        rows += part.rows[shown].tolist()
+        arms += [arm] * len(shown)
+    columns = [variable.values[rows] for variable in variables]
+    digits = list(map(_digits, variables, columns))
+    axes = list(map(_axis, variables, columns, digits))
+    positions = np.transpose(list(map(Axis.place, axes, columns))).tolist()
+    texts = zip(*map(map, digits, columns), strict=True)
+    caption = f"{left_out:,} of {total:,} rows left out"
+    return empty | {
+        "dots": [
+            {"at": at, "text": ", ".join(text), "arm": arm}
+            for at, text, arm in zip(positions, texts, arms, strict=True)
+        ],
+        "draws": draws,
+        "axes": [axis.to_json() for axis in axes],
+        "arms": [part.label if len(parts) > 1 else "" for part in parts],
+        "caption": caption + (f"; {len(rows)} shown" if len(rows) < total else ""),
+    }

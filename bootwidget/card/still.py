@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from bootwidget.plots.digits import percent
-from bootwidget.plots.drawing import outlines_of
 from bootwidget.plots.figure import SIZE, Json
 from bootwidget.plots.report import Report
 
@@ -82,6 +81,7 @@ class _Still:
         count += f" of {frame['goal']:,}" if frame["count"] < frame["goal"] else ""
         facts = [frame["sample"], f"{count} resamples", f"seed {self._settings['seed']}"]
         lines = [answer, " · ".join(filter(None, [*facts, frame["spread"]])), row.get("reason")]
+        lines.append(" vs ".join(map(" ".join, frame["arms"])))
         if "p" in row:
             lines.append(f"Null {frame['null']['text']}: {row['p']}")
         if frame["busy"] or frame.get("unfinished"):
@@ -96,43 +96,49 @@ class _Still:
             shares = [
                 methods[r["name"]]["shares"][level] if r["name"] in methods else () for r in rows
             ]
-            for place, name in enumerate(("Covers", "Truth below", "Truth above")):
+            names = ["Covers", "Truth below", "Truth above"]
+            names += ["No interval"] if any(own and own[3] for own in shares) else []
+            for place, name in enumerate(names):
                 columns[name] = [f"{own[place]:.1%}" if own else "" for own in shares]
         return pd.DataFrame(columns, index=[row["label"] for row in rows])
 
-    def _term_spans(self) -> list[tuple[Json, Json | None]]:
-        forest = self._frame.get("forest", {"terms": [], "tables": {}})
+    def _sections(self) -> Iterator[tuple[Json, list[tuple[Json, Json | None]]]]:
+        """The axis of each set of like terms, and those terms with their intervals, as sorted."""
+        if not (forest := self._frame.get("forest")):
+            return
         spans = forest["tables"].get(self._row["name"]) or [None] * len(forest["terms"])
-        return list(zip(forest["terms"], spans, strict=True))
+        rank = forest["orders"][self._settings["sort"]].index
+        for section in sorted(forest["sections"], key=lambda own: min(map(rank, own["terms"]))):
+            places = sorted(section["terms"], key=rank)
+            yield section["axis"], [(forest["terms"][place], spans[place]) for place in places]
 
     def _terms(self) -> pd.DataFrame:
-        pairs = self._term_spans()
+        pairs = [pair for _, own in self._sections() for pair in own]
         cells = [(term["text"], own["text"][self._level] if own else "") for term, own in pairs]
-        names = [term["name"] for term, _ in pairs]
-        return pd.DataFrame(cells, index=names, columns=["Estimate", self._heading])
+        labels = [term["label"] for term, _ in pairs]
+        return pd.DataFrame(cells, index=labels, columns=["Estimate", self._heading])
 
     def _forest(self) -> Iterator[Json]:
-        if not (pairs := self._term_spans()):
-            return
-        forest, ticks, bars, dots = self._frame["forest"], [], "", ""
-        for number, (term, own) in enumerate(pairs):
-            y = round(SIZE * (number + 0.5) / len(pairs))
-            ticks.append([SIZE - y, term["name"]])
-            bars += f"M{own['low'][self._level]} {y}H{own['high'][self._level]}" if own else ""
-            dots += "" if term["at"] is None else f"M{term['at']} {y}h.1"
-        null = "" if forest["null"] is None else f"M{forest['null']} 0V{SIZE}"
-        yield {
-            "title": "Estimates and intervals",
-            "x": forest["axis"] or {"title": "Each term on its own scale", "ticks": []},
-            "y": {"title": "", "ticks": ticks},
-            "marks": [
-                _line(null, "muted", 1, dashed=True),
-                _line(bars, "accent", 2.5),
-                _line(dots, "accent", 8),
-            ],
-            "labels": [],
-            "height": 20 * len(pairs),
-        }
+        for axis, pairs in self._sections():
+            ticks, bars, dots = [], "", ""
+            for number, (term, own) in enumerate(pairs):
+                y = round(SIZE * (number + 0.5) / len(pairs))
+                ticks.append([SIZE - y, term["label"]])
+                bars += f"M{own['low'][self._level]} {y}H{own['high'][self._level]}" if own else ""
+                dots += "" if term["at"] is None else f"M{term['at']} {y}h.1"
+            null = pairs[0][0]["null"]
+            yield {
+                "title": "Estimates and intervals",
+                "x": axis,
+                "y": {"title": "", "ticks": ticks},
+                "marks": [
+                    _line("" if null is None else f"M{null} 0V{SIZE}", "muted", 1, dashed=True),
+                    _line(bars, "accent", 2.5),
+                    _line(dots, "accent", 8),
+                ],
+                "labels": [],
+                "height": 20 * len(pairs),
+            }
 
     def _open_tab(self) -> list[Json]:
         if not self._panel:
@@ -144,18 +150,18 @@ class _Still:
         return figures
 
     def _shaded(self, mark: Json) -> Json:
-        """The page clips the coloured bars to the interval. Here each is kept or left out whole."""
+        """The coloured bars: those whose median is inside the interval, as on the page."""
         if mark["tone"] != "inside" or self._frame["t"] or "spans" not in self._row:
             return mark
         low, high = (self._row["spans"][end][self._level] for end in ("low", "high"))
         bars = [f"M{bar}" for bar in mark["path"].split("M")[1:]]
-        centres = [(bar[0][0] + bar[-1][0]) / 2 for bar in outlines_of(mark["path"])]
-        kept = [bar for bar, x in zip(bars, centres, strict=True) if low - 2 <= x <= high + 2]
+        medians = [median for _, median, _ in self._frame["bars"]]
+        kept = [bar for bar, x in zip(bars, medians, strict=True) if low - 1 <= x <= high + 1]
         return mark | {"path": "".join(kept)}
 
     def _stack(self, coverage: Json) -> list[Json]:
         """The Coverage tab's intervals, which the frame holds as a byte for each endpoint."""
-        packed = coverage["methods"].get(self._row["name"], {}).get("ends", "")
+        packed = coverage["methods"].get(self._row["name"], {}).get("endpoints", "")
         codes = np.frombuffer(base64.b64decode(packed), np.uint8)
         level, paths = self._place_among(coverage["levels"]), {"accent": "", "miss": ""}
         by_level = codes.reshape(len(coverage["levels"]), len(codes) // len(coverage["levels"]))

@@ -38,6 +38,7 @@ _VIEW_DEFAULTS = {
     "null": None,
     "tab": "distribution",
     "pivot": False,
+    "sort": "original",
     "playing": True,
 }
 _RESUMED = {"halted": False, "stepping": False}
@@ -82,6 +83,7 @@ class Card(anywidget.AnyWidget):
     null: Any = _Setting()
     tab: Any = _Setting()
     pivot: Any = _Setting()
+    sort: Any = _Setting()
     playing: Any = _Setting()
     _frame = _from_python(lambda card: card._latest)
     _controls = _from_python(lambda card: card._controls_json())

@@ -1,5 +1,6 @@
 """Numbers, durations and dates. The engine sees only floats; a ValueType turns them back."""
 
+import re
 from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Any, Literal
@@ -60,6 +61,9 @@ class ValueType:
             example = 'pd.Timedelta("5 min")' if self.kind == "duration" else '"2024-01-31"'
             raise TypeError(f"{name} must be a {self.kind} such as {example}; got {value!r}.")
         if self.kind == "duration":
+            # pandas drops commas, and would read "1,5 min" as 15 minutes.
+            if isinstance(value, str) and re.search(r"\d,(?!\d{3}(?!\d))\d", value):
+                raise ValueError(f"{name} must have a point before its decimals; got {value!r}.")
             return float(pd.Timedelta(value) / pd.Timedelta(1, "s"))
         date = pd.Timestamp(value)
         return float((date if date.tz else date.tz_localize(self.zone)).timestamp() - self.origin)

@@ -86,6 +86,8 @@ def estimand_of(plan: Plan) -> Estimand:
         design=plan.design,
         cells=tuple(plan.cells),
         parts=len(plan.prepared.terms),
+        part_labels=plan.prepared.labels,
+        arm_value_type=plan.prepared.value_type,
         positive=divides and _is_positive(plan),
         two_values=None if pair is None or np.isnan(pair[0]) else pair,
         pivots_are_quick=quick,

@@ -56,6 +56,10 @@ class Estimand:
     """Those of all its terms."""
     parts: int = 1
     """The number of values that the statistic gives on one sample."""
+    part_labels: Mapping[str, str] = field(default_factory=dict)
+    """Those values in words, by name, where the name is not how a person would say it."""
+    arm_value_type: ValueType = field(default_factory=ValueType)
+    """Of the statistic on one sample, which a contrast's may differ from."""
     positive: bool = False
     """For a ratio or a lift, whether what is divided cannot be negative."""
     two_values: Floats | None = None

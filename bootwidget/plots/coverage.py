@@ -17,28 +17,28 @@ def stack_figure(
     value_type: ValueType,
     method: int,
     level: int,
-    spell: Digits,
+    digits: Digits,
     *,
-    bare: bool = False,
+    empty: bool = False,
 ) -> Figure:
-    """The first samples' intervals against the truth. The card draws its own on a `bare` one."""
-    ends = np.stack([tally.low[:, :STACKED, level], tally.high[:, :STACKED, level]], axis=-1)
-    finite = ends[np.isfinite(ends)]
-    reach = np.quantile(finite, [0.005, 0.98]) if len(finite) else np.array([tally.truth])
-    room = 0.1 * np.ptp(reach)
-    x = Axis.around(value_type, [*reach, tally.truth - room, tally.truth + room], most=7)
-    rows = -np.arange(ends.shape[1], dtype=np.float64)[:, None]
+    """The first samples' intervals against the truth. The card fills an `empty` one itself."""
+    endpoints = np.stack([tally.low[:, :STACKED, level], tally.high[:, :STACKED, level]], axis=-1)
+    finite = endpoints[np.isfinite(endpoints)]
+    limits = np.quantile(finite, [0.005, 0.98]) if len(finite) else np.array([tally.truth])
+    margin = 0.1 * np.ptp(limits)
+    x = Axis.around(value_type, [*limits, tally.truth - margin, tally.truth + margin], most=7)
+    rows = -np.arange(endpoints.shape[1], dtype=np.float64)[:, None]
     marks: list[Mark] = [lines([tally.truth] * 2, [-STACKED, 1], "truth")]
-    if not bare:
+    if not empty:
         covers = tally.covers[method, :STACKED, level]
-        own = np.clip(ends[method], x.low, x.high)
+        own = np.clip(endpoints[method], x.low, x.high)
         marks = [
             lines(own[covers], rows[covers], opacity=0.6, name="Covers"),
             lines(own[~covers], rows[~covers], "miss", width=2, name="Misses"),
             *marks,
         ]
     title = f"{METHODS[tally.methods[method]].label} intervals on {len(rows)} samples"
-    labels = [Label(tally.truth, f"truth {spell(tally.truth)}", "truth")]
+    labels = [Label(tally.truth, f"truth {digits(tally.truth)}", "truth")]
     return Figure(
-        "Intervals on fresh samples" if bare else title, x, Axis(-STACKED, 1), marks, labels, 260
+        "Intervals on fresh samples" if empty else title, x, Axis(-STACKED, 1), marks, labels, 260
     )

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from bootwidget.basics.arrays import Floats, Ints
 from bootwidget.data.value_type import ValueType
 from bootwidget.plots.digits import ticks
+from bootwidget.plots.notation import Notation
 
 Json = dict[str, Any]
 Tone = Literal["accent", "inside", "tail", "ink", "muted", "truth", "other", "miss"]
@@ -32,18 +33,21 @@ SIZE = 10_000
 
 @dataclass(frozen=True)
 class Axis:
+    """A range of values, with its ticks."""
+
     low: float
     high: float
     ticks: list[tuple[float, str]] = field(default_factory=list)
     title: str = ""
     plain: bool = False
-    """Whether its coordinates are the very numbers that the ticks show."""
+    """Whether the ticks show the coordinates as they are, so that Plotly may choose its own."""
 
     @classmethod
     def over(
         cls, value_type: ValueType, low: float, high: float, title: str = "", most: int = 7
     ) -> "Axis":
-        return cls(low, high, ticks(value_type, low, high, most), title, value_type == ValueType())
+        plain = Notation.of(value_type).is_plain
+        return cls(low, high, ticks(value_type, low, high, most), title, plain)
 
     @classmethod
     def around(
@@ -57,10 +61,11 @@ class Axis:
         return cls.over(value_type, low - margin, high + margin, title, most)
 
     def share(self, values: ArrayLike) -> Floats:
+        """How far along the axis each value lies, from 0 to 1."""
         return (np.asarray(values, dtype=np.float64) - self.low) / (self.high - self.low)
 
     def place(self, values: ArrayLike, beyond: int = 1) -> Ints:
-        """Positions, which stop at `beyond` past either end."""
+        """Positions from 0 to SIZE. A value off the axis is put at most `beyond` past its end."""
         places = np.clip(SIZE * np.nan_to_num(self.share(values)), -beyond, SIZE + beyond)
         return np.asarray(places.round(), dtype=np.intp)
 
@@ -70,6 +75,8 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Mark:
+    """Lines, dots, an area or bars, all in one style."""
+
     kind: Literal["line", "dots", "area", "bars"]
     x: Floats
     y: Floats
@@ -84,21 +91,21 @@ class Mark:
     texts: tuple[str, ...] = ()
     """What Plotly shows on hovering over each point."""
 
-    def path(self, across: Axis, up: Axis) -> str:
-        x, y = across.place(self.x, 2 * SIZE), SIZE - up.place(self.y, 2 * SIZE)
+    def path(self, x_axis: Axis, y_axis: Axis) -> str:
+        x, y = x_axis.place(self.x, 2 * SIZE), SIZE - y_axis.place(self.y, 2 * SIZE)
         known = ~(np.isnan(self.x) | np.isnan(self.y))
         points = zip(x[known].tolist(), y[known].tolist(), strict=True)
         if self.kind == "bars":
-            width = max(1, round(SIZE * self.width / (across.high - across.low)))
+            width = max(1, round(SIZE * self.width / (x_axis.high - x_axis.low)))
             return "".join(f"M{a - width // 2} {SIZE}V{b}h{width}V{SIZE}" for a, b in points)
         if self.kind == "dots":
             return "".join(f"M{a} {b}h.1" for a, b in dict.fromkeys(points))
         follows = np.concatenate([[False], known[:-1]])[known].tolist()
         return "".join(f"{'ML'[on]}{a} {b}" for on, (a, b) in zip(follows, points, strict=True))
 
-    def to_json(self, across: Axis, up: Axis) -> Json:
+    def to_json(self, x_axis: Axis, y_axis: Axis) -> Json:
         return {
-            "path": self.path(across, up),
+            "path": self.path(x_axis, y_axis),
             "tone": self.tone,
             "stroke": self.width if self.kind in ("line", "dots") else 0,
             "opacity": self.opacity,
@@ -130,6 +137,8 @@ class Label:
 
 @dataclass(frozen=True, eq=False)
 class Figure:
+    """Marks on two axes."""
+
     title: str
     x: Axis
     y: Axis

@@ -1,94 +1,105 @@
-"""Several terms at a glance: one interval for each."""
+"""Several terms at a glance: one interval for each, and one axis for terms that are alike."""
 
-from functools import partial
+from collections.abc import Sequence
 
 import numpy as np
 
 from bootwidget.basics.arrays import Floats, Ints
-from bootwidget.data.value_type import ValueType
 from bootwidget.intervals.distribution import Distribution
+from bootwidget.intervals.term import Term
 from bootwidget.plots.digits import Digits
 from bootwidget.plots.figure import Axis, Figure, Mark, dots, lines
+from bootwidget.plots.labels import short_labels
+from bootwidget.plots.notation import Notation
 
 PAGE = 60
 """The most terms in one picture."""
-_MOST_STRIPS = 12
-_UNLIKE_SCALES = 15
+_MOST_SE_RATIO = 10
+"""Coefficients whose SEs differ by more get separate axes, or the smaller would be a dot."""
 
 
-def page_of(place: int, total: int) -> Ints:
-    first = place - place % PAGE
-    return np.arange(first, min(first + PAGE, total))
-
-
-def no_effect(distribution: Distribution) -> float | None:
+def no_effect(term: Term) -> float | None:
     """The value to test against unless the user says otherwise, where there is an obvious one."""
-    estimand = distribution.estimand
+    estimand = term.estimand
     obvious = estimand.contrast or estimand.quantity.family == "coefficient"
-    return distribution.terms[0].null if obvious else None
+    return term.null if obvious and not np.isnan(term.null) else None
 
 
-def _reach(distribution: Distribution, ends: Floats) -> Floats:
-    """(terms, any): the values that each term's axis should take in."""
-    d = distribution
-    middle = d.sorted.quantile(np.array([[0.005, 0.995]]))
-    return np.column_stack([d.estimate, middle, np.where(np.isfinite(ends), ends, np.nan)])
+def _unit_of(term: Term, notation: Notation) -> tuple[object, ...]:
+    """Equal for terms in the same unit. Percentages and ratios have it whatever their metric."""
+    contrast = term.estimand.contrast
+    unitless = notation.percent or (contrast and contrast.relative)
+    return notation, None if unitless else term.estimand
 
 
-def on_own_scales(distribution: Distribution) -> bool:
-    """Whether the terms differ so in size, as coefficients may, that one axis would hide some."""
-    spreads = distribution.finite_se[distribution.finite_se > 0]
-    unlike = any(term.keys.part for term in distribution.terms)
-    return bool(unlike and len(spreads) and spreads.max() > _UNLIKE_SCALES * spreads.min())
+def _runs_of_like_size(parts: list[list[int]], se: Floats) -> list[list[int]]:
+    """Joins neighbouring parts, each given as its terms' places, while their SEs are alike."""
+    runs: list[list[int]] = []
+    sizes: list[float] = []
+    for places in parts:
+        varying = se[places][se[places] > 0]
+        size = [float(np.median(varying))] if len(varying) else []
+        sizes += size
+        if not runs or max(sizes, default=0) > _MOST_SE_RATIO * min(sizes, default=0):
+            runs.append([])
+            sizes = size
+        runs[-1] += places
+    return runs
 
 
-def axes(distribution: Distribution, ends: Floats, null: float | None) -> list[Axis]:
-    """For the card's rows: one shared axis, or each its own with `null` in the middle."""
-    reach = _reach(distribution, ends)
-    if not on_own_scales(distribution):
-        shared = Axis.around(
-            distribution.value_type, [*reach.ravel(), np.nan if null is None else null]
-        )
-        return [shared] * len(reach)
-    if null is None:
-        return [Axis(own.low, own.high) for own in map(partial(Axis.around, ValueType()), reach)]
-    widths = 1.1 * np.nan_to_num(np.abs(reach - null)).max(axis=1)
-    return [Axis(null - (w or 1), null + (w or 1)) for w in widths.tolist()]
+def like_terms(distribution: Distribution, notations: Sequence[Notation]) -> list[Ints]:
+    """The places of the terms that share each axis. One coefficient's groups always do."""
+    by_unit: dict[object, dict[str | None, list[int]]] = {}
+    for place, (term, notation) in enumerate(zip(distribution.terms, notations, strict=False)):
+        parts = by_unit.setdefault(_unit_of(term, notation), {})
+        parts.setdefault(term.keys.part, []).append(place)
+    se = distribution.finite_se
+    runs = [run for parts in by_unit.values() for run in _runs_of_like_size([*parts.values()], se)]
+    if len(runs) > PAGE:
+        runs = [np.concatenate([*parts.values()]).tolist() for parts in by_unit.values()]
+    return [np.sort(run) for run in runs]
 
 
 def _figure(
-    distribution: Distribution, places: Ints, ends: Floats, spell: list[Digits], title: str
+    estimates: Floats,
+    endpoints: Floats,
+    digits: list[Digits],
+    labels: list[str],
+    null: float | None,
 ) -> Figure:
-    null = no_effect(distribution)
-    estimates, ends = distribution.estimate[places], ends[places]
-    x = Axis.around(
-        distribution.value_type, [*estimates, *ends.ravel(), np.nan if null is None else null]
-    )
-    rows = -np.arange(len(places), dtype=np.float64)
-    names = [distribution.names[place] for place in places]
-    y = Axis(rows[-1] - 0.6, 0.6, list(zip(rows.tolist(), names, strict=True)))
+    marked = [*estimates, *endpoints.ravel(), np.nan if null is None else null]
+    x = Axis.around(digits[0].notation, marked)
+    rows = -np.arange(len(labels), dtype=np.float64)
+    y = Axis(rows[-1] - 0.6, 0.6, list(zip(rows.tolist(), labels, strict=True)))
     texts = tuple(
-        f"{name}: {spell[place](estimate)} ({spell[place].span(*pair)})"
-        for name, place, estimate, pair in zip(names, places, estimates, ends, strict=True)
+        f"{label}: {own(estimate)} ({own.span(*pair)})"
+        for label, own, estimate, pair in zip(labels, digits, estimates, endpoints, strict=True)
     )
     marks: list[Mark] = [
-        lines(np.clip(ends, x.low, x.high), rows[:, None], width=2.5),
+        lines(np.clip(endpoints, x.low, x.high), rows[:, None], width=2.5),
         dots(estimates, rows, width=8, texts=texts),
     ]
     for side, tip in enumerate((x.low, x.high)):
-        if len(unbounded := rows[np.isinf(ends[:, side])]):
+        if len(unbounded := rows[np.isinf(endpoints[:, side])]):
             back = tip + (-1) ** side * 0.015 * (x.high - x.low)
             marks.append(lines([back, tip, back], unbounded[:, None] + [-0.2, 0, 0.2], width=2))
     if null is not None:
         marks.insert(0, lines([null, null], [y.low, y.high], "muted", width=1, dashed=True))
-    return Figure(title, x, y, marks, height=6 + 22 * len(places))
+    return Figure("Estimates and intervals", x, y, marks, height=6 + 22 * len(labels))
 
 
 def forest_figures(
-    distribution: Distribution, ends: Floats, spell: list[Digits], most: int
+    distribution: Distribution, endpoints: Floats, digits: list[Digits], most: int
 ) -> list[Figure]:
-    """The first `most` terms in one figure, or in one for each if their scales differ."""
-    places = np.arange(min(len(distribution.names), most))
-    apart = len(places) <= _MOST_STRIPS and on_own_scales(distribution)
-    groups = np.split(places, len(places) if apart else 1)
-    return [_figure(distribution, own, ends, spell, "Estimates and intervals") for own in groups]
+    """The first `most` terms, in one figure for each set of like terms."""
+    d, labels = distribution, short_labels(distribution.terms)
+    return [
+        _figure(
+            d.estimate[places],
+            endpoints[places],
+            [digits[place] for place in places],
+            [labels[place] for place in places],
+            no_effect(d.terms[places[0]]),
+        )
+        for places in like_terms(d, [own.notation for own in digits[:most]])
+    ]

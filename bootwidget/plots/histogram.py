@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bootwidget.basics.arrays import Floats
+from bootwidget.basics.arrays import Floats, Ints
 from bootwidget.data.value_type import ValueType
-from bootwidget.plots.figure import SIZE, Axis, Figure, Label, Mark, Tone, lines
+from bootwidget.plots.figure import Axis, Figure, Label, Mark, Tone, lines
 
 PILOT = 2_000
 """The range and the bins are settled on this many replicates."""
@@ -17,24 +17,25 @@ _LEAST_HEIGHT = 8
 
 
 def natural_range(
-    values: Floats, wanted: ArrayLike = (), nearby: ArrayLike = (), sure: ArrayLike = ()
+    values: Floats, wanted: ArrayLike = (), nearby: ArrayLike = (), needed: ArrayLike = ()
 ) -> tuple[float, float]:
-    """The bulk of `values`, and as much else as will not squash it.
+    """A range that holds the bulk of `values`, and other points if they do not squash it.
 
-    It stretches a little for `wanted` and far for `sure`, and takes in `nearby` only if it is near.
+    It is widened a little for `wanted` points and a lot for `needed` ones. `nearby` points are
+    either taken in or, if they are far, ignored.
     """
-    kept, wanted, nearby, sure = (
-        own[np.isfinite(own)] for own in map(np.ravel, (values, wanted, nearby, sure))
+    kept, wanted, nearby, needed = (
+        own[np.isfinite(own)] for own in map(np.ravel, (values, wanted, nearby, needed))
     )
     if not len(kept) or np.ptp(kept) <= 1e-15 * abs(kept[0]):
-        alone = Axis.around(ValueType(), [*kept[:1], *wanted, *sure])
+        alone = Axis.around(ValueType(), [*kept[:1], *wanted, *needed])
         return alone.low, alone.high
     far_low, low, high, far_high = np.quantile(kept, [0.001, 0.025, 0.975, 0.999])
     width = high - low or np.ptp(kept)
     points = [
         *np.clip([far_low, far_high, *wanted], low - width, high + width),
         *nearby[(nearby > low - 1.2 * width) & (nearby < high + 1.2 * width)],
-        *np.clip(sure, low - 2.5 * width, high + 2.5 * width),
+        *np.clip(needed, low - 2.5 * width, high + 2.5 * width),
     ]
     margin = 0.04 * np.ptp(points) or 0.5 * width
     return float(min(points) - margin), float(max(points) + margin)
@@ -43,20 +44,22 @@ def natural_range(
 def _lattice(values: Floats, span: float) -> tuple[float, float] | None:
     """A point and the step, if the values repeat and lie on a grid."""
     kept = np.sort(values[np.isfinite(values)])
-    gaps = np.diff(kept)
-    gaps = gaps[gaps > 1e-7 * span]
-    if len(kept) and not len(gaps):
+    spacings = np.diff(kept)
+    spacings = spacings[spacings > 1e-7 * span]
+    if len(kept) and not len(spacings):
         return float(kept[0]), span / 24
-    if not len(gaps) or len(gaps) > 0.6 * len(kept) or gaps.min() < span / 2_000:
+    if not len(spacings) or len(spacings) > 0.6 * len(kept) or spacings.min() < span / 2_000:
         return None
-    for step in gaps.min() / np.arange(1, 4):
-        if np.allclose(gaps / step, np.round(gaps / step), rtol=0, atol=1e-3):
+    for step in spacings.min() / np.arange(1, 4):
+        if np.allclose(spacings / step, np.round(spacings / step), rtol=0, atol=1e-3):
             return float(kept[len(kept) // 2]), float(step)
     return None
 
 
 @dataclass(frozen=True, eq=False)
 class Bins:
+    """Bins of equal width along an axis."""
+
     axis: Axis
     edges: Floats
     discrete: bool
@@ -82,17 +85,37 @@ class Bins:
     def centres(self) -> Floats:
         return self.edges[:-1] + self.width / 2
 
-    def count(self, values: Floats) -> tuple[Floats, int, int]:
-        """How many fall in each bin, below them all and above them all."""
-        places = np.floor((values[~np.isnan(values)] - self.edges[0]) / self.width)
-        bins = len(self.edges) - 1
-        counts = np.bincount(np.clip(places, -1, bins).astype(np.intp) + 1, minlength=bins + 2)
-        return counts[1:-1].astype(np.float64), int(counts[0]), int(counts[-1])
+    def count(self, values: Floats) -> "Bars":
+        ordered = np.sort(values[~np.isnan(values)])
+        starts = np.searchsorted(ordered, self.edges)
+        counts = np.diff(starts)
+        filled = counts > 0
+        medians = ordered[(starts[:-1] + counts // 2)[filled]]
+        return Bars(self, counts, medians, int(starts[0]), len(ordered) - int(starts[-1]))
 
-    def to_json(self) -> list[float] | None:
-        """The first bar's position and the step, for the card to colour discrete bars whole."""
-        first, second = SIZE * self.axis.share(self.edges[:2] + self.width / 2)
-        return [float(first), float(second - first)] if self.discrete else None
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """Some values, counted in bins."""
+
+    bins: Bins
+    counts: Ints
+    medians: Floats
+    """Of each bin that is not empty. A bar counts as inside an interval if its median is, so that
+    the bar of a value that many replicates share is coloured when the interval ends there."""
+    below: int
+    above: int
+    """The numbers of values beyond the bins."""
+
+    @property
+    def total(self) -> int:
+        return int(self.counts.sum()) + self.below + self.above
+
+    def to_json(self) -> list[list[int]]:
+        """Each bar's left edge, median and right edge, from which the card colours the bars."""
+        left = self.bins.edges[:-1][self.counts > 0]
+        places = self.bins.axis.place([left, self.medians, left + self.bins.width])
+        return [list(bar) for bar in places.T.tolist()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,27 +130,25 @@ class Curve:
 
 
 def histogram(
-    bins: Bins,
-    values: Floats,
+    bars: Bars,
     rules: list[Label],
     *,
     interval: tuple[float, float] | None = None,
     curves: tuple[Curve, ...] = (),
-    grown: float = 1.0,
+    height: float = 1.0,
 ) -> Figure:
-    """With no `interval`, the card colours the bars itself. `grown` scales their height."""
-    axis = bins.axis
-    counts, below, above = bins.count(values)
-    area = (counts.sum() + below + above or 3 * _LEAST_HEIGHT) * bins.width
+    """With no `interval`, the card colours the bars itself. `height` scales their height."""
+    bins, axis, counts = bars.bins, bars.bins.axis, bars.counts.astype(np.float64)
+    area = (bars.total or 3 * _LEAST_HEIGHT) * bins.width
     peak = max(counts.max(), _LEAST_HEIGHT)
-    top = max([peak, *(min(area * c.density.max(), 2.5 * peak) for c in curves)]) * 1.04 / grown
+    top = max([peak, *(min(area * c.density.max(), 2.5 * peak) for c in curves)]) * 1.04 / height
     x, y = bins.centres[counts > 0], np.maximum(counts[counts > 0], top / 250)
     width = min(0.88 * bins.width, (axis.high - axis.low) / 16)
     if interval is None:
         marks = [Mark("bars", x, y, "tail", width), Mark("bars", x, y, "inside", width)]
     else:
         y, slack = counts[counts > 0], 1e-6 * bins.width
-        inside = (x >= interval[0] - slack) & (x <= interval[1] + slack)
+        inside = (bars.medians >= interval[0] - slack) & (bars.medians <= interval[1] + slack)
         marks = [
             Mark("bars", x[~inside], y[~inside], "tail", width),
             Mark("bars", x[inside], y[inside], "inside", width),
@@ -143,8 +164,9 @@ def histogram(
         elif not np.isnan(rule.x):
             text = f"← {rule.text}" if rule.x < axis.low else f"{rule.text} →"
             labels.append(Label(rule.x, text, rule.tone))
-    # A few stragglers are to be expected, and are not worth a word.
-    for beyond, end, text in ((below, axis.low, "← {:,} more"), (above, axis.high, "{:,} more →")):
-        if beyond > 0.003 * len(values):
+    # A few values off the axis are normal, and get no label.
+    sides = (bars.below, axis.low, "← {:,} more"), (bars.above, axis.high, "{:,} more →")
+    for beyond, end, text in sides:
+        if beyond > 0.003 * bars.total:
             labels.append(Label(end, text.format(beyond)))
     return Figure("Bootstrap distribution", axis, Axis(0, top), marks, labels)

@@ -12,14 +12,17 @@ from bootwidget.plots.digits import digits_of, percent
 from bootwidget.plots.figure import Axis, Figure, Label
 from bootwidget.plots.forest import PAGE, forest_figures
 from bootwidget.plots.histogram import PILOT, Bins, histogram, natural_range
+from bootwidget.plots.labels import label_after_title, shared_comparison
 
 
 def heading(distribution: Distribution) -> str:
     """What is estimated, with the term if there is one and it says more."""
     estimand, term = distribution.estimand, distribution.terms[0]
-    named = len(distribution) == 1 and term.keys != Keys() and term.name != estimand.quantity.name
-    named &= not estimand.title.endswith(f" of {term.name}")
-    return f"{estimand.title}: {term.name}" if named else distribution.title
+    if len(distribution) > 1:
+        return ": ".join(filter(None, (distribution.title, shared_comparison(distribution.terms))))
+    named = term.keys != Keys() and term.name != estimand.quantity.name
+    detail = label_after_title(term) if named else ""
+    return ": ".join(filter(None, (estimand.title, detail)))
 
 
 class Presentation:
@@ -28,9 +31,9 @@ class Presentation:
     def __init__(self, limits: ConfidenceLimits, request: Request) -> None:
         self._limits, self._request = limits, request
         self._distribution = limits.distribution
-        self.ends = limits.endpoints(tails(request.level))
+        self.endpoints = limits.endpoints(tails(request.level))
         with np.errstate(all="ignore"):
-            self._spell = digits_of(self._distribution, self.ends)
+            self._digits = digits_of(self._distribution, self.endpoints)
 
     def headings(self, most: int = PAGE) -> tuple[str, str]:
         d, request = self._distribution, self._request
@@ -44,32 +47,48 @@ class Presentation:
         """The interval in words; for several terms, just its kind."""
         labels = dict.fromkeys(method.label for method in self._limits.methods)
         kind = f"{percent(self._request.level)} {' or '.join(labels)}"
-        if len(self.ends) > 1:
+        if len(self.endpoints) > 1:
             return f"{kind} intervals"
-        spell = self._spell[0]
-        return f"{spell(self._distribution.estimate[0])} ({spell.span(*self.ends[0])}, {kind})"
+        digits = self._digits[0]
+        return (
+            f"{digits(self._distribution.estimate[0])} ({digits.span(*self.endpoints[0])}, {kind})"
+        )
 
     def table(self) -> pd.DataFrame:
         d = self._distribution
         rows = [
             (
-                spell(d.estimate[term]),
-                spell.span(*self.ends[term]),
+                digits(d.estimate[term]),
+                digits.span(*self.endpoints[term]),
                 self._limits.methods[term].label,
-                spell.difference(d.se[term]),
-                spell.difference(d.bias[term]),
+                digits.difference(d.se[term]),
+                digits.difference(d.bias[term]),
             )
-            for term, spell in enumerate(self._spell[:PAGE])
+            for term, digits in enumerate(self._digits[:PAGE])
         ]
         columns = ["Estimate", f"{percent(self._request.level)} interval", "Method", "SE", "Bias"]
-        return pd.DataFrame(rows, index=list(d.names[:PAGE]), columns=columns)
+        table = pd.DataFrame(rows, index=list(d.names[:PAGE]), columns=columns)
+        terms = d.terms[:PAGE]
+        arms = [
+            " vs ".join(value for _, value in digits.arms(term))
+            for digits, term in zip(self._digits, terms, strict=False)
+        ]
+        if any(arms):
+            table["Arms"] = arms
+        # The index keeps the names that select a term, and those do not name a reference category.
+        meanings = [term.estimand.part_labels.get(term.keys.part or "", "") for term in terms]
+        if any(" vs " in meaning for meaning in meanings):
+            table["Compares"] = [meaning if " vs " in meaning else "" for meaning in meanings]
+        return table
 
     def figures(self, most: int = PAGE) -> list[Figure]:
         d = self._distribution
         with np.errstate(all="ignore"):
             if len(d.names) > 1:
-                return forest_figures(d, self.ends, self._spell, most)
-            values, estimate, (low, high) = d.replicates[0], float(d.estimate[0]), self.ends[0]
-            axis = Axis.over(d.value_type, *natural_range(values, sure=[estimate, low, high]))
-            rule = Label(estimate, self._spell[0](estimate), "ink")
-            return [histogram(Bins.of(axis, values[:PILOT]), values, [rule], interval=(low, high))]
+                return forest_figures(d, self.endpoints, self._digits, most)
+            values, estimate, (low, high) = d.replicates[0], float(d.estimate[0]), self.endpoints[0]
+            digits = self._digits[0]
+            axis = Axis.over(digits.notation, *natural_range(values, needed=[estimate, low, high]))
+            rule = Label(estimate, digits(estimate), "ink")
+            bars = Bins.of(axis, values[:PILOT]).count(values)
+            return [histogram(bars, [rule], interval=(low, high))]

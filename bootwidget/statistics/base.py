@@ -1,6 +1,6 @@
 """What every statistic says about itself."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -34,6 +34,8 @@ class PreparedData:
     value_type: ValueType = field(default_factory=ValueType)
     notes: tuple[Note, ...] = ()
     """What the user should know of how the data were read."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """Terms in words, by name, where the name is not how a person would say it."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -101,7 +101,11 @@ class SamplingDistribution:
 
 
 def density(values: Floats, grid: Floats) -> Floats:
-    """A Gaussian kernel estimate on an even grid, with Silverman's bandwidth."""
+    """A Gaussian kernel estimate on an even grid, with Silverman's bandwidth.
+
+    It is 0 beyond the least and the greatest value, and makes up for the kernel that is cut off
+    there, so that the density of a maximum ends where the population does.
+    """
     step = grid[1] - grid[0]
     quartiles = np.quantile(values, [0.25, 0.75])
     width = max(1.0, 0.9 * np.ptp(quartiles) / 1.34 * len(values) ** -0.2 / step)
@@ -110,4 +114,10 @@ def density(values: Floats, grid: Floats) -> Floats:
     size = len(grid) + 2 * reach
     counts = np.bincount(places[(places >= 0) & (places < size)].astype(np.intp), minlength=size)
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
-    return np.asarray(np.convolve(counts, kernel / kernel.sum(), "valid") / (len(values) * step))
+    first, last = (np.array([values.min(), values.max()]) - grid[0]) / step + reach
+    centres = np.arange(size)
+    covered = np.clip(np.minimum(centres + 0.5, last) - np.maximum(centres - 0.5, first), 0, 1)
+    smoothed, weights = (np.convolve(each, kernel, "valid") for each in (counts, covered))
+    inside = (grid >= values.min()) & (grid <= values.max()) & (weights > 0)
+    counted = np.where(inside, smoothed / np.where(inside, weights, 1), 0)
+    return np.asarray(counted / (len(values) * step))

@@ -18,7 +18,18 @@ class CardPage:
         return self.root.get_by_role(role, name=name, exact=True)
 
     def click(self, name):
+        """Press a button, opening the drawer for it if need be."""
+        if not self.role("button", name).count():
+            self.unfold("More controls")
         self.role("button", name).click()
+
+    def unfold(self, name):
+        self.role("button", name).evaluate("b => b.ariaExpanded === 'true' || b.click()")
+
+    def choose(self, method):
+        if not self.role("radio", method).count():
+            self.unfold("More methods")
+        self.role("radio", method).check()
 
     def slide(self, name, text):
         """Move a slider by keyboard until it reads `text`."""
@@ -52,6 +63,7 @@ class CardPage:
 
     def has_unambiguous_names(self, sliders=("Confidence", "Resamples", "Sample size")):
         """Each is found just once, even by a part of its name in any case."""
+        self.unfold("More methods")
         radios = ("Percentile", "Basic", "Normal", "BCa", "Studentized")
         found = [self.root.get_by_role("radio", name=name) for name in radios]
         found += [self.root.get_by_label(name) for name in sliders]

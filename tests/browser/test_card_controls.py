@@ -57,14 +57,14 @@ def test_sliders_methods_seed_and_statistic(nb, explore):
     card.done(5_000)
     expect(card.root).to_contain_text("100 of 244 rows")
     for label in ("Percentile", "Basic", "Normal", "BCa", "Studentized", "Calibrated"):
-        card.role("radio", label).check()
+        card.choose(label)
         expect(card.row(label)).to_have_text(re.compile(rf"^{label}\d"))
         card.done()
         script = f"bw.bootstrap(tips.tip, seed=1, B=5000, n=100, level=.93, method='{label}')"
         assert card.shows(*python(nb, script))
         expect(card.status).to_contain_text(f"93% {label}")
 
-    card.role("radio", "Auto").check()
+    card.choose("Auto")
     card.role("combobox", "Statistic").select_option("Median")
     expect(card.root).to_contain_text("Median of tip")
     card.click("New seed")
@@ -132,10 +132,10 @@ def test_forest_null_and_fan(nb, explore):
     intercept.click()
     expect(intercept).to_have_attribute("aria-pressed", "true")
     assert card.shows(*python(nb, "w.result['Intercept']"))
-    card.role("textbox", "Null value").fill("0.7")
-    card.role("textbox", "Null value").press("Enter")
+    card.role("textbox", "Null").fill("0.7")
+    card.role("textbox", "Null").press("Enter")
     p = nb.evaluate("w.result['Intercept'].test(0.7).pvalue")
-    expect(card.role("textbox", "Null value")).to_be_focused()
+    expect(card.role("textbox", "Null")).to_be_focused()
     expect(card.root.locator(".bw-p")).to_have_text(f"p = {p:#.2g}")
 
 
@@ -145,7 +145,7 @@ def test_menus_and_the_line_of_code(nb, explore):
         card.role("combobox", menu).select_option(option)
         expect(card.root.locator("code")).to_contain_text(f'"{option}"')
     card.done(1_000)
-    card.click("Copy")
+    card.click("Copy code")
     expect(card.role("button", "Copied")).to_be_visible()
     line = nb.page.evaluate("navigator.clipboard.readText()")
     assert card.shows(*python(nb, line.replace("explore", "bootstrap")))
@@ -223,6 +223,7 @@ def test_dark_and_narrow(nb, explore):
 def test_names_are_unambiguous_in_every_view(explore):
     card = explore("tips.tip > 3, 'proportion', B=500")
     card.done(500)
+    card.unfold("More methods")
     expect(card.root.get_by_role("radio", name="Wilson")).to_have_count(1)
     for tab in ("Coverage", "Convergence", "Diagnostics", "Data"):
         card.role("tab", tab).click()
@@ -235,7 +236,7 @@ def test_names_are_unambiguous_in_every_view(explore):
 def test_the_null_field_holds_still_when_a_p_value_appears(explore):
     card = explore("tips.tip, B=500")
     card.done(500)
-    field = card.role("textbox", "Null value")
+    field = card.role("textbox", "Null")
     before = field.bounding_box()["x"]
     field.fill("0")
     expect(card.root.locator(".bw-p")).to_have_text("p < 0.002")

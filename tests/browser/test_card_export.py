@@ -32,7 +32,7 @@ def test_level_method_b_term_and_replay(tab, tmp_path):
     card.has_unambiguous_names(sliders=("Confidence", "Resamples"))
     card.slide("Confidence", "93%")
     card.slide("Resamples", "2,000")
-    card.role("radio", "BCa").check()
+    card.choose("BCa")
     card.root.get_by_role("button", name="Sun").click()
     card.click("Replay")
     card.done(2_000)

@@ -122,7 +122,7 @@ def test_reruns_leave_no_thread_or_comm_behind(nb, card):
 def test_two_views_agree_and_survive_a_reload(nb, card):
     nb.run(2)
     second = CardPage(nb.cell(2).locator(".bootwidget"))
-    second.role("radio", "BCa").check()
+    second.choose("BCa")
     second.slide("Sample size", "1,000")
     expect(card.role("radio", "BCa")).to_be_checked()
     expect(second.role("radio", "BCa")).to_be_checked()
@@ -155,6 +155,6 @@ def test_cards_in_a_box_share_its_width(nb):
 
 def test_after_a_restart_only_the_controls_that_work_remain(nb, card):
     nb.restart()
-    card.role("radio", "Basic").check()
+    card.choose("Basic")
     expect(card.status).to_contain_text("95% Basic")
     expect(card.root.get_by_role("slider")).to_have_count(1)

@@ -71,13 +71,24 @@ def bars(frame):
 def test_discrete_replicates_get_a_bar_for_each_value():
     card = bw.explore([1] * 7 + [0] * 13, "proportion", seed=1)
     frame = settled(card)
-    first, step = frame["lattice"]
-    places = (bars(frame)[:, 0] + bars(frame)[:, 2] / 2 - first) / step
-    np.testing.assert_allclose(places, places.round(), atol=0.01)
-    assert (frame["at"] - first) / step == pytest.approx(
-        round((frame["at"] - first) / step), abs=0.01
-    )
-    assert 11 <= len(places) <= len(set(card.result.replicates))
+    left, medians, right = np.transpose(frame["bars"])
+    np.testing.assert_allclose((left + right)[1:-1] / 2, medians[1:-1], atol=1)
+    assert frame["at"] in medians
+    assert 11 <= len(medians) <= len(set(card.result.replicates))
+
+
+def test_a_maximums_curve_ends_with_the_population_and_its_tallest_bar_is_coloured():
+    card = bw.explore(bw.population("uniform"), "max", n=20, method="percentile", seed=1)
+    frame = settled(card)
+    histogram, at = frame["histogram"], frame["levels"].index(0.95)
+    truth = next(label["x"] for label in histogram["labels"] if label["text"] == "truth 1.000")
+    curve = next(mark for mark in histogram["marks"] if mark["name"].startswith("True"))
+    x, y = np.array(re.findall(r"(\d+) (-?\d+)", curve["path"]), dtype=int).T
+    assert truth - 10 <= x.max() <= truth
+    assert x[y.argmin()] > truth - 100  # the density, 20 x^19, is greatest at 1
+    assert frame["bars"][-1][1] == row(frame, "percentile")["spans"]["high"][at]
+    _, inside = (trace for trace in card.result.plot().data if trace.type == "bar")
+    assert inside.y.max() >= (card.result.replicates == card.result.estimate).sum()
 
 
 def test_one_wild_replicate_does_not_squash_the_picture():
@@ -103,30 +114,30 @@ def test_step_draws_the_rows_of_the_replicate_that_lands(statistic):
     ask(card, "add", 10)
     ask(card, "step")
     step = settled(card)["step"]
-    drawn = X[[dot for _, _, dot in step["draws"]]]
+    drawn = X[step["draws"]]
     value = {"mean": drawn.mean(), "median": np.median(drawn), "sd": drawn.std(ddof=1)}[statistic]
     assert value == pytest.approx(card.result.replicates[10])
     assert agrees(step["value"], value)
     assert step["caption"].startswith(f"{len(X) - len(set(drawn))} of 30")
-    assert len({(x, y) for x, y, _ in step["draws"]}) == len(X)
+    assert all(agrees(dot["text"], x) for dot, x in zip(step["dots"], X, strict=True))
 
 
 def test_step_keeps_pairs_together_and_arms_apart():
     y = X + X[::-1]
     pairs = bw.explore({"x": X, "y": y}, "correlation", playing=False)
     ask(pairs, "step")
-    rows = [dot for _, _, dot in settled(pairs)["step"]["draws"]]
+    rows = settled(pairs)["step"]["draws"]
     assert np.corrcoef(X[rows], y[rows])[0, 1] == pytest.approx(pairs.result.replicates[0])
     arms = bw.explore(X, versus=y[:12], playing=False)
     ask(arms, "step")
-    drawn = np.r_[X, y[:12]][[dot for _, _, dot in settled(arms)["step"]["draws"]]]
+    drawn = np.r_[X, y[:12]][settled(arms)["step"]["draws"]]
     assert drawn[:30].mean() - drawn[30:].mean() == pytest.approx(arms.result.replicates[0])
 
 
 def test_the_null_gets_a_mark_and_each_methods_p_value():
     card = bw.explore(X, null=1.0, B=2_000, seed=1)
     frame = settled(card)
-    assert "null" in [label["text"] for label in frame["histogram"]["labels"]]
+    assert "null 1.00" in [label["text"] for label in frame["histogram"]["labels"]]
     for method in ("auto", "basic", "t"):
         assert agrees(row(frame, method)["p"][4:], card.result.test(1.0, method=method).pvalue)
     card.set_state({"null": "1 +"})
@@ -158,8 +169,8 @@ def test_the_coverage_tab_equals_bw_coverage():
     at = tab["levels"].index(0.9)
     for method, summary in study.summary().iterrows():
         own = tab["methods"][method]
-        assert own["shares"][at] == pytest.approx(list(summary[:3]))
-        ends = np.frombuffer(base64.b64decode(own["ends"]), np.uint8).reshape(-1, 100, 2)[at]
+        assert own["shares"][at] == pytest.approx([*summary[:3], summary.undefined])
+        ends = np.frombuffer(base64.b64decode(own["endpoints"]), np.uint8).reshape(-1, 100, 2)[at]
         covers = (ends[:, 0] <= tab["truth"]) & (tab["truth"] <= ends[:, 1])
         np.testing.assert_array_equal(covers, study.intervals(method).covers[:100])
 
@@ -288,9 +299,12 @@ def test_terms_of_a_population_share_one_simulation():
         assert stats.ttest_1samp(values, truth).pvalue > 0.001
 
 
-def test_steps_dots_do_not_pile_up_on_few_distinct_values():
-    card = bw.explore([1] * 10 + [0] * 30, "proportion", playing=False)
+@pytest.mark.parametrize("values", [[9, 14, 17, 21, 55], [1.01, 1.66, 3.5, 10], [0, 1, 1, 0]])
+def test_steps_dots_carry_their_values_in_full_on_an_axis_of_their_own(values):
+    card = bw.explore(values, playing=False)
     ask(card, "step")
-    dots = np.array(settled(card)["step"]["dots"])
-    assert len(np.unique(dots, axis=0)) == 40
-    assert np.diff(np.unique(dots[:, 1])).min() >= 400
+    step = settled(card)["step"]
+    assert [float(dot["text"]) for dot in step["dots"]] == values
+    places, ticks = zip(*step["axes"][0]["ticks"], strict=True)
+    line = np.polyfit(list(map(float, ticks)), places, 1)
+    np.testing.assert_allclose([d["at"][0] for d in step["dots"]], np.polyval(line, values), atol=3)

@@ -62,7 +62,7 @@ def test_ticks_are_few_distinct_and_in_range(unit, low, high):
 def test_the_repr_states_the_analysis_and_its_numbers():
     result = bw.bootstrap(TIPS, columns="tip", compare="sex", n=200, seed=1)
     title, facts, _, numbers, *_ = repr(result).splitlines()
-    assert title == "Difference in mean of tip by sex: Male - Female"
+    assert title == "Difference in mean of tip by sex: Male vs Female"
     assert facts == "200 of 244 rows · 10,000 resamples · seed 1"
     assert span_agrees(re.search(r"\S+ to \S+", numbers)[0], result.interval())
 

@@ -14,30 +14,38 @@ from bootwidget.intervals.distribution import Distribution
 from bootwidget.plots.coverage import STACKED, stack_figure
 from bootwidget.plots.digits import Digits
 from bootwidget.plots.figure import Axis, Json
+from bootwidget.plots.notation import Notation
 from bootwidget.studies.simulation import Simulation, Tally, usual_methods
 
 _B = 1_000
 _MOST_SAMPLES = 2_000
 _DRAWS_IN_ALL = 10**10
 _LAST_CODE, _NO_INTERVAL = 254, 255
-"""An end is one byte: its place along the axis."""
+"""An endpoint is sent as one byte: its place along the axis."""
 
 
 def _codes(tally: Tally, axis: Axis, samples: int) -> tuple[int, Floats]:
-    """The truth's code, and (methods, levels, samples, 2) codes that miss just when the ends do."""
+    """The truth's code, and (methods, levels, samples, 2) codes of the endpoints.
+
+    They are rounded inward, so that a drawn interval misses the truth just when the real one does.
+    """
     truth = int(np.clip(round(float(axis.share(tally.truth)) * _LAST_CODE), 1, _LAST_CODE - 1))
     low, high = (
-        (ends[:, :samples] - tally.truth) / (axis.high - axis.low) * _LAST_CODE
-        for ends in (tally.low, tally.high)
+        (endpoints[:, :samples] - tally.truth) / (axis.high - axis.low) * _LAST_CODE
+        for endpoints in (tally.low, tally.high)
     )
     codes = np.clip(truth + np.stack([np.ceil(low), np.floor(high)], axis=-1), 0, _LAST_CODE)
     return truth, np.nan_to_num(codes, nan=_NO_INTERVAL).transpose(0, 2, 1, 3)
 
 
 class CoverageTab:
-    def __init__(self, settings: Settings, one: Distribution, levels: Floats) -> None:
+    """One term's simulation, and the panel that shows it as it grows."""
+
+    def __init__(
+        self, settings: Settings, one: Distribution, levels: Floats, notation: Notation
+    ) -> None:
         self._request, self._levels = settings.request.replace(B=_B, views=()), levels
-        self._term, self._value_type = one.names[0], one.value_type
+        self._term, self._notation = one.names[0], notation
         estimand = one.estimand
         rows = settings.show.methods(estimand, "auto")
         self._methods = [name for name in usual_methods(estimand) if name in rows]
@@ -70,22 +78,21 @@ class CoverageTab:
             return panel(self._problem or "Simulating…")
         tally = self._simulation.tally(self._count)
         usual = int(np.abs(tally.levels - 0.95).argmin())
-        spell = Digits(self._value_type, tally.truth, 0)
-        figure = stack_figure(tally, self._value_type, 0, usual, spell, bare=True)
+        digits = Digits(self._notation, tally.truth, 0)
+        figure = stack_figure(tally, self._notation, 0, usual, digits, empty=True)
         # The stack fills over the first half of the simulation, so that it is seen to grow.
         stacked = min(STACKED, 2 * STACKED * tally.count // self._goal)
         truth, codes = _codes(tally, figure.x, stacked)
-        shares = np.stack([tally.coverage, tally.miss_low, tally.miss_high], axis=-1)
+        shares = np.stack(
+            [tally.coverage, tally.miss_low, tally.miss_high, tally.undefined], axis=-1
+        )
         counted = f"{tally.count:,}" + (f" of {self._goal:,}" if tally.count < self._goal else "")
-        source = "fresh samples from the population."
+        source = f"fresh samples from the population; the first {STACKED} are drawn."
         if not self._request.populations:
-            source = (
-                "resamples, with the sample standing in for the population. That is optimistic: "
-                "they lack whatever the sample missed."
-            )
+            source = "resamples stand in for fresh samples, which is optimistic."
         methods = {
             name: {
-                "ends": base64.b64encode(own.astype(np.uint8).tobytes()).decode(),
+                "endpoints": base64.b64encode(own.astype(np.uint8).tobytes()).decode(),
                 "shares": rates.round(4).tolist(),
             }
             for name, own, rates in zip(tally.methods, codes, shares, strict=True)

@@ -34,27 +34,29 @@ def _distribution_figure(
     variable: Variable, parts: list[Part], weights: list[list[Ints]], request: Request
 ) -> Figure:
     samples = [variable.values[part.rows] for part in parts]
-    laws = [each.distribution() for each in request.populations if each.distribution]
-    reach = [
+    distributions = [each.distribution() for each in request.populations if each.distribution]
+    extents = [
         np.quantile(sample[:: len(sample) // 100_000 + 1], [0.001, 0.999]) for sample in samples
     ]
     # A population fixes the axis, so that only the curves move as n grows.
-    across = Axis.around(
-        variable.value_type, [law.ppf([0.003, 0.99]) for law in laws] or reach, most=6
+    x_axis = Axis.around(
+        variable.value_type, [each.ppf([0.003, 0.99]) for each in distributions] or extents, most=6
     )
-    grid = np.linspace(across.low, across.high, _GRID)
-    faint, firm = [], []
+    grid = np.linspace(x_axis.low, x_axis.high, _GRID)
+    faint_lines, solid_lines = [], []
     for part, sample, own, tone in zip(parts, samples, weights, TONES, strict=False):
         shares = resamples.ecdfs(sample, own, grid)
         name = "Resamples" if len(parts) == 1 else ""
-        faint += [_steps(grid, shares[1:], tone, width=1, opacity=0.22, name=name)] if own else []
+        faint_lines += (
+            [_steps(grid, shares[1:], tone, width=1, opacity=0.22, name=name)] if own else []
+        )
         solid: Tone = "ink" if len(parts) == 1 else tone
-        firm.append(_steps(grid, shares[:1], solid, width=2, name=part.label or "Sample"))
-    if laws:
-        truth = [law.cdf(grid) for law in laws]
-        firm.append(lines(grid, truth, "truth", width=2, dashed=True, name="Population"))
-    up = Axis(-0.03, 1.03, [(0, "0"), (0.5, "50%"), (1, "100%")])
-    return Figure(variable.name or "The data", across, up, faint + firm)
+        solid_lines.append(_steps(grid, shares[:1], solid, width=2, name=part.label or "Sample"))
+    if distributions:
+        truth = [each.cdf(grid) for each in distributions]
+        solid_lines.append(lines(grid, truth, "truth", width=2, dashed=True, name="Population"))
+    y_axis = Axis(-0.03, 1.03, [(0, "0"), (0.5, "50%"), (1, "100%")])
+    return Figure(variable.name or "The data", x_axis, y_axis, faint_lines + solid_lines)
 
 
 def data_tab(run: Run, one: Distribution, variables: list[Variable], request: Request) -> Json:

@@ -22,6 +22,7 @@ from bootwidget.data.values import (
     refuse_text,
 )
 from bootwidget.statistics.base import PreparedData, Statistic
+from bootwidget.statistics.regression.labels import coefficient_labels
 
 _BUILT_INS = frozenset(
     {"abs", "round", "pow", "min", "max", "sum", "len", "sorted", "range"}
@@ -127,7 +128,11 @@ class Regression(Statistic):
         design = np.asarray(predictors, dtype=np.float64).T
         for term, values in zip(terms, design, strict=True):
             check_finite(table, term, values)
-        return PreparedData(self, [design, y], terms, f"{self.label} of {self.formula}")
+        subject, labels = (
+            f"{self.label} of {self.formula}",
+            coefficient_labels(predictors.model_spec),
+        )
+        return PreparedData(self, [design, y], terms, subject, labels=labels)
 
     def _column(self, table: Table, name: Name) -> Any:
         values = table.columns[name]

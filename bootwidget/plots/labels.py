@@ -1,0 +1,54 @@
+"""Terms as a person would say them. Their names in Python are another matter, and stay."""
+
+import re
+from collections.abc import Sequence
+
+from bootwidget.data.values import label_of
+from bootwidget.intervals.term import Term
+
+
+def _label_parts(term: Term) -> tuple[str, ...]:
+    """The metric, the group, the comparison and the coefficient; empty where there is none."""
+    keys, readable = term.keys, term.estimand.part_labels
+    parts = (
+        keys.metric or "",
+        "" if keys.group is None else label_of(keys.group),
+        "" if keys.arm is None else f"{label_of(keys.arm)} vs {label_of(keys.baseline)}",
+        "" if keys.part is None else readable.get(keys.part, keys.part),
+    )
+    return parts if any(parts) else ("", "", "", readable.get(term.name, term.name))
+
+
+def term_label(term: Term) -> str:
+    """Such as "Gentoo vs Adelie" for `species[T.Gentoo]`."""
+    return ": ".join(filter(None, _label_parts(term)))
+
+
+def label_after_title(term: Term) -> str:
+    """The label without the metric's name if the estimand's title has it, as in "Mean of tip"."""
+    metric, *others = _label_parts(term)
+    repeated = re.search(rf" of {re.escape(metric)}(?!\w)", term.estimand.title)
+    return ", ".join(filter(None, ("" if repeated else metric, *others)))
+
+
+def short_labels(terms: Sequence[Term]) -> list[str]:
+    """For a list of terms: each one's label without what they all have in common."""
+    parts = list(map(_label_parts, terms))
+    varies = [len(set(column)) > 1 for column in zip(*parts, strict=True)]
+    return [
+        ": ".join(part for part, kept in zip(own, varies, strict=True) if part and kept)
+        or term_label(term)
+        for term, own in zip(terms, parts, strict=True)
+    ]
+
+
+def shared_comparison(terms: Sequence[Term]) -> str:
+    """Such as "new vs old", if that is what every term compares."""
+    comparisons = {_label_parts(term)[2] for term in terms}
+    return comparisons.pop() if len(comparisons) == 1 else ""
+
+
+def alphabetical_key(label: str) -> list[str | int]:
+    """Sorts without regard to case, and puts "day 2" before "day 10"."""
+    pieces = re.split(r"([0-9]{1,30})", label.casefold())
+    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)]
