@@ -10,7 +10,7 @@ from bootwidget.cells import leverage, ties
 from bootwidget.cells.sums import UnitSums
 from bootwidget.data.layout import Layout
 from bootwidget.statistics.base import Statistic
-from bootwidget.statistics.models import Model, SumsModel
+from bootwidget.statistics.models import Model, ShareOfRows, SumsModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +74,12 @@ class Cell:
     def small_sample_error(self) -> leverage.SmallSampleError | None:
         fit = self.model.linearization() if self.layout.crossing is None else None
         return fit and leverage.small_sample_error(fit, self.layout)
+
+    @lazy
+    def share(self) -> ShareOfRows | None:
+        if self.sums is None:
+            return None
+        return self.sums.model.share(self.sums.whole[: self.sums.model.shape[0]])
 
     @lazy
     def two_values(self) -> Floats:

@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from bootwidget.basics.arrays import Columns, Floats, Ints
-from bootwidget.basics.lazy import lazy
 from bootwidget.basics.scales import LOGIT
 from bootwidget.data.classes import Classes, listed, read_classes
 from bootwidget.data.table import Table
@@ -29,21 +28,20 @@ class Confusion(SumsModel):
         self.classes = classes
 
     def features(self, rows: slice | Ints) -> Floats:
-        """The true positives of each class, then the false positives, then the false negatives."""
+        """Each class's true positives; then false positives, false negatives, true negatives."""
         numbers = np.arange(self.classes)[:, None]
         actual, predicted = (column[rows] == numbers for column in self.columns)
-        cells = [actual & predicted, predicted & ~actual, actual & ~predicted]
+        cells = [
+            actual & predicted,
+            predicted & ~actual,
+            actual & ~predicted,
+            ~(actual | predicted),
+        ]
         return np.concatenate(cells, dtype=np.float64)[:, None]
 
-    def cells(self, sums: Floats, count: Floats) -> Floats:
-        """(4, classes, resamples), with the true negatives last."""
-        three = sums.reshape(3, self.classes, -1)
-        return np.concatenate([three, [count - three.sum(axis=0)]])
-
-    @lazy
-    def observed(self) -> Floats:
-        """(4, classes): the cells of the data themselves."""
-        return self.cells(self.total, np.array([float(self.rows)]))[..., 0]
+    def cells(self, sums: Floats) -> Floats:
+        """(4, classes, resamples)"""
+        return sums.reshape(4, self.classes, -1)
 
     def series(self, rows: slice) -> Columns:
         truth, prediction = self.columns
@@ -67,9 +65,9 @@ class MeanRate(Confusion):
         super().__init__(columns, classes)
         self._rate, self._undefined = np.array(rate, dtype=np.float64), undefined
 
-    def _by_class(self, sums: Floats, count: Floats) -> tuple[Floats, Floats, Floats]:
+    def _by_class(self, sums: Floats) -> tuple[Floats, Floats, Floats]:
         """Each class's share, its denominator and its weight in the average."""
-        cells = self.cells(sums, count)
+        cells = self.cells(sums)
         successes, failures = np.tensordot(self._rate, cells, 1)
         whole = successes + failures
         shares = np.where(whole > 0, successes / np.where(whole > 0, whole, 1), self._undefined)
@@ -77,21 +75,20 @@ class MeanRate(Confusion):
         return np.where(counted, shares, 0), whole, counted.astype(np.float64)
 
     def from_sums(self, sums: Floats, count: Floats) -> Floats:
-        shares, _, counted = self._by_class(sums, count)
+        shares, _, counted = self._by_class(sums)
         return np.asarray(shares.sum(axis=0) / counted.sum(axis=0))[None]
 
     def gradient(self, sums: Floats, count: Floats) -> Floats:
-        shares, whole, counted = self._by_class(sums, count)
-        # One more in any other cell is one true negative fewer.
-        successes, failures = (self._rate[:, :3] - self._rate[:, 3:])[..., None, None]
+        shares, whole, counted = self._by_class(sums)
+        successes, failures = self._rate[..., None, None]
         slopes = (successes * (1 - shares) - failures * shares) / np.where(whole > 0, whole, np.inf)
-        return np.asarray(slopes / counted.sum(axis=0)).reshape(3 * self.classes, 1, -1)
+        return np.asarray(slopes / counted.sum(axis=0)).reshape(sums.shape)
 
-    @lazy
-    def share(self) -> ShareOfRows:
-        successes, failures = self._rate @ self.observed
+    def share(self, total: Floats) -> ShareOfRows:
+        observed = self.cells(total)[..., 0]
+        successes, failures = self._rate @ observed
         weight = float(self._rate.max())
-        present = self.observed[:3].any(axis=0) | (self.classes == 1)
+        present = observed[:3].any(axis=0) | (self.classes == 1)
         fewest = float(np.minimum(successes / weight, failures)[present].min())
         if self.classes == 1:
             trials = float(successes[0] / weight + failures[0])
@@ -105,7 +102,7 @@ class Kappa(Confusion):
     """Cohen's kappa: 1 less the disagreements over those that chance would give."""
 
     def _parts(self, sums: Floats, count: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-        hits, false_alarms, misses, _ = self.cells(sums, count)
+        hits, false_alarms, misses, _ = self.cells(sums)
         actual, predicted = hits + misses, hits + false_alarms
         expected = (actual * (predicted.sum(axis=0) - predicted)).sum(axis=0) / count
         return misses.sum(axis=0), np.where(expected > 0, expected, np.nan), actual, predicted
@@ -118,15 +115,16 @@ class Kappa(Confusion):
         errors, expected, actual, predicted = self._parts(sums, count)
         pull = errors / expected**2
         of_actual, of_predicted = pull * (1 - predicted / count), pull * (1 - actual / count)
-        slopes = [of_actual + of_predicted, of_predicted, of_actual - 1 / expected]
+        slopes = [of_actual + of_predicted, of_predicted, of_actual - 1 / expected, 0 * actual]
         return np.concatenate(slopes)[:, None]
 
-    @lazy
-    def share(self) -> ShareOfRows:
+    def share(self, total: Floats) -> ShareOfRows:
         """Kappa is the F1 of all classes but the commonest, rescaled so that chance gives 0."""
-        errors, expected, _, _ = self._parts(self.total, np.array([float(self.rows)]))
-        trials, wrong = self.rows - float(self.observed[0].max()), float(errors[0])
-        span = (2 * trials - wrong) / float(expected[0])
+        observed = self.cells(total)
+        count = observed[:, 0].sum(axis=0)
+        errors, expected, _, _ = self._parts(total, count)
+        trials, wrong = float(count[0] - observed[0].max()), float(errors[0])
+        span = float((2 * trials - wrong) / expected[0])
         return ShareOfRows(trials, min(wrong, trials - wrong), weight=2, span=span)
 
 

@@ -98,11 +98,6 @@ class Model(ABC):
         """For a fit in which a few rows or clusters can have most of the leverage."""
         return None
 
-    @lazy
-    def share(self) -> ShareOfRows | None:
-        """For a score that counts successes, as precision does."""
-        return None
-
     def series(self, rows: slice) -> Columns:
         """The numeric columns in which dependence between neighbouring rows would show."""
         return [column[rows] for column in self.columns if column.dtype.kind in "biuf"]
@@ -173,6 +168,10 @@ class SumsModel(Model):
     @abstractmethod
     def gradient(self, sums: Floats, count: Floats) -> Floats:
         """Of `from_sums` with respect to `sums`: (features, terms, resamples)."""
+
+    def share(self, total: Floats) -> ShareOfRows | None:
+        """For a score that counts successes, as precision does, given the data's own sums."""
+        return None
 
     def centred_on(self, rows: Mask) -> "SumsModel":
         """The same model, with features that are most precise for these rows."""

@@ -34,7 +34,7 @@ class AbsoluteError(Errors):
     """The mean absolute error."""
 
     def features(self, rows: slice | Ints) -> Floats:
-        return np.abs(self.errors[:, rows])[None]
+        return np.array([np.abs(self.errors[:, rows])])
 
     def from_sums(self, sums: Floats, count: Floats) -> Floats:
         return np.asarray(self.unit * np.maximum(sums[0], 0) / count)
@@ -47,7 +47,7 @@ class SquaredError(Errors):
     """The mean squared error."""
 
     def features(self, rows: slice | Ints) -> Floats:
-        return np.square(self.errors[:, rows])[None]
+        return np.array([np.square(self.errors[:, rows])])
 
     def from_sums(self, sums: Floats, count: Floats) -> Floats:
         return np.asarray(self.unit**2 * np.maximum(sums[0], 0) / count)

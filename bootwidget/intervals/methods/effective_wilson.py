@@ -35,7 +35,7 @@ def _endpoints(d: Distribution, p: Floats) -> Floats:
 
 
 def _refusal(estimand: Estimand) -> str | None:
-    if estimand.cells and estimand.cells[0].model.share:
+    if estimand.cells and estimand.cells[0].share:
         return None
     return (
         "The effective Wilson interval is for precision, recall, specificity, F1 or kappa, of one "

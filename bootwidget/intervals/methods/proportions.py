@@ -35,12 +35,12 @@ def wilson(share: Floats, n: Floats, z: Floats) -> Floats:
 
 def shares_of(cells: Sequence[Cell]) -> ShareOfRows:
     """Those of cells that have one, as columns."""
-    return ShareOfRows(*np.array([cell.model.share for cell in cells]).T[..., None])
+    return ShareOfRows(*np.array([cell.share for cell in cells]).T[..., None])
 
 
 def is_binomial_score(estimand: Estimand) -> bool:
     """Whether it follows from a proportion of some of the rows, as precision and F1 do."""
-    share = estimand.cells[0].model.share if estimand.cells else None
+    share = estimand.cells[0].share if estimand.cells else None
     return bool(share and share.binomial)
 
 
