@@ -82,6 +82,7 @@ def estimand_of(plan: Plan) -> Estimand:
             scheme.label, scheme.draws_units, scheme.serial, scheme.pools_residuals, plan.fraction
         ),
         contrast=plan.contrast,
+        arm_type=plan.prepared.value_type,
         sample=plan.sample,
         design=plan.design,
         cells=tuple(plan.cells),

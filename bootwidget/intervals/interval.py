@@ -71,7 +71,8 @@ class Interval:
 class Test:
     """The outcome of a hypothesis test.
 
-    With several terms, `pvalue` is a Series indexed by term, not adjusted for their number.
+    With several terms, `pvalue` is a Series indexed by term. It allows for their number
+    only under `adjust="simultaneous"`.
 
     Example:
         >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)

@@ -49,6 +49,8 @@ class Estimand:
     quantity: Quantity
     resampling: Resampling
     contrast: Contrast | None = None
+    arm_type: ValueType = field(default_factory=ValueType)
+    """That of each arm's own value, before any contrast."""
     sample: Sample | None = None
     """The clean data. Replicates from elsewhere have none."""
     design: Design = field(default_factory=Design)

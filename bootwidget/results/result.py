@@ -22,11 +22,19 @@ from bootwidget.intervals.interval import Interval, Test, endpoints_at, p_values
 from bootwidget.intervals.limits import ConfidenceLimits
 from bootwidget.intervals.methods import check_method
 from bootwidget.intervals.notes import Note, Warned, notes_on
+from bootwidget.intervals.simultaneous import (
+    Adjust,
+    adjusted_p_values,
+    check_adjust,
+    pointwise_level,
+)
 from bootwidget.intervals.term import place_of
 from bootwidget.intervals.views import Selection
 from bootwidget.plots.presentation import Presentation
 from bootwidget.plots.report import Report, Reported
 from bootwidget.results import tables
+from bootwidget.results.summary import summary
+from bootwidget.results.write_up import formatted, write_up
 from bootwidget.studies.permutation import permutation_p_values
 
 if TYPE_CHECKING:
@@ -118,6 +126,19 @@ class Result(Reported):
         """Warn of what another method or level adds to the result's own notes."""
         if (limits.rule.name, level) != (self.method, self.level):
             self._warned.warn(notes_on(limits, level))
+
+    def _own_level(
+        self,
+        limits: ConfidenceLimits,
+        level: float,
+        adjust: Adjust,
+        alternative: Alternative = "two-sided",
+    ) -> float:
+        """The level of each term's interval, after any adjustment."""
+        if check_adjust(adjust):
+            level = pointwise_level(limits, level, alternative)
+        self._warn_of(limits, level)
+        return level
 
     def _values(self, values: Floats, *, differences: bool = False) -> Any:
         terms = self._distribution.terms
@@ -294,11 +315,14 @@ class Result(Reported):
         method: str | None = None,
         level: float | None = None,
         alternative: Alternative = "two-sided",
+        adjust: Adjust = None,
     ) -> Interval:
         """A confidence interval; `"less"` gives an upper bound and `"greater"` a lower one.
 
         Raises ValueError, with the reason, if the method does not apply. If it fails for only some
         terms, their endpoints are NaN, and `result[term].interval()` gives the reason.
+
+        With `adjust="simultaneous"`, the level is the chance that all terms are covered at once.
 
         Returns:
             An `Interval`, which unpacks as `low, high`.
@@ -310,7 +334,8 @@ class Result(Reported):
         """
         level, alternative = self._level(level), checks.check_alternative(alternative)
         limits, name = self._serving(method, level)
-        values, mc_se = endpoints_at(limits, level, alternative)
+        own_level = self._own_level(limits, level, adjust, alternative)
+        values, mc_se = endpoints_at(limits, own_level, alternative)
         low, high = map(self._values, values.T)
         low_error, high_error = (self._values(each, differences=True) for each in mc_se.T)
         return Interval(low, high, name, level, (low_error, high_error))
@@ -322,14 +347,19 @@ class Result(Reported):
         return self._distribution.value_type.restore_one(null[0]) if alike else self._values(null)
 
     def test(
-        self, null: Any = None, alternative: Alternative = "two-sided", method: str | None = None
+        self,
+        null: Any = None,
+        alternative: Alternative = "two-sided",
+        method: str | None = None,
+        adjust: Adjust = None,
     ) -> Test:
         """Test that the true value is `null`, by inverting the interval, so the two agree.
 
         `null` defaults to no effect: 0, or 1 for `contrast="ratio"`, 0.5 for the AUC, and what
         `derive` makes of those. `"greater"` is the alternative that the truth exceeds it. A
-        p-value from resampling is never below 1 / (B + 1). For a card's result, the default is the
-        card's null value.
+        p-value from resampling is never below 1 / (B + 1). With `adjust="simultaneous"` the
+        p-values allow for the number of terms, and agree with the simultaneous intervals. For a
+        card's result, the default is the card's null value.
 
         Returns:
             A `Test`, with its `pvalue`.
@@ -353,7 +383,10 @@ class Result(Reported):
             )
         if all(reasons := untestable(limits)):
             raise ValueError(reasons[0])
-        p = tables.by_term(self.terms, p_values(limits, values, alternative))
+        each = p_values(limits, values, alternative)
+        if check_adjust(adjust):
+            each = adjusted_p_values(limits, each, alternative)
+        p = tables.by_term(self.terms, each)
         return Test(p, self._reported_null(values) if null is None else null, alternative, name)
 
     def permutation_test(
@@ -414,8 +447,13 @@ class Result(Reported):
         analysis = self._analysis.viewed(Derivation(function, self._distribution))
         return Result(analysis, analysis.distribution(self.B), self._warned.copy())
 
-    def summary(self, method: str | None = None, level: float | None = None) -> pd.DataFrame:
+    def summary(
+        self, method: str | None = None, level: float | None = None, adjust: Adjust = None
+    ) -> pd.DataFrame:
         """A DataFrame with a row for each term. Where an endpoint is NaN, `notes` says why.
+
+        After `n` come the columns that apply: `metric`, those of `by` and `compare`, `x`,
+        `arm_value`, `baseline_value`, `pvalue` and `notes`. `adjust` is as for `interval`.
 
         Example:
             >>> r = bw.bootstrap({"x": range(40), "g": ["a", "b"] * 20}, by="g", seed=1)
@@ -423,9 +461,26 @@ class Result(Reported):
             [19.0, 20.0]
         """
         limits, level = self._limits(method), self._level(level)
-        self._warn_of(limits, level)
-        table = tables.summary(limits, level)
-        return table if self.n else table.assign(n=np.nan)
+        self._own_level(limits, level, adjust)
+        return summary(limits, level, together=check_adjust(adjust))
+
+    def report(
+        self, method: str | None = None, level: float | None = None, adjust: Adjust = None
+    ) -> str:
+        """Text for a paper: the result, and methods that a reader can look up and repeat.
+
+        For the numbers alone, `f"{result:.2f}"` gives the likes of `3.00 [2.83, 3.19]`.
+
+        Example:
+            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+            >>> r.report("t").splitlines()[0]
+            'Mean: 7.00 (95% CI 4.76 to 9.24).'
+        """
+        limits, level = self._limits(method), self._level(level)
+        return write_up(limits, self._analysis.request, level, together=check_adjust(adjust))
+
+    def __format__(self, spec: str) -> str:
+        return formatted(self._limits(), self.level, spec) if spec else str(self)
 
     def _presentation(self, method: str | None = None, level: float | None = None) -> Presentation:
         limits, level = self._limits(method), self._level(level)

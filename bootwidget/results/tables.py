@@ -8,7 +8,6 @@ import pandas as pd
 
 from bootwidget.basics.arrays import Array, Floats
 from bootwidget.intervals.distribution import Distribution
-from bootwidget.intervals.limits import ConfidenceLimits, tails
 from bootwidget.intervals.term import Term
 
 
@@ -44,19 +43,3 @@ def replicates(d: Distribution) -> Array:
     view: Array = array[0] if len(array) == 1 else array.T
     view.flags.writeable = False
     return view
-
-
-def summary(limits: ConfidenceLimits, level: float) -> pd.DataFrame:
-    d = limits.distribution
-    low, high = limits.endpoints(tails(level)).T
-    columns = {
-        "estimate": restored(d.terms, d.estimate),
-        "se": restored(d.terms, d.se, differences=True),
-        "bias": restored(d.terms, d.bias, differences=True),
-        "low": restored(d.terms, low),
-        "high": restored(d.terms, high),
-        "method": [method.name for method in limits.methods],
-        "level": level,
-        "n": d.rows,
-    }
-    return pd.DataFrame(columns, index=pd.Index(d.names, name="term"))

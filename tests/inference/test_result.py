@@ -53,7 +53,7 @@ def test_another_interval_draws_nothing_new(trial):
 def test_the_summary_has_a_row_for_each_term(trial):
     result = boot(trial.iloc[1:], columns="y", by="dose", level=0.9)
     summary = result.summary()
-    assert list(summary) == ["estimate", "se", "bias", "low", "high", "method", "level", "n"]
+    assert list(summary)[:8] == ["estimate", "se", "bias", "low", "high", "method", "level", "n"]
     assert tuple(summary.index) == result.terms == ("high", "low", "none")
     assert result.replicates.shape == (1_000, 3)
     for place, (term, row) in enumerate(summary.iterrows()):

@@ -53,6 +53,10 @@ class Method(Rule):
     endpoints: Endpoints
     """The value that the truth lies below with confidence p, so an interval runs from
     `endpoints(0.025)` to `endpoints(0.975)`. It maps (terms or 1, any) to (terms, any)."""
+    citation: str = ""
+    """Words by which a reader can look it up, to follow "We used"."""
+    combines_arms: Callable[[Estimand], bool] = lambda _: False
+    """Whether it makes a comparison's limits from those of the arms, by `from_arms`."""
     mc_se: Endpoints | None = None
     """The Monte Carlo SE of `endpoints`. A formula that ignores the replicates has none."""
     needs: tuple[Need, ...] = ()

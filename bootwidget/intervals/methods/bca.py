@@ -84,6 +84,7 @@ METHODS.add(
         name="bca",
         label="BCa",
         summary="The percentile interval, corrected for bias and skew.",
+        citation="the bias-corrected and accelerated (BCa) bootstrap interval (Efron 1987)",
         endpoints=partial(_endpoints, _normal),
         mc_se=partial(_mc_se, _normal),
         objection=_refusal,
@@ -96,6 +97,10 @@ METHODS.add(
         name="expanded",
         label="Expanded",
         summary="BCa, widened by Student's t for the few rows or clusters behind it.",
+        citation=(
+            "the bias-corrected and accelerated (BCa) bootstrap interval (Efron 1987), with its "
+            "levels expanded by Student's t for the sample's size (after Hesterberg 2015)"
+        ),
         endpoints=_expanded,
         mc_se=partial(_mc_se, widened),
         needs=("jackknife",),

@@ -7,7 +7,7 @@ from bootwidget.basics.arrays import Floats, Mask
 from bootwidget.basics.quantiles import SortedRows
 from bootwidget.intervals.distribution import Distribution, Side
 from bootwidget.intervals.methods.base import METHODS, Method
-from bootwidget.intervals.methods.formulas import from_arms
+from bootwidget.intervals.methods.formulas import from_arms, is_contrast
 from bootwidget.intervals.term import Estimand
 
 
@@ -56,6 +56,11 @@ METHODS.add(
         name="boundary",
         label="Boundary",
         summary="For a perfect score: the worst truth that could well have given it.",
+        citation=(
+            "an exact binomial bound (Clopper and Pearson 1934) on how far a perfect score could "
+            "fall short"
+        ),
+        combines_arms=is_contrast,
         endpoints=_endpoints,
         objection=_refusal,
         breakdown=lambda d: (

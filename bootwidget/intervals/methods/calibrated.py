@@ -29,6 +29,7 @@ METHODS.add(
         name="calibrated",
         label="Calibrated",
         summary="Bootstraps each resample to find the percentiles that really cover. Slow.",
+        citation="the percentile interval calibrated by a double bootstrap (Beran 1987)",
         endpoints=_endpoints,
         mc_se=_mc_se,
         needs=("ranks",),

@@ -7,7 +7,7 @@ from bootwidget.basics.arrays import Floats, Mask
 from bootwidget.cells.cell import Cell
 from bootwidget.intervals.distribution import Distribution, Side
 from bootwidget.intervals.methods.base import METHODS, Method, rests_on_one
-from bootwidget.intervals.methods.formulas import formula_refusal, from_arms
+from bootwidget.intervals.methods.formulas import formula_refusal, from_arms, is_contrast
 from bootwidget.intervals.term import Estimand
 
 
@@ -45,6 +45,11 @@ METHODS.add(
         name="cr2",
         label="Bell-McCaffrey",
         summary="A robust t interval that counts the rows or clusters behind each coefficient.",
+        citation=(
+            "the t interval with the CR2 standard error (Bell and McCaffrey 2002) and the degrees"
+            " of freedom of Imbens and Kolesár (2016)"
+        ),
+        combines_arms=is_contrast,
         endpoints=lambda d, p: from_arms(_limit, d, p),
         objection=_refusal,
         breakdown=_breakdown,

@@ -7,7 +7,7 @@ from bootwidget.basics.arrays import Floats, Mask
 from bootwidget.basics.quantiles import moments
 from bootwidget.intervals.distribution import Distribution, Side
 from bootwidget.intervals.methods.base import METHODS, Method
-from bootwidget.intervals.methods.formulas import from_arms
+from bootwidget.intervals.methods.formulas import from_arms, is_contrast
 from bootwidget.intervals.methods.proportions import shares_of, wilson
 from bootwidget.intervals.term import Estimand
 
@@ -48,6 +48,11 @@ METHODS.add(
         name="effective_wilson",
         label="Effective Wilson",
         summary="Wilson's interval, for as many rows as would give the bootstrap's SE.",
+        citation=(
+            "Wilson's (1927) score interval at the effective sample size that the bootstrap "
+            "standard error implies (after Korn and Graubard 1998)"
+        ),
+        combines_arms=is_contrast,
         endpoints=_endpoints,
         objection=_refusal,
         families=(),

@@ -97,6 +97,7 @@ METHODS.add(
         name="fieller",
         label="Fieller",
         summary="For a ratio or a lift. It is unbounded if the denominator could be zero.",
+        citation="Fieller's (1954) interval for a ratio",
         endpoints=_endpoints,
         mc_se=_mc_se,
         two_sided_p=_two_sided_p,

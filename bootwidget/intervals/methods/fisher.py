@@ -6,7 +6,12 @@ from scipy.special import ndtri
 from bootwidget.basics.arrays import Floats
 from bootwidget.intervals.distribution import Side
 from bootwidget.intervals.methods.base import METHODS, Method
-from bootwidget.intervals.methods.formulas import dependence_refusal, formula_refusal, from_arms
+from bootwidget.intervals.methods.formulas import (
+    dependence_refusal,
+    formula_refusal,
+    from_arms,
+    is_contrast,
+)
 from bootwidget.intervals.term import Estimand
 
 
@@ -26,6 +31,8 @@ METHODS.add(
         name="fisher",
         label="Fisher z",
         summary="The classical formula, which assumes normal data. It uses no resamples.",
+        citation="Fisher's (1921) z interval",
+        combines_arms=is_contrast,
         endpoints=lambda d, p: from_arms(_limit, d, p),
         objection=_refusal,
         families=("correlation",),

@@ -60,6 +60,10 @@ def dependence_refusal(name: str, estimand: Estimand) -> str | None:
     return None
 
 
+def is_contrast(estimand: Estimand) -> bool:
+    return estimand.contrast is not None
+
+
 def from_arms(limit: Callable[[Side, Floats], Floats], d: Distribution, p: Floats) -> Floats:
     """A term's limits from those of its arms, by recovering their variances (Zou and Donner 2008).
 

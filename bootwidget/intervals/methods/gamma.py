@@ -11,7 +11,7 @@ from bootwidget.cells.ties import Events, SparseSample
 from bootwidget.intervals.arms import sparse_arms
 from bootwidget.intervals.distribution import Distribution, Side
 from bootwidget.intervals.methods.base import METHODS, Method
-from bootwidget.intervals.methods.formulas import formula_refusal, from_arms
+from bootwidget.intervals.methods.formulas import formula_refusal, from_arms, is_contrast
 
 
 def _gamma(total: float, scale: float, p: Floats) -> Floats:
@@ -61,6 +61,8 @@ METHODS.add(
         name="gamma",
         label="Gamma",
         summary="For rare events: it allows for one more than was seen. It uses no resamples.",
+        citation="the gamma interval for rare events (Fay and Feuer 1997)",
+        combines_arms=is_contrast,
         endpoints=_endpoints,
         objection=lambda estimand: formula_refusal(
             "gamma", "a mean or a ratio", ("mean", "proportion", "ratio"), estimand

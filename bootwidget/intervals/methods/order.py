@@ -8,7 +8,12 @@ from scipy.special import bdtr
 from bootwidget.basics.arrays import Floats, Mask
 from bootwidget.intervals.distribution import Distribution, Side
 from bootwidget.intervals.methods.base import METHODS, Method
-from bootwidget.intervals.methods.formulas import dependence_refusal, formula_refusal, from_arms
+from bootwidget.intervals.methods.formulas import (
+    dependence_refusal,
+    formula_refusal,
+    from_arms,
+    is_contrast,
+)
 from bootwidget.intervals.term import Estimand
 from bootwidget.statistics.order import OrderModel
 
@@ -82,6 +87,11 @@ METHODS.add(
         name="order",
         label="Order statistics",
         summary="Ranks of the data, chosen by the binomial law. Valid for any population.",
+        citation=(
+            "the distribution-free interval from interpolated order statistics (Beran and Hall "
+            "1993)"
+        ),
+        combines_arms=is_contrast,
         endpoints=_endpoints,
         objection=_refusal,
         breakdown=_breakdown,

@@ -36,6 +36,7 @@ METHODS.add(
         name="percentile",
         label="Percentile",
         summary="The middle of the replicates. Simple, but too narrow in small samples.",
+        citation="the percentile bootstrap interval (Efron 1979)",
         endpoints=lambda d, p: d.sorted.quantile(p),
         mc_se=lambda d, p: d.sorted.mc_se(p),
     ),
@@ -46,6 +47,7 @@ METHODS.add(
         name="basic",
         label="Basic",
         summary="The percentile interval, reflected about the estimate.",
+        citation="the basic bootstrap interval (Davison and Hinkley 1997)",
         endpoints=lambda d, p: (
             d.estimate[:, None] + (d.estimate[:, None] - d.sorted.quantile(1 - p))
         ),
@@ -58,6 +60,9 @@ METHODS.add(
         name="normal",
         label="Normal",
         summary="The estimate plus or minus z times the bootstrap SE.",
+        citation=(
+            "the normal interval with a bootstrap standard error (Efron and Tibshirani 1993)"
+        ),
         endpoints=lambda d, p: d.estimate[:, None] + ndtri(p) * d.se[:, None],
         mc_se=lambda d, p: np.abs(ndtri(p)) * _se_mc_se(d),
     ),
@@ -68,6 +73,10 @@ METHODS.add(
         name="normal_t",
         label="t, bootstrap SE",
         summary="The estimate plus or minus t times the bootstrap SE, corrected for few rows.",
+        citation=(
+            "Student's t interval with a bootstrap standard error, widened for a small sample "
+            "(Hesterberg 2015)"
+        ),
         endpoints=lambda d, p: np.clip(
             d.estimate[:, None] + widened(d, p) * d.se[:, None], *d.bounds
         ),

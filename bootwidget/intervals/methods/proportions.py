@@ -11,12 +11,22 @@ from bootwidget.cells.cell import Cell
 from bootwidget.intervals.arms import two_values
 from bootwidget.intervals.distribution import Distribution, Side
 from bootwidget.intervals.methods.base import METHODS, Method
-from bootwidget.intervals.methods.formulas import dependence_refusal, formula_refusal, from_arms
+from bootwidget.intervals.methods.formulas import (
+    dependence_refusal,
+    formula_refusal,
+    from_arms,
+    is_contrast,
+)
 from bootwidget.intervals.term import Estimand
 from bootwidget.statistics.models import ShareOfRows
 
 Formula = Callable[[Floats, Floats, Floats], Floats]
 _NOT_TWO_VALUES = 'The {} interval is for a proportion, or any two values. Use method="auto".'
+_CITATIONS = {
+    "wilson": "Wilson's (1927) score interval",
+    "agresti_coull": "the interval of Agresti and Coull (1998)",
+    "wald": "the Wald interval",
+}
 
 
 def _wald(share: Floats, n: Floats, z: Floats) -> Floats:
@@ -103,6 +113,8 @@ def _add(name: str, label: str, summary: str, formula: Formula, position: int) -
         name=name,
         label=label,
         summary=summary,
+        citation=_CITATIONS[name],
+        combines_arms=is_contrast,
         endpoints=partial(_endpoints, formula),
         objection=partial(_refusal, label),
         breakdown=partial(_breakdown, label),

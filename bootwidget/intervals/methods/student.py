@@ -45,6 +45,10 @@ METHODS.add(
         name="t",
         label="Student t",
         summary="The classical formula, which assumes normal errors. It uses no resamples.",
+        citation=(
+            "Student's t interval, with Welch's (1947) degrees of freedom between independent arms"
+        ),
+        combines_arms=lambda estimand: bool(estimand.contrast and estimand.contrast.relative),
         endpoints=_endpoints,
         objection=_refusal,
         families=("mean", "coefficient"),

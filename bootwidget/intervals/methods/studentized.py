@@ -76,6 +76,7 @@ METHODS.add(
         name="studentized",
         label="Studentized",
         summary="Bootstraps the t statistic, and so allows for skew and for a noisy SE.",
+        citation="the studentized (bootstrap-t) interval (Efron 1981)",
         endpoints=_endpoints,
         mc_se=_mc_se,
         breakdown=_breakdown,
@@ -117,6 +118,10 @@ METHODS.add(
         name="guarded",
         label="Guarded t",
         summary="The studentized interval, kept between 1 and 3 times as wide as the percentile.",
+        citation=(
+            "the studentized (bootstrap-t) interval (Efron 1981), with each endpoint kept between"
+            " 1 and 3 times as far from the estimate as the percentile interval's"
+        ),
         endpoints=_guarded,
         mc_se=_guarded_mc_se,
         needs=("pivots", "jackknife"),
