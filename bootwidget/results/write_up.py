@@ -86,6 +86,8 @@ def write_up(limits: ConfidenceLimits, request: Request, level: float, *, togeth
 
 def _citation(method: Method, term: Term) -> str:
     words = method.citation or f"the {method.label} interval"
+    if "pivots" in method.needs and term.scale.name:
+        words += f", its t statistic being formed on {term.scale.name}"
     share = term.cells[0].share if term.cells and method.name in _OF_SHARES else None
     if share and share.weight == 2:
         words += ", on the scale of the Jaccard index"

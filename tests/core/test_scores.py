@@ -122,6 +122,12 @@ def test_options_that_we_lack_leave_a_function():
     assert run(data, weighted, B=5, method="percentile").estimate == weighted(*data.values())
 
 
+def test_several_outputs_in_a_row_go_to_the_function_itself():
+    truth, prediction = np.random.default_rng(2).normal(size=(2, 30, 3))
+    result = run({"y": truth, "p": prediction}, metrics.r2_score, B=20, method="percentile")
+    assert result.estimate == metrics.r2_score(truth, prediction)
+
+
 def test_scikit_learn_is_never_imported():
     code = "import sys, bootwidget as bw; bw.bootstrap(range(30), lambda x: x[0], B=5); "
     subprocess.run([sys.executable, "-c", code + "assert 'sklearn' not in sys.modules"], check=True)

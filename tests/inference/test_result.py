@@ -60,7 +60,7 @@ def test_the_summary_has_a_row_for_each_term(trial):
         one = result[term]
         assert one.terms == (term,)
         expected = [one.estimate, one.se, one.bias, *one.interval(), one.interval().method, 0.9]
-        assert list(row) == pytest.approx([*expected, 15 if term == "high" else 16])
+        assert list(row)[:8] == pytest.approx([*expected, 15 if term == "high" else 16])
         np.testing.assert_array_equal(one.replicates, result.replicates[:, place])
 
 

@@ -121,6 +121,7 @@ METHODS.add(
         citation=(
             "the studentized (bootstrap-t) interval (Efron 1981), with each endpoint kept between"
             " 1 and 3 times as far from the estimate as the percentile interval's"
+            " and, from 99%, no nearer than Student's t would put it"
         ),
         endpoints=_guarded,
         mc_se=_guarded_mc_se,

@@ -11,6 +11,7 @@ from bootwidget.statistics.base import STATISTICS, Statistic
 from bootwidget.statistics.functions.scikit_learn import METRICS
 from bootwidget.statistics.moments import PlugInDeviation, PlugInVariance
 from bootwidget.statistics.order import quantile, trimmed_mean
+from bootwidget.statistics.scores import Score
 
 Maker = Callable[..., Statistic | None]
 """Takes the function's options. It gives None, or rejects them, if they change the definition."""
@@ -105,6 +106,7 @@ _MAKERS: dict[str, dict[str, Maker]] = {
 
 def as_named(function: Callable[..., Any]) -> Statistic | None:
     """The named statistic with the same definition as `function`, if there is one."""
+    given = function
     options: dict[str, Any] = {}
     while isinstance(function, partial) and not function.args:
         options, function = function.keywords | options, function.func
@@ -115,7 +117,8 @@ def as_named(function: Callable[..., Any]) -> Statistic | None:
             parts, root = path.split("."), cast(Any, sys.modules[module])
             if parts[-1] == own_name and reduce(getattr, parts, root) is function:
                 try:
-                    return make(**options)
+                    found = make(**options)
                 except TypeError:
                     return None
+                return replace(found, stands_for=given) if isinstance(found, Score) else found
     return None
