@@ -30,6 +30,13 @@ def take(columns: Columns, rows: Ints) -> Columns:
     return [column.take(rows, axis=-1) for column in columns]
 
 
+def at(values: Array, places: slice | Ints) -> Array:
+    """`values[..., places]`. `take` is quicker, unless it must first copy all the values."""
+    if isinstance(places, slice) or not values.flags.c_contiguous:
+        return values[..., places]
+    return values.take(places, axis=-1)
+
+
 def stretches(total: int, step: int) -> Iterator[slice]:
     step = max(1, step)
     return (slice(start, min(start + step, total)) for start in range(0, total, step))

@@ -17,6 +17,7 @@ class Purpose(IntEnum):
     SIMULATION = 5
     NESTED = 6
     TRUTH = 7
+    PROBE = 8
 
 
 def stream(seed: int, purpose: Purpose, *position: int) -> np.random.Generator:

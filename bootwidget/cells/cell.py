@@ -100,6 +100,10 @@ class Cell:
     def _sparse_samples(self) -> dict[tuple[int, float], ties.SparseSample]:
         return {}
 
+    @property
+    def urn_units(self) -> Ints:
+        return np.arange(self.layout.units) if self.places is None else self.places
+
     def source_rows(self, rows: Ints) -> Ints:
         return rows if self.source is None else self.source[rows]
 

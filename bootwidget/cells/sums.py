@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bootwidget.basics.arrays import WORKSPACE, Floats, Ints, stretches
+from bootwidget.basics.arrays import WORKSPACE, Floats, Ints, at, stretches
 from bootwidget.basics.lazy import lazy
 from bootwidget.data.layout import Layout
 from bootwidget.statistics.models import SumsModel
@@ -23,11 +23,14 @@ def padded(width: int) -> int:
     return width if width > WIDEST_VECTOR else 1 << (width - 1).bit_length()
 
 
-def _aligned_zeros(rows: int, width: int) -> Floats:
-    """Starts on a cache line, so that no row straddles two."""
+def as_table(columns: Floats) -> Floats:
+    """(units, padded width). It starts on a cache line, so that no row straddles two."""
+    rows, width = columns.shape[1], padded(len(columns))
     memory = np.zeros(rows * width + 8)
     start = -memory.ctypes.data % 64 // 8
-    return memory[start : start + rows * width].reshape(rows, width)
+    table = memory[start : start + rows * width].reshape(rows, width)
+    table[:, : len(columns)] = columns.T
+    return table
 
 
 class UnitSums:
@@ -66,7 +69,16 @@ class UnitSums:
 
     def totals(self, units: slice | Ints) -> Floats:
         """(features, samples, units)"""
-        return self._cluster_totals[..., units] if self._clustered else self.model.features(units)
+        return at(self._cluster_totals, units) if self._clustered else self.model.features(units)
+
+    def features_of(self, units: slice | Ints) -> Floats:
+        """(features, units), of the only sample."""
+        return self.totals(units)[:, 0]
+
+    @lazy
+    def directions(self) -> Floats:
+        """(terms, features): along which each value moves, or zeros where it is undefined."""
+        return np.nan_to_num(self.gradient(self.whole, self.layout.units)[0][..., 0].T, posinf=0)
 
     def table(self, units: slice, products: bool = False) -> Floats:
         """(units, padded width): each unit's features and, if asked, their products."""
@@ -76,9 +88,7 @@ class UnitSums:
         columns = self.totals(units)
         if products:
             columns = np.concatenate([columns, [columns[i] * columns[j] for i, j in self._pairs]])
-        width = self.width(products)
-        table = _aligned_zeros(columns.shape[-1], padded(width))
-        table[:, :width] = columns.reshape(width, -1).T
+        table = as_table(columns.reshape(self.width(products), -1))
         if self.layout.units * table.strides[0] <= _KEPT_TABLE_BYTES:
             self._tables[key] = table
         return table

@@ -14,6 +14,10 @@ from bootwidget.intervals.term import Arm, Estimand, Need, Resampling, Term
 SMALL = 500
 """Up to this many rows or clusters in a cell, intervals need small-sample care."""
 _AFFORDABLE_SE_COST = 100_000
+_ONE_PASS = (
+    "a one-pass approximation to the resampled sums that matches their first three cumulants, "
+    "with an estimated error under 0.00001 in any probability"
+)
 
 
 def _title(plan: Plan, subject: str) -> str:
@@ -61,7 +65,7 @@ def _is_positive(plan: Plan) -> bool:
     )
 
 
-def estimand_of(plan: Plan) -> Estimand:
+def _estimand(plan: Plan, approximated: bool) -> Estimand:
     scheme, samplers = plan.scheme, plan.samplers
     quick = plan.gives_se and max(sampler.se_cost for sampler in samplers) <= _AFFORDABLE_SE_COST
     # Resamples of tiny strata keep too few distinct units to measure their own SE.
@@ -79,7 +83,12 @@ def estimand_of(plan: Plan) -> Estimand:
         overall_title=_title(plan, plan.metric.topic) if plan.metric else "",
         quantity=plan.statistic,
         resampling=Resampling(
-            scheme.label, scheme.draws_units, scheme.serial, scheme.pools_residuals, plan.fraction
+            scheme.label,
+            scheme.draws_units,
+            scheme.serial,
+            scheme.pools_residuals,
+            plan.fraction,
+            _ONE_PASS * approximated,
         ),
         contrast=plan.contrast,
         arm_type=plan.prepared.value_type,
@@ -129,7 +138,8 @@ def _arm(plan: Plan, side: int, term: int) -> Arm:
 
 def terms_of(plan: Plan, drawn_by: Sequence[Sampler]) -> tuple[Term, ...]:
     """`drawn_by` has the sampler of each cell or, where it shares one, of its urn."""
-    estimand, contrast, value_type = estimand_of(plan), plan.contrast, plan.value_type
+    estimand = _estimand(plan, any(sampler.approximates for sampler in drawn_by))
+    contrast, value_type = plan.contrast, plan.value_type
     bounds, scale = _bounds(estimand), plan.statistic.scale
     if contrast:
         scale = contrast.scale if estimand.positive else LINEAR

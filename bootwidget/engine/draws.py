@@ -56,7 +56,7 @@ def _stream(task: Task) -> np.random.Generator:
 
 
 def _draw(plan: Drawable, task: Task) -> tuple[Task, Replicates]:
-    return task, plan.samplers[task.cell].draw(_stream(task), task.size, task.with_se)
+    return task, plan.samplers[task.cell].settled().draw(_stream(task), task.size, task.with_se)
 
 
 class _Store:
@@ -89,7 +89,7 @@ class Draws(Loop):
         """`most` caps the batches of a simulation's runs, which are short and never extended."""
         super().__init__(pool, _draw, "resamples")
         self._plan: Drawable = pool.payload
-        self.samplers: list[Sampler] = self._plan.samplers
+        self.samplers: list[Sampler] = [sampler.settled() for sampler in self._plan.samplers]
         self._sizes = [min(most, sampler.batch) for sampler in self.samplers]
         self._seed = seed
         self.with_se = with_se

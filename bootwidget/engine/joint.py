@@ -57,7 +57,7 @@ class SharedDraws:
         self._first_output = sum(len(other.outputs) for other in before)
         first_cell = sum(len(other.cells) for other in before)
         self._urns = joint.urn_of_cell[first_cell : first_cell + len(plan.cells)].tolist()
-        self.samplers = [joint.samplers[urn] for urn in self._urns]
+        self.samplers = [draws.samplers[urn] for urn in self._urns]
         """For each of the plan's cells, that of its urn."""
 
     @property

@@ -17,6 +17,9 @@ from bootwidget.intervals.term import Keys
 from bootwidget.statistics.base import PreparedData, Statistic
 from bootwidget.statistics.several import Metric
 
+_MOST_STACKED_ROWS = 20_000
+"""With more, one pass over each sample is quicker than sharing the draws."""
+
 
 @dataclass(frozen=True, eq=False)
 class Plan:
@@ -130,7 +133,8 @@ class Plan:
     def stacks(self) -> bool:
         """Whether many samples can be analysed at once, as the terms of one plan."""
         plain = all(cell.layout.plain and cell.statistic.stacks for cell in self.cells)
-        return plain and self.scheme.draws_units and len(self.names) == 1
+        small = self.rows <= _MOST_STACKED_ROWS
+        return plain and small and self.scheme.draws_units and len(self.names) == 1
 
     def stacked(self, samples: list[Columns]) -> "Plan":
         """This analysis on many samples: for each cell, columns of the shape (samples, rows)."""

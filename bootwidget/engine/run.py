@@ -57,7 +57,8 @@ class Run:
         self.plan = pool.payload
         self.seed = seed
         self._most = most
-        self.terms = terms_of(self.plan, (shared or self.plan).samplers)
+        drawn_by = shared.samplers if shared else [each.settled() for each in self.plan.samplers]
+        self.terms = terms_of(self.plan, drawn_by)
         with_se = self.plan.gives_se and expects_pivots(self.terms[0].estimand)
         self.draws = shared or Draws(pool, seed, with_se=with_se, most=most)
 

@@ -10,9 +10,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from bootwidget.basics.arrays import Floats, Ints, stretches
+from bootwidget.basics.arrays import Floats, Ints, stretches, tally
 from bootwidget.basics.lazy import lazy
 from bootwidget.basics.uniform import digits
+from bootwidget.data.layout import bootknife_picks
 from bootwidget.engine import compiled
 from bootwidget.engine.compiled import TILE
 
@@ -25,7 +26,9 @@ _WIDEST_TAKEN = 2
 class TiledDraw:
     """`count` resamples of `draws` from a stretch of units, to be read once: as sums or weights."""
 
-    def __init__(self, rng: np.random.Generator, among: slice, draws: int, count: int) -> None:
+    def __init__(
+        self, rng: np.random.Generator, among: slice, draws: int | Ints, count: int
+    ) -> None:
         self._first = among.start
         self._units = units = among.stop - among.start
         self._count = count
@@ -87,6 +90,20 @@ class TiledDraw:
         if count := owed.sum():
             last_tile = table[(len(shares) - 1) * TILE :]
             sums += _add_runs(last_tile.take(self._redrawn(count), axis=0), owed.astype(np.intp))
+
+
+class BootknifeDraw:
+    """As `TiledDraw`, for a small stratum of which each resample leaves one unit out."""
+
+    def __init__(self, rng: np.random.Generator, among: slice, draws: int, count: int) -> None:
+        self._among, size = among, among.stop - among.start
+        self._weights = tally(bootknife_picks(rng, size, draws, (count, draws)), size)
+
+    def sums(self, table_of: Callable[[slice], Floats], width: int) -> Floats:
+        return self._weights @ table_of(self._among)
+
+    def weights(self) -> Iterator[tuple[slice, slice, Floats]]:
+        yield slice(0, len(self._weights)), self._among, self._weights
 
 
 class _Picks:

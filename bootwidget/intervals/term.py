@@ -36,6 +36,8 @@ class Resampling:
     pools_residuals: bool = False
     """Whether every row's error was taken to be alike."""
     fraction: float = 1.0
+    shortcut: str = ""
+    """The approximation that stood in for drawing every row, if one did."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

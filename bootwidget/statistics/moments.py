@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bootwidget.basics.arrays import Array, Columns, Floats, Ints, Mask, magnitude, typical
+from bootwidget.basics.arrays import Array, Columns, Floats, Ints, Mask, at, magnitude, typical
 from bootwidget.basics.lazy import lazy
 from bootwidget.basics.note import Note
 from bootwidget.basics.scales import FISHER_Z, LOG, LOGIT
@@ -40,7 +40,7 @@ class Moments(SumsModel):
         """The value from the features' means, or a tuple with one for each of the `outputs`."""
 
     def features(self, rows: slice | Ints) -> Floats:
-        return np.array(self.powers(*(x[:, rows] for x in self._samples)), dtype=np.float64)
+        return np.array(self.powers(*(at(x, rows) for x in self._samples)), dtype=np.float64)
 
     def _values(self, means: Sequence[Array], n: Floats) -> Array:
         values = self.formula(means, n)
@@ -80,7 +80,9 @@ class StandardizedMoments(Moments):
 
     def features(self, rows: slice | Ints) -> Floats:
         parts = zip(self._samples, self.centres, self.scales, strict=True)
-        return np.array(self.powers(*((x[:, rows] - centre) / scale for x, centre, scale in parts)))
+        return np.array(
+            self.powers(*((at(x, rows) - centre) / scale for x, centre, scale in parts))
+        )
 
 
 def _spread(mean: Array, mean_square: Array) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bootwidget.basics.arrays import Columns, Floats, Ints, magnitude, typical
+from bootwidget.basics.arrays import Columns, Floats, Ints, at, magnitude, typical
 from bootwidget.basics.scales import LOG, LOG_OF_SHORTFALL
 from bootwidget.data.table import Table
 from bootwidget.data.value_type import ValueType
@@ -34,7 +34,11 @@ class AbsoluteError(Errors):
     """The mean absolute error."""
 
     def features(self, rows: slice | Ints) -> Floats:
+<<<<<<< HEAD
         return np.array([np.abs(self.errors[:, rows])])
+=======
+        return np.asarray(np.abs(at(self.errors, rows))[None])
+>>>>>>> 7b09682 (Resample large sums in one pass)
 
     def from_sums(self, sums: Floats, count: Floats) -> Floats:
         return np.asarray(self.unit * np.maximum(sums[0], 0) / count)
@@ -47,7 +51,11 @@ class SquaredError(Errors):
     """The mean squared error."""
 
     def features(self, rows: slice | Ints) -> Floats:
+<<<<<<< HEAD
         return np.array([np.square(self.errors[:, rows])])
+=======
+        return np.asarray(np.square(at(self.errors, rows))[None])
+>>>>>>> 7b09682 (Resample large sums in one pass)
 
     def from_sums(self, sums: Floats, count: Floats) -> Floats:
         return np.asarray(self.unit**2 * np.maximum(sums[0], 0) / count)

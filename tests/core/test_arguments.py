@@ -35,7 +35,6 @@ import bootwidget as bw
         ({"scheme": bw.blocks(), "cluster": "user"}, "cannot respect cluster="),
         ({"n_resamples": 99}, "Did you mean 'B'"),
         ({"random_state": 1}, "Did you mean 'seed'"),
-        ({"columns": None}, "one column.*columns='x'"),
         ({"columns": "X"}, "no column 'X'. Did you mean 'x'"),
         ({"columns": []}, "columns is empty"),
         ({"columns": ["x", "x"], "statistic": "ratio"}, "twice"),

@@ -129,7 +129,7 @@ def check_every_method(frame, name, scheme="iid", design=None):
     # The data are skewed, so a fitted normal is centred on their mean alone.
     misfit = scheme == "parametric" and name != "mean"
     shortened = ["calibrated"] + ["studentized", "guarded"] * (
-        not result._analysis.run.plan.gives_se
+        not result._analysis.source.plan.gives_se
     )
     refusals = {each.name: result._limits(each.name).refusals[0] for each in METHODS}
     # Whether an extreme varies enough within its resamples to be studentized depends on the data.

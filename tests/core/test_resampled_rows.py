@@ -27,7 +27,7 @@ def table(n, distinct=None):
 
 def drawn_rows(result, replicate, cell=0):
     """The rows of a replicate, and for each the number of the draw that brought it in."""
-    run = result._analysis.run
+    run = result._analysis.source
     own, units = run.plan.cells[cell], run.draws.picks(cell, replicate)
     sizes = 1 if own.layout.clusters is None else own.layout.clusters[units]
     return own.source_rows(own.layout.rows_of(units)), np.repeat(np.arange(len(units)), sizes)
@@ -168,7 +168,9 @@ def sandwich(influence, draw, stratum):
 
 def se_of(result):
     result._limits("studentized")
-    return result._analysis.run._pivot_loop.table(np.arange(len(result.terms)), result.B, layer=1)
+    return result._analysis.source._pivot_loop.table(
+        np.arange(len(result.terms)), result.B, layer=1
+    )
 
 
 @pytest.mark.parametrize("design", [name for name in DESIGNS if "scheme" not in DESIGNS[name][1]])

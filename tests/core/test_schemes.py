@@ -46,7 +46,7 @@ def test_the_automatic_length_equals_arch_s(n, phi):
     stationary, circular = np.maximum(1, arch.optimal_block_length(x).iloc[0])
     for kind, length in (("stationary", stationary), ("circular", np.ceil(circular))):
         automatic, given = (boot(x, scheme=bw.blocks(each, kind), B=50) for each in (None, length))
-        assert automatic._analysis.run.plan.samplers[0].length == pytest.approx(length)
+        assert automatic._analysis.source.plan.samplers[0].length == pytest.approx(length)
         np.testing.assert_allclose(automatic.replicates, given.replicates)
 
 

@@ -16,7 +16,7 @@ def test_blocks_that_miss_an_outlier_keep_their_digits(statistic, plain, outlier
     x = rng.normal(size=300)
     x[[1, 150][: len(outliers)]] = outliers
     result = bw.bootstrap(x, statistic, scheme=bw.blocks(10, kind), B=100, seed=1)
-    rows = [result._analysis.run.draws.picks(0, i) for i in range(100)]
+    rows = [result._analysis.source.draws.picks(0, i) for i in range(100)]
     expected = np.array([plain(x[one]) for one in rows])
     assert np.abs(expected).min() < 2
     np.testing.assert_allclose(result.replicates, expected, rtol=1e-7, atol=1e-8)

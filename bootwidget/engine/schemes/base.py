@@ -28,6 +28,8 @@ class Sampler(ABC):
     """Whether `estimate_se` applies. If not, the bootstrap SE takes its place."""
     length: float = 1.0
     """The mean number of neighbouring rows that are drawn together."""
+    approximates = False
+    """Whether some of each resample's sums come from the one-pass approximation."""
     se_cost = 0.0
     """What each resample's standard error adds to `cost`."""
 
@@ -41,6 +43,10 @@ class Sampler(ABC):
     def workspace(self) -> float:
         """Bytes of temporary arrays in one `draw`, roughly."""
         return 48 * self.batch * self.cost
+
+    def settled(self) -> "Sampler":
+        """The one that will draw, which it may take a pass over the data to choose."""
+        return self
 
     @abstractmethod
     def draw(self, rng: np.random.Generator, count: int, with_se: bool) -> Replicates: ...

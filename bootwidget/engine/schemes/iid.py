@@ -1,19 +1,22 @@
-"""The ordinary bootstrap, and its shortcuts. Each draws from exactly the same distribution."""
+"""The ordinary bootstrap, and the quickest way to draw it for each statistic and design."""
 
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial, reduce
 
 import numpy as np
 import pandas as pd
 
-from bootwidget.basics.arrays import Floats, Ints, take, tally
+from bootwidget.basics.arrays import Floats, Ints, take
 from bootwidget.cells.cell import Cell, Replicates
+from bootwidget.cells.joint import JointCell
 from bootwidget.cells.sums import WIDEST_VECTOR, UnitSums, padded
-from bootwidget.data.layout import bootknife_picks
 from bootwidget.engine import compiled
+from bootwidget.engine.schemes.banded import ExactSampler
 from bootwidget.engine.schemes.base import SCHEMES, Sampler, Scheme, batch_size
-from bootwidget.engine.tiles import TiledDraw
+from bootwidget.engine.schemes.together import joint_sampler
+from bootwidget.engine.tiles import BootknifeDraw, TiledDraw
 from bootwidget.statistics.order import OrderModel
 
 _ROWS_PER_BINOMIAL = 64
@@ -50,28 +53,14 @@ def _influence_cost(sums: UnitSums) -> float:
     return sums.layout.units * len(sums.model.estimate) * (2 + sums.features / 16)
 
 
-class _BootknifeDraw:
-    """As `TiledDraw`, for a small stratum of which each resample leaves one unit out."""
-
-    def __init__(self, rng: np.random.Generator, among: slice, draws: int, count: int) -> None:
-        self._among, size = among, among.stop - among.start
-        self._weights = tally(bootknife_picks(rng, size, draws, (count, draws)), size)
-
-    def sums(self, table_of: Callable[[slice], Floats], width: int) -> Floats:
-        return self._weights @ table_of(self._among)
-
-    def weights(self) -> Iterator[tuple[slice, slice, Floats]]:
-        yield slice(0, len(self._weights)), self._among, self._weights
-
-
-class TiledSums(Sampler):
+class TiledSums(ExactSampler):
     """Resamples a function of sums by adding up features, one tile of units at a time."""
 
     gives_se = True
     workspace = 16_000_000
 
-    def __init__(self, cell: Cell, sums: UnitSums) -> None:
-        super().__init__(cell)
+    def __init__(self, cell: Cell, sums: UnitSums, *, exact: bool) -> None:
+        super().__init__(cell, exact=exact)
         self._sums = sums
         units = cell.layout.units
         self.cost = units
@@ -82,11 +71,11 @@ class TiledSums(Sampler):
             50 if units < 3e6 else 10,
         )
 
-    def _strata(self, rng: np.random.Generator, count: int) -> Iterator[TiledDraw | _BootknifeDraw]:
+    def _strata(self, rng: np.random.Generator, count: int) -> Iterator[TiledDraw | BootknifeDraw]:
         layout = self.cell.layout
         strata = zip(layout.stratum_stretches(), layout.stratum_draws, layout.omitting, strict=True)
         for units, draws, omits in strata:
-            yield (_BootknifeDraw if omits else TiledDraw)(rng, units, int(draws), count)
+            yield (BootknifeDraw if omits else TiledDraw)(rng, units, int(draws), count)
 
     def _weights(
         self, rng: np.random.Generator, count: int
@@ -121,13 +110,13 @@ class TiledSums(Sampler):
             compiled.expect(count * self.cell.layout.draws, width, wait=wait)
 
 
-class DistinctRows(Sampler):
+class DistinctRows(ExactSampler):
     """When few rows differ, one multinomial over them stands for all the draws."""
 
     workspace = 2_000_000
 
-    def __init__(self, cell: Cell, kinds: Ints) -> None:
-        super().__init__(cell)
+    def __init__(self, cell: Cell, kinds: Ints, *, exact: bool) -> None:
+        super().__init__(cell, exact=exact)
         self._kinds = kinds
         counts = np.bincount(kinds)
         # Kinds are numbered as they first appear, so the first rows usually hold them all.
@@ -162,7 +151,10 @@ def _kinds_of_row(cell: Cell) -> Ints | None:
         return None
     for column in cell.columns:
         probe = np.sort(column[:: max(1, cell.rows // _PROBED_ROWS)])
-        if np.count_nonzero(probe[1:] != probe[:-1]) >= min(most, _PROBED_ROWS // 4):
+        changes = probe[1:] != probe[:-1]
+        # A value that the probe has only once stands for others that it has missed.
+        unseen = np.count_nonzero(changes[1:] & changes[:-1]) * (cell.rows // len(probe) - 1)
+        if np.count_nonzero(changes) >= min(most - unseen, _PROBED_ROWS // 4):
             return None
     first = cell.columns[0]
     binary = cell.statistic.family == "proportion"
@@ -231,24 +223,27 @@ def _shuffled(rng: np.random.Generator, which: int, units: Ints) -> Ints:
     return _own_stream(rng, which).permutation(units)
 
 
-def _fastest(cell: Cell) -> Sampler:
+def _fastest(cell: Cell, *, exact: bool) -> Sampler:
     model = cell.model
     if cell.layout.plain:
         needs_every_draw = not isinstance(model, OrderModel) or model.span(cell.layout.draws)
         if needs_every_draw and (kinds := _kinds_of_row(cell)) is not None:
-            return DistinctRows(cell, kinds)
+            return DistinctRows(cell, kinds, exact=exact)
         if isinstance(model, OrderModel):
             return OrderStatistics(cell, model)
+    if isinstance(cell, JointCell) and (together := joint_sampler(cell, exact=exact)):
+        return together
     if cell.sums and len(cell.layout.strata) <= max(_FEW_STRATA, cell.layout.units / 1_000):
-        return TiledSums(cell, cell.sums)
+        return TiledSums(cell, cell.sums, exact=exact)
     return PickedUnits(cell)
 
 
 IID = Scheme(
     name="iid",
     label="independent draws",
-    sampler=_fastest,
+    sampler=partial(_fastest, exact=False),
     allows=frozenset({"cluster", "strata", "fraction", "shared clusters", "crossed clusters"}),
     draws_units=True,
 )
 SCHEMES.add(IID, 1)
+SCHEMES.add(replace(IID, name="plain", sampler=partial(_fastest, exact=True)), 20)

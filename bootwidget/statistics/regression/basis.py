@@ -4,7 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from bootwidget.basics.arrays import WORKSPACE, Floats, Ints, Mask, magnitude, stretches, typical
+from bootwidget.basics.arrays import (
+    WORKSPACE,
+    Floats,
+    Ints,
+    Mask,
+    at,
+    magnitude,
+    stretches,
+    typical,
+)
 
 _RIDGE = 1e-13
 """Makes a singular resample solvable. Its effect on the others is then refined away."""
@@ -56,7 +65,7 @@ class Basis:
 
     def coordinates(self, rows: slice | Ints) -> Floats:
         """(rank, rows)"""
-        return np.asarray(self._transform @ (self._design[:, rows] - self._centre))
+        return np.asarray(self._transform @ (at(self._design, rows) - self._centre))
 
     def all_coordinates(self) -> Floats:
         whole = np.empty((self.rank, self._rows))

@@ -1,0 +1,197 @@
+"""Quick ways to draw the cells of one urn together, where they are not one table of sums."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from bootwidget.basics.arrays import Floats, Ints, at
+from bootwidget.cells.cell import Cell, Replicates
+from bootwidget.cells.joint import JointCell, joint_cell
+from bootwidget.data.layout import Layout
+from bootwidget.engine.one_pass.sums import OnePass
+from bootwidget.engine.schemes.base import Sampler, batch_size
+from bootwidget.engine.tiles import TiledDraw
+from bootwidget.statistics.order import Quantiles
+
+_FEWEST_UNITS = 500
+"""Up to here the plain path is quick, and the card can show each resample's rows."""
+_MOST_PIECES = 5_000
+_WINDOW_SDS, _WINDOW_UNITS = 6.5, 25
+"""A resample's quantile lies outside its window less than once in a billion times."""
+
+
+def joint_sampler(cell: JointCell, *, exact: bool) -> Sampler | None:
+    urn = cell.layout
+    if urn.units <= _FEWEST_UNITS or urn.omitting.any():
+        return None
+    if all(member.sums for member in cell.members):
+        domains = _domains(cell)
+        return DomainSums(cell, domains, exact=exact) if domains else None
+    if not urn.stratified and all(m.sums or type(m.model) is Quantiles for m in cell.members):
+        windows = [_Window.of(member, urn) for member in cell.members if not member.sums]
+        watched = np.unique(np.concatenate([window.units for window in windows]))
+        if len(watched) < 0.75 * urn.units:
+            return WatchedQuantiles(cell, windows, watched, exact=exact)
+    return None
+
+
+def _outputs(cell: JointCell, chosen: Sequence[Cell]) -> Ints:
+    """The places of some members' values among those of all."""
+    wanted = set(chosen)
+    widths = [len(member.estimate) for member in cell.members]
+    return np.flatnonzero(np.repeat([member in wanted for member in cell.members], widths))
+
+
+class _Window(NamedTuple):
+    """A quantile's rows: the few that can be the answer, and the stretches that only count."""
+
+    model: Quantiles
+    """Of one value for each stretch, and then the watched rows."""
+    units: Ints
+    """Of the watched rows."""
+    counts: Floats
+    """(stretches, the urn's units): their rows in each."""
+    directions: Floats
+
+    @classmethod
+    def of(cls, cell: Cell, urn: Layout) -> "_Window":
+        model, layout = cell.model, cell.layout
+        assert isinstance(model, Quantiles)
+        sizes = np.ones(layout.units) if layout.clusters is None else layout.clusters
+        watched = np.zeros(cell.rows, dtype=bool)
+        for q in model.mix:
+            spread = np.sqrt(max(q * (1 - q), 0.25 * (sizes.max() > 1)) * np.square(sizes).sum())
+            reach = _WINDOW_SDS * spread / layout.fraction**0.5
+            reach += _WINDOW_UNITS * sizes.max() / layout.fraction
+            watched[max(0, int(q * cell.rows - reach)) : int(q * cell.rows + reach) + 1] = True
+        edges = np.flatnonzero(np.diff(watched, prepend=True, append=True)).reshape(-1, 2)
+        # Which rows lie in a stretch matters, but not their order.
+        order = np.argpartition(cell.columns[0], np.minimum([0, *edges.ravel()], cell.rows - 1))
+        units, values = layout.to_rows(cell.urn_units)[order], cell.columns[0][order]
+        counts = np.array([np.bincount(units[a:b], minlength=urn.units) for a, b in edges], float)
+        nearest = model.sorted[[start or stop - 1 for start, stop in edges]]
+        directions = np.array([(edges[:, 0] < q * cell.rows) - q for q in model.mix])
+        coarse = Quantiles(model.mix, [np.concatenate([nearest, values[watched]])])
+        moving = directions[directions.any(axis=1)]
+        return cls(coarse, units[watched], counts.reshape(-1, urn.units), moving)
+
+
+class WatchedQuantiles(Sampler):
+    """Only about √n sorted rows can be a resample's quantile. Their units are picked one by one.
+    The rest are added up: the other members' features, and the rows below and above."""
+
+    workspace = 16_000_000
+
+    def __init__(
+        self, cell: JointCell, windows: list[_Window], watched: Ints, *, exact: bool
+    ) -> None:
+        super().__init__(cell)
+        of_sums = [member for member in cell.members if member.sums]
+        self._sums = joint_cell(cell.layout, of_sums).sums if of_sums else None
+        self._order = np.argsort(
+            np.concatenate(
+                [_outputs(cell, of_sums), _outputs(cell, [m for m in cell.members if not m.sums])]
+            )
+        )
+        self._windows = [
+            (w.model, np.searchsorted(watched, w.units), len(w.counts)) for w in windows
+        ]
+        self._counts = np.concatenate([window.counts for window in windows])
+        self._rest = np.delete(np.arange(cell.layout.units), watched)
+        self._table = self._totals(watched)
+        own = [self._sums.directions] if self._sums else []
+        directions = block_diag(*own, *(window.directions for window in windows))
+        rest = Layout(np.array([len(self._rest)]))
+        self._one_pass = OnePass(self._of_rest, rest, directions, exact=exact)
+        self.approximates = self._one_pass.approximates
+        singly = sum(len(window.units) for window in windows)
+        self.cost = self._one_pass.cost + 8 * singly
+        self.batch = max(10, batch_size(singly + self._one_pass.cost / 32, 1 << 18))
+
+    def _totals(self, units: Ints) -> Floats:
+        counts = at(self._counts, units)
+        return np.vstack([self._sums.features_of(units), counts]) if self._sums else counts
+
+    def _of_rest(self, units: slice | Ints) -> Floats:
+        return self._totals(self._rest[units])
+
+    def draw(self, rng: np.random.Generator, count: int, with_se: bool) -> Replicates:
+        layout, watched = self.cell.layout, self._table.shape[1]
+        draws = rng.binomial(layout.draws, watched / layout.units, count)
+        weights = np.empty((count, watched))
+        for resamples, units, piece in TiledDraw(rng, slice(0, watched), draws, count).weights():
+            weights[resamples, units] = piece
+        totals = self._one_pass.draw(rng, [layout.draws - draws], count, squares=False)[0]
+        totals += self._table @ weights.T
+        first = self._sums.features if self._sums else 0
+        values = [self._sums.value(totals[:first, None], layout.draws)] if self._sums else []
+        for model, places, stretches in self._windows:
+            counts, first = totals[first : first + stretches].round(), first + stretches
+            values.append(model.at_weights(np.hstack([counts.T, weights.take(places, axis=1)])))
+        return Replicates(np.concatenate(values)[self._order])
+
+    def expect(self, count: int, with_se: bool, wait: bool) -> None:
+        self._one_pass.expect(count, False, wait)
+
+
+def _domains(cell: JointCell) -> list[tuple[Ints, list[Cell]]] | None:
+    """Each group's units and members, if there are several groups and no unit is in two."""
+    groups: dict[str, list[Cell]] = {}
+    for member in cell.members:
+        groups.setdefault(member.label, []).append(member)
+    if not 1 < len(groups) <= _MOST_PIECES / len(cell.layout.strata):
+        return None
+    units = [
+        np.unique(np.concatenate([member.urn_units for member in members]))
+        for members in groups.values()
+    ]
+    overlap = np.bincount(np.concatenate(units)).max() > 1
+    return None if overlap else list(zip(units, groups.values(), strict=True))
+
+
+class DomainSums(Sampler):
+    """One multinomial shares a stratum's draws among the groups, and each adds up its own."""
+
+    workspace = 32_000_000
+
+    def __init__(
+        self, cell: JointCell, domains: list[tuple[Ints, list[Cell]]], *, exact: bool
+    ) -> None:
+        super().__init__(cell)
+        urn = cell.layout
+        self._sizes = np.zeros((len(urn.strata), len(domains) + 1), dtype=np.intp)
+        self._domains = []
+        for number, (units, members) in enumerate(domains):
+            sizes = np.diff(np.searchsorted(units, urn.stratum_starts), append=len(units))
+            self._sizes[:, number] = sizes
+            layout = Layout(sizes[sizes > 0])
+            own = [replace(m, places=np.searchsorted(units, m.urn_units)) for m in members]
+            sums = joint_cell(layout, own).sums
+            assert sums is not None
+            one_pass = OnePass(sums.features_of, layout, sums.directions, exact=exact)
+            self._domains.append((sums, one_pass, np.flatnonzero(sizes)))
+        self._sizes[:, -1] = urn.strata - self._sizes.sum(axis=1)
+        place = {member: number for number, member in enumerate(cell.members)}
+        drawn = [member for _, members in domains for member in members]
+        numbers = np.repeat([place[m] for m in drawn], [len(m.estimate) for m in drawn])
+        self._order = np.argsort(numbers, kind="stable")
+        self.approximates = any(one_pass.approximates for _, one_pass, _ in self._domains)
+        self.cost = sum(one_pass.cost for _, one_pass, _ in self._domains)
+        self.batch = max(50, batch_size(self._sizes.size + len(numbers) + self.cost / 64, 1 << 22))
+
+    def draw(self, rng: np.random.Generator, count: int, with_se: bool) -> Replicates:
+        urn = self.cell.layout
+        shares = self._sizes / urn.strata[:, None]
+        draws = rng.multinomial(urn.stratum_draws, shares, (count, len(shares))).T
+        values = []
+        for (sums, one_pass, strata), own in zip(self._domains, draws, strict=False):
+            totals = one_pass.draw(rng, list(own[strata]), count, squares=False)[0]
+            values.append(sums.value(totals[:, None], own.sum(axis=0)))
+        return Replicates(np.concatenate(values)[self._order])
+
+    def expect(self, count: int, with_se: bool, wait: bool) -> None:
+        for _, one_pass, _ in self._domains:
+            one_pass.expect(count, False, wait)
