@@ -234,8 +234,7 @@ def test_options_that_change_the_definition_are_respected(function, frame):
 def test_other_spellings_give_the_named_statistic(frame):
     for other, name in (("std", "sd"), ("var", "variance"), (np.max, "max")):
         assert boot(frame.x, other, method="auto") == boot(frame.x, name, method="auto")
-    with pytest.raises(ValueError, match="reads one column"):
-        boot(frame, np.mean, columns=["x", "y"])
+    assert boot(frame, np.mean, columns=["x", "y"]) == boot(frame, "mean", columns=["x", "y"])
 
 
 def test_a_function_at_the_edge_of_the_data_gets_a_serious_note(rng):

@@ -226,9 +226,9 @@ def test_numbers_as_text_are_never_guessed(kind, texts, culprit):
 
 
 @pytest.mark.parametrize("kind", [list, pd.Series, pd.Categorical, pl.Series])
-def test_categories_are_listed_with_the_comparison_to_write(kind):
-    with pytest.raises(TypeError, match=r"""'yes', 'no'.*col == "yes\""""):
-        boot(kind(["yes", "no", "yes"]), "proportion")
+def test_categories_are_listed_where_numbers_are_needed(kind):
+    with pytest.raises(TypeError, match=r"'yes', 'no'.*proportion"):
+        boot(kind(["yes", "no", "yes"]), "median")
 
 
 @pytest.mark.parametrize("statistic", ["mean", "sd", "median", "iqr", "skewness"])

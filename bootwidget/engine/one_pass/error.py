@@ -9,7 +9,7 @@ from bootwidget.engine.one_pass.bands import SMALLEST_BAND, Band
 
 MOST_ERROR = 1e-5
 """A fifth of the Monte Carlo error of a tail probability at the largest B."""
-_MARGIN = 0.8
+_MARGIN = 0.7
 """For the terms that the estimate leaves out."""
 _EDGEWORTH = 0.023
 """The most that a unit of standardized fourth cumulant moves a probability."""

@@ -153,7 +153,7 @@ def _kinds_of_row(cell: Cell) -> Ints | None:
         probe = np.sort(column[:: max(1, cell.rows // _PROBED_ROWS)])
         changes = probe[1:] != probe[:-1]
         # A value that the probe has only once stands for others that it has missed.
-        unseen = np.count_nonzero(changes[1:] & changes[:-1]) * (cell.rows // len(probe) - 1)
+        unseen = int(np.count_nonzero(changes[1:] & changes[:-1])) * (cell.rows // len(probe) - 1)
         if np.count_nonzero(changes) >= min(most - unseen, _PROBED_ROWS // 4):
             return None
     first = cell.columns[0]
