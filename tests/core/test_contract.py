@@ -39,6 +39,7 @@ DESIGNS = {
     "lift within clusters": {"compare": "side", "cluster": "user", "contrast": "lift"},
     "fraction of a subset": {"fraction": 0.6, "n": 90},
 }
+ORDINARY = ("iid", "plain")
 MEANS, EXTREMES, REGRESSIONS = ("mean", "batched function"), ("min", "max"), ("ols", "logistic")
 MOMENTS = (*MEANS, "proportion", "sd", "variance", "skewness", "correlation", "ratio", *ERRORS)
 HAVE_AN_SE = {
@@ -91,11 +92,11 @@ def refused_methods(name, scheme, design):
     options = DESIGNS.get(design, {})
     independent = "cluster" not in options and scheme != "blocks"
     own_cells = design != "lift within clusters"
-    ratio = name == "ratio" and "compare" not in options and scheme == "iid"
-    has_se = scheme == "iid" or name in HAVE_AN_SE.get(scheme, ())
+    ratio = name == "ratio" and "compare" not in options and scheme in ORDINARY
+    has_se = scheme in ORDINARY or name in HAVE_AN_SE.get(scheme, ())
     applies = {
-        "bca": scheme == "iid",
-        "calibrated": scheme == "iid" and "fraction" not in options,
+        "bca": scheme in ORDINARY,
+        "calibrated": scheme in ORDINARY and "fraction" not in options,
         "studentized": has_se,
         "guarded": has_se,
         "t": independent and name in (*MEANS, *PROPORTIONS, *REGRESSIONS),
@@ -133,7 +134,7 @@ def check_every_method(frame, name, scheme="iid", design=None):
     )
     refusals = {each.name: result._limits(each.name).refusals[0] for each in METHODS}
     # Whether an extreme varies enough within its resamples to be studentized depends on the data.
-    either_way = {"studentized", "guarded"} if name in EXTREMES and scheme == "iid" else set()
+    either_way = {"studentized", "guarded"} if name in EXTREMES and scheme in ORDINARY else set()
     refused = {method for method, refusal in refusals.items() if refusal}
     assert refused - either_way == refused_methods(name, scheme, design)
     for method, refusal in refusals.items():
@@ -163,7 +164,7 @@ def test_every_statistic_with_every_design(statistic, design, frame):
 
 
 @pytest.mark.parametrize("design", DESIGNS)
-@pytest.mark.parametrize("scheme", [name for name in EVERY_SCHEME if name != "iid"])
+@pytest.mark.parametrize("scheme", [name for name in EVERY_SCHEME if name not in ORDINARY])
 def test_every_scheme_with_every_design(scheme, design, frame):
     statistic = "ols" if scheme in ("residual", "wild") else "mean"
     check_every_method(frame, statistic, scheme, design)
