@@ -34,11 +34,7 @@ class AbsoluteError(Errors):
     """The mean absolute error."""
 
     def features(self, rows: slice | Ints) -> Floats:
-<<<<<<< HEAD
-        return np.array([np.abs(self.errors[:, rows])])
-=======
         return np.asarray(np.abs(at(self.errors, rows))[None])
->>>>>>> 7b09682 (Resample large sums in one pass)
 
     def from_sums(self, sums: Floats, count: Floats) -> Floats:
         return np.asarray(self.unit * np.maximum(sums[0], 0) / count)
@@ -51,11 +47,7 @@ class SquaredError(Errors):
     """The mean squared error."""
 
     def features(self, rows: slice | Ints) -> Floats:
-<<<<<<< HEAD
-        return np.array([np.square(self.errors[:, rows])])
-=======
         return np.asarray(np.square(at(self.errors, rows))[None])
->>>>>>> 7b09682 (Resample large sums in one pass)
 
     def from_sums(self, sums: Floats, count: Floats) -> Floats:
         return np.asarray(self.unit**2 * np.maximum(sums[0], 0) / count)
