@@ -1,14 +1,11 @@
 """What the scores of a model have in common: they read the truth, and then the prediction."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 from bootwidget.data.design import Design
 from bootwidget.data.sample import Sample
 from bootwidget.data.table import Name, Table
 from bootwidget.statistics.base import PreparedData, Statistic
-from bootwidget.statistics.functions.function import function
 
 _TRUTH = "y_true"
 _PREDICTIONS = ("y_pred", "y_score", "y_proba", "y_prob")
@@ -20,7 +17,7 @@ class Score(Statistic):
     """A measure of how well the second column predicts the first."""
 
     reads: int = 2
-    stands_for: Callable[..., Any] | None = field(default=None, compare=False)
+    stands_for: Statistic | None = field(default=None, compare=False)
     """The user's function that was recognized as this. It alone can read several outputs a row."""
 
     def inputs(self, table: Table, columns: list[Name] | None, design: list[Name]) -> list[Name]:
@@ -33,7 +30,7 @@ class Score(Statistic):
 
     def read_sample(self, sample: Sample, design: Design) -> PreparedData:
         if self.stands_for and any(x.ndim > 1 for x in sample.table.columns.values()):
-            return function(self.stands_for).read_sample(sample, design)
+            return self.stands_for.read_sample(sample, design)
         return super().read_sample(sample, design)
 
     def subject(self, table: Table) -> str:

@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any, cast
 
 from bootwidget.statistics.base import STATISTICS, Statistic
+from bootwidget.statistics.functions.function import function as as_function
 from bootwidget.statistics.functions.scikit_learn import METRICS
 from bootwidget.statistics.moments import PlugInDeviation, PlugInVariance
 from bootwidget.statistics.order import quantile, trimmed_mean
@@ -120,5 +121,7 @@ def as_named(function: Callable[..., Any]) -> Statistic | None:
                     found = make(**options)
                 except TypeError:
                     return None
-                return replace(found, stands_for=given) if isinstance(found, Score) else found
+                if isinstance(found, Score):
+                    return replace(found, stands_for=as_function(given))
+                return found
     return None
