@@ -20,7 +20,7 @@ MISSING = "–"
 _FAR = 100
 """A value this many times the typical one gets two digits, since the rest are noise."""
 _MOST_TICK_CHARACTERS = 54
-_NUMBER = re.compile(r"([-+]?(?:\d{1,3}(?:,\d{3})+|\d*)\.?\d*(?:e[-+]?\d+)?)\s*(%|pp)?", re.I)
+_NUMBER = re.compile(r"([-+]?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d*)?(?:e[-+]?\d+)?)\s*(%|pp)?", re.I)
 _CLOCK_STEPS = (1, 2, 5, 15, 30, 60, 120, 300, 900, 1_800, 3_600, 7_200, 10_800, 21_600, 43_200)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 

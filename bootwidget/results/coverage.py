@@ -8,9 +8,11 @@ import pandas as pd
 from bootwidget.basics.checks import check_choice
 from bootwidget.data.value_type import ValueType
 from bootwidget.intervals.methods import METHODS
+from bootwidget.intervals.term import Term
 from bootwidget.plots.coverage import stack_figure
 from bootwidget.plots.digits import Digits, percent
 from bootwidget.plots.figure import Axis, Figure, Label, dots, lines
+from bootwidget.plots.notation import notation_of
 from bootwidget.plots.report import Report, Reported
 from bootwidget.studies.coverage import CoverageStudy
 
@@ -30,6 +32,11 @@ class Coverage(CoverageStudy, Reported):
         >>> list(study.summary().index)
         ['t']
     """
+
+    @staticmethod
+    def _value_type_of(term: Term) -> ValueType:
+        """With its notation, so that a proportion is written as a percentage."""
+        return notation_of(term)
 
     def _rates_figure(self) -> Figure:
         rates, margins = self._tally.coverage[:, 0], 2 * self._tally.mc_error[:, 0]
@@ -52,18 +59,18 @@ class Coverage(CoverageStudy, Reported):
         return (
             f"Coverage of {percent(self.level)} intervals: {self._title}",
             f"{self.simulations:,} samples of {self._sample_text} · {self.B:,} resamples each · "
-            f"truth {self._spell(self._tally.truth)} · seed {self.seed}",
+            f"truth {self._digits(self._tally.truth)} · seed {self.seed}",
         )
 
     @property
-    def _spell(self) -> Digits:
+    def _digits(self) -> Digits:
         return Digits(self._value_type, self._tally.truth, 0)
 
     def _table(self) -> pd.DataFrame:
         tally = self._tally
         widths = tally.widths
         typical = float(np.nan_to_num(widths, posinf=0).max())
-        spell = Digits(self._value_type.difference, typical, typical / 10)
+        digits = Digits(self._value_type.difference, typical, typical / 10)
         shares = {
             "Covers": tally.coverage,
             "± SE": tally.mc_error,
@@ -72,7 +79,7 @@ class Coverage(CoverageStudy, Reported):
         }
         shares |= {"No interval": tally.undefined} if tally.undefined.any() else {}
         columns = {name: [f"{share:.1%}" for share in own[:, 0]] for name, own in shares.items()}
-        columns["Median width"] = list(map(spell, widths))
+        columns["Median width"] = list(map(digits, widths))
         return pd.DataFrame(columns, index=list(map(_label, tally.methods)))
 
     def plot(self, method: str | None = None) -> "go.Figure":
@@ -86,7 +93,7 @@ class Coverage(CoverageStudy, Reported):
 
         methods = self._tally.methods
         place = methods.index(check_choice("method", method or methods[0], methods))
-        stack = stack_figure(self._tally, self._value_type, place, 0, self._spell)
+        stack = stack_figure(self._tally, self._value_type, place, 0, self._digits)
         return to_plotly([self._rates_figure(), stack], *self._headings(), titled=True)
 
     def __repr__(self) -> str:

@@ -12,6 +12,7 @@ from bootwidget.analysis.request import Request
 from bootwidget.basics.checks import MAX_SIMULATIONS, check_choice, check_whole
 from bootwidget.basics.progress import with_progress
 from bootwidget.data.value_type import ValueType
+from bootwidget.intervals.term import Term
 from bootwidget.studies.simulation import Simulation, Tally
 
 
@@ -32,6 +33,10 @@ class CoverageStudy:
     _sample_text: str
     B: int
     seed: int
+
+    @staticmethod
+    def _value_type_of(term: Term) -> ValueType:
+        return term.value_type
 
     @property
     def truth(self) -> Any:
@@ -134,4 +139,5 @@ def run_study(
     title = simulation.terms[0].estimand.title + (f": {term}" if len(plan.names) > 1 else "")
     sample_text = wording.sample_text(simulation.terms, request)
     tally = simulated(simulation, simulations)
-    return kind(tally, plan.value_type, term, title, sample_text, simulation.B, request.seed)
+    value_type = kind._value_type_of(simulation.terms[plan.names.index(term)])
+    return kind(tally, value_type, term, title, sample_text, simulation.B, request.seed)

@@ -261,6 +261,7 @@ def test_coverage_accounts_for_every_sample_and_draws_misses_on_their_side(nb, e
         assert sum(expected) == pytest.approx(1)
         widths = row.locator(".bw-misses").evaluate_all("bars => bars.map(b => b.offsetWidth)")
         lengths += zip(widths, expected[:2], strict=True)
+    assert shares["undefined"] > 0.3
     longest, most = max(lengths)
     assert most > 0.5
     assert [length for length, _ in lengths] == pytest.approx(
