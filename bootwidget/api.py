@@ -62,6 +62,9 @@ def bootstrap(
     by: Any = None,
     cluster: Any = None,
     strata: Any = None,
+    pair: Any = None,
+    weights: Any = None,
+    counts: Any = None,
     scheme: str | Scheme = "iid",
     B: int | Literal["auto"] = 10_000,
     n: int | None = None,
@@ -78,18 +81,22 @@ def bootstrap(
     Args:
         data: One sample whose rows stay together: a list, array, Series, DataFrame (pandas,
             Polars or Arrow) or dict of columns. Or a `population`.
-        statistic: "mean", "median", "sd", "variance", "proportion", "ratio", "correlation",
+        statistic: "mean", "sum", "median", "sd", "variance", "proportion", "ratio", "correlation",
             "spearman", "skewness", "iqr", "min", "max" or "auc"; `quantile(q)` or
             `trimmed_mean(share)`; a formula "y ~ x" or `logistic("y ~ x")`; or a function,
             which gets the rows as you passed them: a Series stays a Series. Parameters named for
             columns get those, and in a comparison `f(a, b)` gets the arm and the baseline.
         columns: The column or columns that the statistic reads. All, by default.
-        versus: A second, independent sample, which is the baseline.
+        versus: The baseline: a second, independent sample or, for paired data, the name of a
+            column (or a list of names) to read in place of `columns`.
         compare, baseline: A column of arms, and the arm that the others are compared with
             (by default the first in sorted or category order).
         contrast: "difference", "ratio", or "lift" (the change over the baseline's size).
         by: A column of groups, each bootstrapped on its own.
         cluster, strata: Columns. Draw whole clusters; draw within strata.
+        pair: With `compare`, a column of ids that have one row in each arm.
+        weights: A column of sampling weights, which each row carries into a resample.
+        counts: A column that says how many rows each stands for.
         scheme: "iid", "residual", "wild", "smoothed", "bayesian", `blocks()` or `parametric(f)`.
         B: The number of resamples, or "auto" to stop once the endpoints are steady.
         n: The size of a sample from a population (50), or of a seeded subset of real data.
@@ -167,6 +174,9 @@ def explore(
     by: Any = None,
     cluster: Any = None,
     strata: Any = None,
+    pair: Any = None,
+    weights: Any = None,
+    counts: Any = None,
     scheme: str | Scheme = "iid",
     B: int | Literal["auto"] = 10_000,
     n: int | None = None,
@@ -252,6 +262,9 @@ def coverage(
     by: Any = None,
     cluster: Any = None,
     strata: Any = None,
+    pair: Any = None,
+    weights: Any = None,
+    counts: Any = None,
     scheme: str | Scheme = "iid",
     B: int | Literal["auto"] = SIMULATED_B,
     n: int | None = None,
@@ -301,6 +314,9 @@ def calibrate(
     by: Any = None,
     cluster: Any = None,
     strata: Any = None,
+    pair: Any = None,
+    weights: Any = None,
+    counts: Any = None,
     scheme: str | Scheme = "iid",
     B: int | Literal["auto"] = SIMULATED_B,
     n: int | None = None,

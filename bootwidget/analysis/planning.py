@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bootwidget.analysis.designs import without_equal_weights
 from bootwidget.analysis.request import Request
 from bootwidget.analysis.urns import Urns, are_domains
 from bootwidget.basics import checks
@@ -16,6 +17,7 @@ from bootwidget.cells.cell import Cell
 from bootwidget.data.design import Design, read_design
 from bootwidget.data.division import Division, Part
 from bootwidget.data.missing import Incomplete, drop_missing
+from bootwidget.data.pairs import complete_pairs
 from bootwidget.data.sample import Sample
 from bootwidget.data.subset import Subsets
 from bootwidget.data.value_type import ValueType
@@ -24,6 +26,7 @@ from bootwidget.engine.schemes.pigeonhole import PIGEONHOLE
 from bootwidget.intervals.term import Keys
 from bootwidget.statistics.base import PreparedData
 from bootwidget.statistics.several import Metric, joined
+from bootwidget.statistics.weighted import with_weights
 
 _FIT_ONE_MODEL = ("residual", "wild", "smoothed", "parametric")
 
@@ -34,14 +37,15 @@ def make_plans(request: Request, sample: Sample | None = None) -> list[Plan]:
     metrics = request.metrics(sample)
     if metrics:
         sample = drop_missing(sample, Incomplete({}), refuse=request.missing == "raise")
+        sample = complete_pairs(sample)
         if request.scheme.name in _FIT_ONE_MODEL and len(metrics) > 1:
             raise ValueError(
                 f"scheme={request.scheme!r} makes new data for one statistic, so it cannot give "
                 'several the same resamples. Call for each in turn, or use scheme="iid".'
             )
     else:
-        sample = _complete(request, sample)
-    shared = _Shared(request, replace(sample, positions=None))
+        sample = complete_pairs(_complete(request, sample))
+    shared = _Shared(request, replace(sample, positions=None), metrics)
     plans = [shared.plan(metric) for metric in metrics] or [
         _plan(request, shared.sample, shared.whole, shared.domains)
     ]
@@ -49,7 +53,9 @@ def make_plans(request: Request, sample: Sample | None = None) -> list[Plan]:
     if len(plans) == 1 and not shared.domains:
         return plans
     two_samples = any(plan.statistic.samples == 2 for plan in plans)
-    urns = Urns(shared.whole, domains=shared.domains, two_samples=two_samples)
+    urns = Urns(
+        shared.whole, domains=shared.domains, two_samples=two_samples, sizes_vary=shared.sizes_vary
+    )
     return [urns.link(plan) for plan in plans]
 
 
@@ -67,14 +73,20 @@ def _complete(request: Request, sample: Sample) -> Sample:
 class _Shared:
     """What the metrics of a call have in common: the design, and the subset that `n` takes."""
 
-    def __init__(self, request: Request, sample: Sample) -> None:
+    def __init__(self, request: Request, sample: Sample, metrics: list[Metric]) -> None:
         if len(sample.table) < 2:
             raise ValueError("The data have only one row: the bootstrap needs at least 2 rows.")
+        statistics = [metric.statistic for metric in metrics] or [request.statistic]
+        sample = without_equal_weights(sample, statistics)
         self._request, self.sample = request, sample
         design = read_design(sample, request.baseline)
-        chosen = _chosen_rows(request, design, len(sample.table))
-        self.whole = Division(design, len(sample.table), chosen, request.fraction)
-        self.domains = "shared clusters" in request.scheme.allows and are_domains(design)
+        estimated = design.weights is not None or any(each.is_total for each in statistics)
+        self.sizes_vary = estimated and (sample.wide or not sample.versus)
+        self.domains = "shared clusters" in request.scheme.allows and are_domains(
+            design, sizes_vary=self.sizes_vary
+        )
+        chosen, linked = _chosen_rows(request, design, sample), self.domains or len(metrics) > 1
+        self.whole = Division(design, len(sample.table), chosen, request.fraction, linked=linked)
         self._divisions: dict[bytes, Division] = {}
 
     def plan(self, metric: Metric) -> Plan:
@@ -82,6 +94,7 @@ class _Shared:
         assert request.data is not None
         try:
             sample = _complete(request, request.data)
+            sample = sample if sample.positions is None else complete_pairs(sample)
             return _plan(request, sample, self._division(sample), self.domains)
         except ValueError as error:
             error.add_note(f"This concerns the metric {metric.name!r}.")
@@ -95,21 +108,28 @@ class _Shared:
             if chosen is not None:
                 chosen = np.flatnonzero(np.isin(rows, chosen))
             design = read_design(sample, self._request.baseline)
-            self._divisions[key] = Division(design, len(rows), chosen, self._request.fraction)
+            self._divisions[key] = Division(
+                design, len(rows), chosen, self._request.fraction, linked=self.whole.linked
+            )
         return self._divisions[key]
 
 
-def _chosen_rows(request: Request, design: Design, available: int) -> Ints | None:
+def _chosen_rows(request: Request, design: Design, sample: Sample) -> Ints | None:
+    available, rows = sample.given_rows, len(sample.table)
     if request.populations or request.n in (None, available):
         return None
     assert request.n is not None
+    if design.counts is not None and design.counts.max() > 1:
+        raise ValueError("n= cannot take a subset of counts as large as these. Drop it.")
     if request.n > available:
         raise ValueError(
             f"n={request.n:,} is more than the {available:,} usable rows. Use n={available} or "
             "less; to draw larger samples from these rows, pass bw.population(data)."
         )
     rng = stream(request.seed, Purpose.SUBSET)
-    return Subsets(design, available).take(request.n, rng, contiguous=request.scheme.serial)
+    return Subsets(design, rows).take(
+        request.n * rows // available, rng, contiguous=request.scheme.serial
+    )
 
 
 def _plan(request: Request, sample: Sample, division: Division, domains: bool) -> Plan:
@@ -125,6 +145,8 @@ def _plan(request: Request, sample: Sample, division: Division, domains: bool) -
         _check_two_samples(request, prepared)
     if design.compare and request.contrast.relative:
         prepared = _from_true_zero(prepared, request.contrast.name)
+    if design.weights is not None:
+        prepared = with_weights(prepared, design.weights)
     return _Planner(request, sample, division, prepared, domains).plan()
 
 
@@ -156,16 +178,22 @@ def _check_scheme(request: Request, design: Design) -> None:
         "cluster": design.cluster is not None,
         "strata": design.strata is not None,
         "fraction": request.fraction < 1,
+        "weights": design.weights is not None,
         "shared clusters": design.shared_clusters,
         "crossed clusters": bool(design.crossed),
     }
     for feature, wanted in asked.items():
         if wanted and feature not in request.scheme.allows:
             what = feature.replace("shared clusters", "clusters that span the arms")
+            what = "paired rows" if design.draws_pairs and "cluster" in feature else what
             what += "=" * (" " not in what)
             raise ValueError(
                 f'scheme={request.scheme!r} cannot respect {what}. Use scheme="iid", or drop it.'
             )
+    if request.scheme.serial and design.counts is not None:
+        raise ValueError("Counted rows form no series. Drop counts= or scheme=.")
+    if request.statistic.is_total and request.fraction < 1:
+        raise ValueError("With fraction=, a sum would count only some of the rows. Drop it.")
     if design.crossed and request.fraction < 1:
         raise ValueError("fraction= cannot be used with crossed clusters. Drop it.")
 
@@ -250,8 +278,7 @@ class _Planner:
 
     @property
     def _two_units(self) -> str:
-        unit = "clusters" if self._design.cluster else "rows"
-        return f"2 {unit}{' within a stratum' if self._design.strata else ''}"
+        return f"2 {self._design.unit_noun}s{' within a stratum' if self._design.strata else ''}"
 
     def _leave_out(self, label: str, reason: str) -> None:
         self._left_out.setdefault(reason, []).append(label)
@@ -273,8 +300,8 @@ class _Planner:
         apart = self._two_samples and not design.shared_clusters
         # A domain has a random share of each stratum, so its strata are those of its urn.
         rows, layout = self._division.arranged(Part(group, arm, apart, not self._domains))
-        lone_arm = apart and not design.strata and layout.strata.min() < 2
-        if lone_arm or min(layout.strata.max(), layout.independent_units) < 2:
+        lone_arm = apart and not design.strata and layout.sizes.min() < 2
+        if lone_arm or min(layout.sizes.max(), layout.independent_units) < 2:
             self._leave_out(label, f"fewer than {self._two_units}")
             return None
         columns = self._prepared.columns if rows is None else take(self._prepared.columns, rows)
@@ -339,7 +366,9 @@ class _Planner:
                 for arm, cell in usable.items():
                     self._add_terms(*term(arm), (self._add_cell(cell), first))
         elif cell := self._cell(group, code):
-            statistic = across_arms(cell.statistic, contrast, [baseline, *others])
+            statistic = across_arms(
+                cell.statistic, contrast, [baseline, *others], paired=self._design.pair is not None
+            )
             columns = [*cell.columns, compare.codes[cell.source]]
             repeats = len(others) if self._two_samples else 2 * len(others) + 1
             first = self._add_cell(replace(cell, statistic=statistic, columns=columns), repeats)

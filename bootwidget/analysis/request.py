@@ -8,11 +8,14 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from bootwidget.analysis.designs import check_roles, gather_wide, needs_every_row
 from bootwidget.analysis.gather import gather
 from bootwidget.basics import checks
 from bootwidget.basics.contrasts import CONTRASTS, Contrast
 from bootwidget.basics.registry import suggest
 from bootwidget.basics.seeds import Purpose, stream
+from bootwidget.data.amounts import read_amounts
+from bootwidget.data.pairs import names_columns
 from bootwidget.data.sample import ROLES, Sample, join
 from bootwidget.engine.remote import is_dask_client
 from bootwidget.engine.schemes import Scheme, as_scheme
@@ -35,6 +38,9 @@ DEFAULTS: dict[str, Any] = {
     "by": None,
     "cluster": None,
     "strata": None,
+    "pair": None,
+    "weights": None,
+    "counts": None,
     "scheme": "iid",
     "B": 10_000,
     "n": None,
@@ -57,9 +63,10 @@ _OTHER_TOOLS = {
     "random_state": "seed",
     "rng": "seed",
     "n_jobs": "workers",
+    "sample_weight": "weights",
 }
 _NOT_ARGUMENTS = {
-    "paired": "The columns of one table are always paired; an independent sample is versus=.",
+    "paired": 'For paired data write columns="after", versus="before", or compare= with pair="id".',
     "alternative": "Pass it to the result's interval() or test().",
     "vectorized": "A function with an `axis` parameter is given whole batches.",
 }
@@ -92,7 +99,9 @@ class Request:
     columns: Any
     baseline: Any
     roles: dict[str, Any]
-    """`by`, `compare`, `cluster` and `strata` as they were given."""
+    """Each of the `ROLES` as it was given."""
+    beside: Any = None
+    """The columns that `versus` names, for paired data."""
     data: Sample | None = None
     """Real data. Otherwise there are populations: one, or two with `versus`."""
     populations: tuple[Population, ...] = ()
@@ -114,7 +123,8 @@ class Request:
         given = DEFAULTS | options
         roles = {role: given.pop(role) for role in ROLES}
         versus = given.pop("versus")
-        sources = (data,) if versus is None else (data, versus)
+        beside = versus if names_columns(versus, data) else None
+        sources = (data,) if versus is None or beside is not None else (data, versus)
         populations = tuple(source for source in sources if isinstance(source, Population))
         if 0 < len(populations) < len(sources):
             raise TypeError("data and versus must both be populations or both be data.")
@@ -123,7 +133,8 @@ class Request:
         checked = _checked(given | {"statistic": statistic}, bool(populations))
         if versus is not None or roles["compare"] is not None:
             checked["statistic"] = checked["statistic"].in_comparison()
-        request = cls(**checked, roles=roles, populations=populations)
+        request = cls(**checked, roles=roles, beside=beside, populations=populations)
+        check_roles(roles, versus=versus is not None)
         _check_comparison(request, versus is not None)
         return request if populations else replace(request, data=request.gather(sources))
 
@@ -136,8 +147,8 @@ class Request:
 
     @property
     def has_design(self) -> bool:
-        """Whether any of `by`, `compare`, `cluster` and `strata` was given."""
-        return any(role is not None for role in self.roles.values())
+        """Whether any of the `ROLES` was given, or columns to pair."""
+        return any(role is not None for role in (*self.roles.values(), self.beside))
 
     def replace(self, **changes: Any) -> "Request":
         """With other settings, or another statistic of the same columns."""
@@ -160,16 +171,15 @@ class Request:
         return replace(self, statistic=statistic, columns=columns, data=data, metric=metric)
 
     def gather(self, sources: Sequence[object]) -> Sample:
-        sample = gather(sources[0], self.statistic, self.columns, self.roles)
+        reading = self.statistic, self.columns, self.roles
+        if self.beside is not None:
+            return gather_wide(sources[0], self.beside, *reading, self.scheme)
+        every_row = needs_every_row(self.statistic, self.scheme)
+        sample = read_amounts(gather(sources[0], *reading), every_row)
         if len(sources) == 1:
             return sample
-        if isinstance(sources[1], str):
-            raise TypeError(
-                f"versus takes a second sample, not the name {sources[1]!r}. Pass "
-                f"versus=df[{sources[1]!r}] or, for a column of arms, compare={sources[1]!r}."
-            )
         try:
-            baseline = gather(sources[1], self.statistic, self.columns, self.roles)
+            baseline = read_amounts(gather(sources[1], *reading), every_row)
         except (TypeError, ValueError) as error:
             raise type(error)(f"versus: {error}") from None
         indexes = [source.index for source in sources if isinstance(source, pd.Series)]

@@ -14,24 +14,32 @@ _FEWEST_UNITS = 8
 """A cell with fewer is drawn on its own, since too many resamples of an urn would miss it."""
 
 
-def are_domains(design: Design) -> bool:
-    """Whether the groups of `by` are parts of one sample, to be drawn as that sample was."""
+def are_domains(design: Design, *, sizes_vary: bool) -> bool:
+    """Whether the groups and arms are parts of one sample, to be drawn as that sample was.
+
+    `sizes_vary` says that their sizes are themselves estimates, as in a survey or for a total.
+    """
+    if design.cluster and design.strata and spans(design.cluster, design.strata):
+        return False  # labels that start again in each group
+    if sizes_vary and (design.by or (design.compare and not design.shared_clusters)):
+        return True
     if not design.by or not design.cluster:
         return False
-    if design.strata and spans(design.cluster, design.strata):
-        return False  # labels that start again in each group
     return any(spans(factor, design.by) for factor in design.crossed or (design.cluster,))
 
 
 class Urns:
     """Finds each cell's urn: the units of all metrics, from which its resamples are drawn."""
 
-    def __init__(self, division: Division, *, domains: bool, two_samples: bool) -> None:
+    def __init__(
+        self, division: Division, *, domains: bool, two_samples: bool, sizes_vary: bool
+    ) -> None:
         design = division.design
         self._division, self._domains = division, domains
         shared = design.shared_clusters
         if domains and design.compare and design.cluster:
             shared = any(spans(f, design.compare) for f in design.crossed or (design.cluster,))
+        shared |= domains and sizes_vary
         self._arms_together = shared or two_samples
         self._arms_apart = bool(design.compare) and two_samples and not shared
         self._unit_of_row = np.empty(division.count, dtype=np.intp)
@@ -54,7 +62,9 @@ class Urns:
             self._arms_apart,
         )
         rows, urn = self._division.arranged(part)
-        if urn is cell.layout or cell.layout.independent_units < min(_FEWEST_UNITS, urn.units):
+        # A total that a resample misses is 0, which is no failure.
+        fewest = 0 if cell.statistic.is_total else min(_FEWEST_UNITS, urn.independent_units)
+        if urn is cell.layout or cell.layout.independent_units < fewest:
             return replace(cell, urn=cell.layout)
         if part not in self._numbered:
             self._numbered.add(part)

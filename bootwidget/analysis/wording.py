@@ -14,8 +14,11 @@ def sample_text(terms: Sequence[Term], request: Request) -> str:
     design, resampling = estimand.design, estimand.resampling
     if estimand.sample is None:
         return resampling.label
-    available, rows = len(estimand.sample.table), sum(cell.rows for cell in estimand.cells)
-    text = counted(available, "row")
+    available, rows = estimand.sample.given_rows, estimand.rows_in(estimand.cells)
+    if design.counts is not None and not estimand.sample.wide:
+        available = round(design.counts.sum())
+    plain_pairs = estimand.sample.wide and design.draws_pairs
+    text = counted(available, "pair" if estimand.sample.wide else "row")
     if rows < available:
         text = f"{rows:,} of {text}"
     if request.populations:
@@ -24,9 +27,9 @@ def sample_text(terms: Sequence[Term], request: Request) -> str:
     if design.crossed:
         sizes = (f"{len(factor.levels):,} of {factor.name}" for factor in design.crossed)
         text += f" in crossed clusters ({', '.join(sizes)})"
-    elif design.cluster:
+    elif design.cluster and not plain_pairs:
         urns = {cell.urn or cell.layout for cell in estimand.cells}
-        text += f" in {counted(sum(urn.units for urn in urns), 'cluster')}"
+        text += f" in {counted(sum(urn.units for urn in urns), design.unit_noun)}"
     if design.strata:
         text += f", within strata of {design.strata.name}"
     if not resampling.draws_units:

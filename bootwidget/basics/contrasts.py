@@ -26,6 +26,10 @@ class Contrast:
     scale: Scale = LINEAR
     """For arms that cannot be negative."""
 
+    def with_arms(self, by_arm: list[Floats]) -> Floats:
+        """Each arm's contrast with the first, which is the baseline, and then each arm's own."""
+        return np.concatenate([*(self.apply(arm, by_arm[0]) for arm in by_arm[1:]), *by_arm])
+
 
 def _quotient(arm: Floats, baseline: Floats) -> Floats:
     return arm / np.where(baseline == 0, np.nan, baseline)

@@ -135,6 +135,7 @@ class Menus:
         """The keyword arguments of `explore` that the menus now amount to."""
         request = self.request
         given = {name: getattr(request, name, None) for name in DEFAULTS} | request.roles
+        given["versus"] = request.beside
         given |= {"contrast": request.contrast.name, "workers": None, "executor": None}
         return given | {"scheme": "iid" if request.scheme.name == "iid" else request.scheme}
 
@@ -145,7 +146,7 @@ class Menus:
             return None
         sources: tuple[Population | None, ...] = request.populations
         if request.data:
-            sources = (None, None) if request.data.versus else (None,)
+            sources = (None, None) if request.data.versus and request.beside is None else (None,)
         elif len(sources) == 1:
             sources = (self._chosen["population"],)
         return Call(self._origins, sources, self._chosen["statistic"], self._arguments())

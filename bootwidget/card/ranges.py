@@ -27,7 +27,7 @@ class Ranges:
         """`analysis` is None if the user's function raised, so that its terms are unknown."""
         self._request = request
         sample = analysis.source.terms[0].estimand.sample if analysis else request.data
-        self.rows = None if request.populations or sample is None else len(sample.table)
+        self.rows = None if request.populations or sample is None else sample.given_rows
         """The usable rows of the data. A population has no such limit."""
         self._terms = analysis.names if analysis else ()
         self._term_count = len(analysis.source.terms) if analysis else 1

@@ -9,7 +9,7 @@ import numpy as np
 from bootwidget.basics.arrays import Columns, Floats, Ints
 from bootwidget.basics.contrasts import Contrast
 from bootwidget.basics.lazy import lazy
-from bootwidget.cells.sums import count_slope
+from bootwidget.cells.paired import PairedArms
 from bootwidget.statistics.base import Statistic
 from bootwidget.statistics.models import Model, SumsModel, TwoSampleModel, TwoSampleSums
 
@@ -31,8 +31,7 @@ class SharedArms(Model):
         self.batch, self.effort = inner.batch, inner.effort
 
     def compared(self, by_arm: list[Floats]) -> Floats:
-        contrasts = [self.contrast.apply(arm, by_arm[0]) for arm in by_arm[1:]]
-        return np.concatenate([*contrasts, *by_arm])
+        return self.contrast.with_arms(by_arm)
 
     def at_weights(self, weights: Floats) -> Floats:
         return self.compared([self.inner.at_weights(weights * member) for member in self.members])
@@ -131,6 +130,7 @@ class SharedSums(SharedArms, SumsModel):
     """Each arm has its own copy of the features, and its own row count."""
 
     cheap = False
+    _counts_rows = True
 
     def __init__(
         self, inner: SumsModel, contrast: Contrast, arms: list[int], columns: Columns
@@ -144,21 +144,28 @@ class SharedSums(SharedArms, SumsModel):
         parts = []
         for model, member in zip(self._own, self.members, strict=True):
             features = model.features(rows)
-            parts += [features * member[rows], member[None, None, rows]]
+            parts.append(features * member[rows])
+            if self._counts_rows:
+                parts.append(member[rows][None, None])
         return np.concatenate(parts)
 
-    def _by_arm(self, sums: Floats) -> list[tuple[SumsModel, Floats, Floats]]:
+    def _by_arm(self, sums: Floats, count: Floats) -> list[tuple[SumsModel, Floats, Floats]]:
         parts = np.split(sums, len(self._own))
         return [(model, x[:-1], x[-1, 0]) for model, x in zip(self._own, parts, strict=True)]
 
     def from_sums(self, sums: Floats, count: Floats) -> Floats:
-        return self.compared([model.from_sums(*arm) for model, *arm in self._by_arm(sums)])
+        return self.compared([model.from_sums(*arm) for model, *arm in self._by_arm(sums, count)])
+
+    def count_slope(self, gradient: Floats, sums: Floats, count: Floats) -> Floats:
+        return np.zeros_like(gradient[0])
 
     def gradient(self, sums: Floats, count: Floats) -> Floats:
         values, gradients = [], []
-        for model, *arm in self._by_arm(sums):
+        for model, *arm in self._by_arm(sums, count):
             gradient = model.gradient(*arm)
-            gradients.append(np.concatenate([gradient, [count_slope(gradient, *arm)]]))
+            if self._counts_rows:
+                gradient = np.concatenate([gradient, [model.count_slope(gradient, *arm)]])
+            gradients.append(gradient)
             values.append(model.from_sums(*arm))
         by_term = []
         for arm_number in range(1, len(values)):
@@ -174,8 +181,25 @@ class SharedSums(SharedArms, SumsModel):
         return np.concatenate(by_term, axis=1)
 
 
+class PairedSums(SharedSums):
+    """The arms of complete pairs share the rows equally, so none needs a count of its own."""
+
+    _counts_rows = False
+
+    def _by_arm(self, sums: Floats, count: Floats) -> list[tuple[SumsModel, Floats, Floats]]:
+        parts = zip(self._own, np.split(sums, len(self._own)), strict=True)
+        return [(model, own, count / len(self._own)) for model, own in parts]
+
+    def count_slope(self, gradient: Floats, sums: Floats, count: Floats) -> Floats:
+        return self.inner.count_slope(gradient, sums, count)
+
+
 def _fit(
-    fit: Callable[[Columns], Model], contrast: Contrast, arms: list[int], columns: Columns
+    fit: Callable[[Columns], Model],
+    contrast: Contrast,
+    arms: list[int],
+    paired: bool,
+    columns: Columns,
 ) -> Model:
     inner = fit(columns[:-1])
     if isinstance(inner, TwoSampleSums):
@@ -184,9 +208,15 @@ def _fit(
         paired_off = type(inner).of_pair is not TwoSampleModel.of_pair
         return (BetweenPairs if paired_off else BetweenArms)(inner, contrast, arms, columns)
     if isinstance(inner, SumsModel):
-        return SharedSums(inner, contrast, arms, columns)
+        return (PairedSums if paired else SharedSums)(inner, contrast, arms, columns)
+    if paired and not inner.needs_rows:
+        return PairedArms(fit, contrast, arms, columns)
     return SharedArms(inner, contrast, arms, columns)
 
 
-def across_arms(statistic: Statistic, contrast: Contrast, arms: list[int]) -> Statistic:
-    return replace(statistic, fit=partial(_fit, statistic.fit, contrast, arms), stacks=False)
+def across_arms(
+    statistic: Statistic, contrast: Contrast, arms: list[int], *, paired: bool = False
+) -> Statistic:
+    return replace(
+        statistic, fit=partial(_fit, statistic.fit, contrast, arms, paired), stacks=False
+    )

@@ -12,6 +12,11 @@ from bootwidget.data.layout import Layout
 from bootwidget.statistics.base import Statistic
 from bootwidget.statistics.models import Model, ShareOfRows, SumsModel
 
+from bootwidget.statistics.models import Linearization, Model, SumsModel
+from bootwidget.statistics.moments import Deviation
+
+_ROWS_FOR_TRIALS = 1_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Replicates:
@@ -41,6 +46,56 @@ class Cell:
         return int(self.columns[0].shape[-1])
 
     @lazy
+    def size(self) -> int:
+        """The rows that it stands for."""
+        return self.rows if self.layout.copies is None else round(self.layout.copies.sum())
+
+    @property
+    def weights(self) -> Floats | None:
+        place = self.statistic.weights_column
+        return None if place is None else self.columns[place]
+
+    @property
+    def values(self) -> Columns:
+        """The columns that the statistic reads, without the weights."""
+        return self.columns[: self.statistic.weights_column]
+
+    @lazy
+    def effective_size(self) -> float:
+        """The independent units, or fewer if unequal weights make them say less (Kish)."""
+        units = self.layout.independent_units
+        if self.weights is None:
+            return units
+        weights = self.weights / self.weights.max()
+        counted = weights if self.layout.copies is None else weights * self.layout.copies
+        return float(min(units, counted.sum() ** 2 / (counted @ weights)))
+
+    @lazy
+    def trials(self) -> float | Floats:
+        """As `Model.trials`, for all the rows that the cell stands for."""
+        if self.layout.copies is None:
+            return self.model.trials
+        copies = np.minimum(self.layout.copies, max(1, _ROWS_FOR_TRIALS // self.rows))
+        rows = np.repeat(np.arange(self.rows), copies.astype(np.intp))
+        trials = self.statistic.fit(take(self.columns, rows)).trials
+        return np.where(trials == len(rows) - 1, self.size - 1, trials)
+
+    @lazy
+    def classical_se(self) -> tuple[Floats, float]:
+        """As `Model.classical_se`, for all the rows that the cell stands for."""
+        if (copies := self.layout.copies) is None:
+            return self.model.classical_se
+        if self.statistic.family != "coefficient":
+            deviation = Deviation(self.columns).at_weights(copies[None])[:, 0]
+            return deviation / np.sqrt(self.size), self.size - 1
+        if (fit := self.model.linearization(copies)) is None:
+            return self.estimate * np.nan, np.inf
+        se, df = np.linalg.norm(fit.to_terms, axis=1), self.size - len(fit.coordinates)
+        if np.isinf(self.model.classical_se[1]):  # the model fixes the variance of the errors
+            return se, np.inf
+        return se * np.sqrt(fit.residuals @ fit.residuals / df), df
+
+    @lazy
     def model(self) -> Model:
         return self.statistic.fit(self.columns)
 
@@ -49,6 +104,8 @@ class Cell:
         """A function may depend on the order of the rows, so it gets them as they were passed."""
         if self.model.needs_rows and self.source is not None:
             return self.model.at_rows(np.argsort(self.source)[None])[:, 0]
+        if self.layout.copies is not None:
+            return self.model.at_weights(self.layout.copies[None])[:, 0]
         return self.model.estimate
 
     @lazy
@@ -58,21 +115,26 @@ class Cell:
     @property
     def has_quick_jackknife(self) -> bool:
         """Whether all the leave-one-out values together cost about one pass over the rows."""
-        return self.sums is not None or (
-            self.layout.clusters is None and self.model.has_leave_one_out
-        )
+        model, layout = self.model, self.layout
+        whole_units = layout.copies is None and layout.units * model.left_out_together == self.rows
+        return self.sums is not None or (whole_units and model.has_leave_one_out)
+
+    def _linearization(self) -> Linearization | None:
+        if self.layout.crossing is not None or self.layout.counted:
+            return None
+        return self.model.linearization(self.layout.copies)
 
     @lazy
     def effective_units(self) -> Floats:
         """For each value, the number of equally weighty units that would inform it as well."""
-        fit = self.model.linearization() if self.layout.crossing is None else None
+        fit = self._linearization()
         if fit is None:
             return np.full(len(self.model.estimate), np.inf)
         return leverage.effective_units(fit, self.layout)
 
     @lazy
     def small_sample_error(self) -> leverage.SmallSampleError | None:
-        fit = self.model.linearization() if self.layout.crossing is None else None
+        fit = self._linearization()
         return fit and leverage.small_sample_error(fit, self.layout)
 
     @lazy
@@ -87,13 +149,19 @@ class Cell:
 
     @lazy
     def usual_value(self) -> Floats:
-        return ties.usual_value(self.columns)
+        if self.layout.copies is None:
+            return ties.usual_value(self.values)
+        evenly = np.searchsorted(self.layout.copies.cumsum(), np.linspace(0, self.size, 500))
+        return ties.usual_value(take(self.values, np.minimum(evenly, self.rows - 1)))
 
     def sparse_sample(self, place: int, usual: float) -> ties.SparseSample:
         """`place` picks one of several stacked samples."""
         if (place, usual) not in self._sparse_samples:
-            columns = [np.atleast_2d(column)[place] for column in self.columns]
-            self._sparse_samples[place, usual] = ties.sparse_sample(columns, self.layout, usual)
+            columns = [np.atleast_2d(column)[place] for column in self.values]
+            found = ties.sparse_sample(columns, self.layout, usual, self.weights)
+            if self.statistic.is_total:
+                found = replace(found, exposure=1.0)
+            self._sparse_samples[place, usual] = found
         return self._sparse_samples[place, usual]
 
     @lazy
@@ -110,7 +178,10 @@ class Cell:
     def at_weights(self, weights: Floats, with_se: bool = False) -> Replicates:
         """For (resamples, units) weights."""
         if self.sums is None:
-            return Replicates(self.model.at_weights(self.layout.to_rows(weights)))
+            by_row = self.layout.to_rows(weights)
+            if self.layout.copies is not None and not self.layout.counted:
+                by_row = by_row * self.layout.copies
+            return Replicates(self.model.at_weights(by_row))
         sums, draws = self.sums.weigh(weights), weights.sum(axis=1)
         pieces = [(slice(None), slice(0, self.layout.units), weights)]
         spread = self.sums.se_from_weights(sums, draws, pieces) if with_se else None
@@ -146,15 +217,18 @@ class Cell:
 
     def in_the_limit(self) -> Floats:
         """The values in a population made of endless copies of the rows, where n - 1 is n."""
-        if self.model.needs_rows:
+        if self.model.needs_rows or self.statistic.is_total or self.layout.copies is not None:
             return self.estimate
         return self.model.at_weights(np.full((1, self.rows), 2.0**26))[:, 0]
 
     def of_units(self, units: Ints, layout: Layout) -> "Cell":
         """A resample as a cell of its own. `layout` has its strata."""
         clusters = None if self.layout.clusters is None else self.layout.clusters[units]
-        columns = take(self.columns, self.layout.rows_of(units))
-        return self._remade(columns, replace(layout, clusters=clusters))
+        rows = self.layout.rows_of(units)
+        copies = None if self.layout.copies is None else self.layout.copies[rows]
+        return self._remade(
+            take(self.columns, rows), replace(layout, clusters=clusters, copies=copies)
+        )
 
     def _remade(self, columns: Columns, layout: Layout) -> "Cell":
         return Cell(self.statistic, columns, layout, label=self.label)

@@ -9,7 +9,7 @@ import numpy as np
 from bootwidget.basics.arrays import Columns, Floats, Ints, tally
 from bootwidget.basics.lazy import lazy
 from bootwidget.cells.cell import Cell
-from bootwidget.cells.sums import UnitSums, count_slope
+from bootwidget.cells.sums import UnitSums
 from bootwidget.data.layout import Layout
 from bootwidget.statistics.models import Model, SumsModel
 from bootwidget.statistics.order import OrderModel, Quantiles
@@ -46,7 +46,8 @@ def joint_cell(urn: Layout, members: Sequence[Cell]) -> JointCell:
     if urn.clusters is not None or any(member.places is not None for member in members):
         columns = [np.empty((0, urn.units))]
     statistic = replace(members[0].statistic, family="other")
-    return JointCell(statistic, columns, replace(urn, clusters=None), members=tuple(members))
+    layout = replace(urn, clusters=None, copies=urn.copies if urn.counted else None)
+    return JointCell(statistic, columns, layout, members=tuple(members))
 
 
 def _is_quantile_of(cell: Cell, other: Cell) -> bool:
@@ -175,7 +176,7 @@ class JointSums(JointModel, SumsModel):
             wide = np.zeros((self._width, *gradient.shape[1:]))
             wide[block.features] = gradient
             if block.counter is not None:
-                wide[block.counter] = count_slope(gradient, *own)
+                wide[block.counter] = block.sums.model.count_slope(gradient, *own)
             by_member.append(wide)
         return np.concatenate(by_member, axis=1)
 

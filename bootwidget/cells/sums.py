@@ -59,11 +59,14 @@ class UnitSums:
     def _cluster_totals(self) -> Floats:
         assert self.layout.clusters is not None
         totals = np.zeros((self.features, self._samples, self.layout.units))
-        totals[-1] = self.layout.clusters
+        copies = self.layout.copies
+        totals[-1] = self.layout.clusters if copies is None else self.layout.to_units(copies)
         cluster = np.repeat(np.arange(self.layout.units), self.layout.clusters)
         for rows in self.model.stretches():
             starts = np.flatnonzero(np.diff(cluster[rows], prepend=-1))
-            parts = np.add.reduceat(self.model.features(rows), starts, axis=-1)
+            features = self.model.features(rows)
+            features = features if copies is None else features * copies[rows]
+            parts = np.add.reduceat(features, starts, axis=-1)
             totals[:-1, :, cluster[rows.start] : cluster[rows.stop - 1] + 1] += parts
         return totals
 
@@ -118,7 +121,7 @@ class UnitSums:
         sums, count = self._split(sums, draws)
         gradient = self.model.gradient(sums, count)
         if self._clustered:
-            gradient = np.concatenate([gradient, [count_slope(gradient, sums, count)]])
+            gradient = np.concatenate([gradient, [self.model.count_slope(gradient, sums, count)]])
         size = np.maximum(np.abs(gradient).max(axis=0), 1e-300)
         return gradient / size, size
 
@@ -179,7 +182,9 @@ class UnitSums:
     def whole(self) -> Floats:
         if self._clustered:
             return np.asarray(self._cluster_totals.sum(axis=-1, keepdims=True))
-        return self.model.total
+        return (
+            self.model.total if self.layout.copies is None else self.weigh(self.layout.copies[None])
+        )
 
     @lazy
     def se(self) -> Floats:
@@ -190,22 +195,18 @@ class UnitSums:
 
     def leave_one_out(self) -> Floats:
         """(terms, units). With many units a costly model is linearized, which is then as good."""
-        count = self.layout.units
-        values = np.empty((len(self.model.estimate), count))
+        count = int(self.layout.sizes.sum())
+        values = np.empty((len(self.model.estimate), self.layout.units))
         if self.model.cheap or count <= _EXACT_JACKKNIFE:
             for units in self.stretches():
                 values[:, units] = self.value(self.whole - self.totals(units), count - 1)
             return values
         gradient, size = self.gradient(self.whole, count)
+        estimate = self.value(self.whole, count)
         for units in self.stretches():
             shift = size * self.influence(gradient, self.totals(units))[:, 0]
-            values[:, units] = self.model.estimate[:, None] - shift
+            values[:, units] = estimate - shift
         return values
-
-
-def count_slope(gradient: Floats, sums: Floats, count: Floats) -> Floats:
-    """The derivative in the row count: doubling every sum and the count changes nothing."""
-    return np.asarray(-(gradient * sums).sum(axis=0) / count)
 
 
 def _root(variance: Floats, before_cancelling: Floats) -> Floats:

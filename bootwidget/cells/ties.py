@@ -59,15 +59,27 @@ class SparseSample:
         return self.rises.number + self.falls.number
 
 
-def sparse_sample(columns: Columns, layout: Layout, usual: float) -> SparseSample:
+def sparse_sample(
+    columns: Columns, layout: Layout, usual: float, weights: Floats | None = None
+) -> SparseSample:
     below = columns[1] if len(columns) > 1 else np.ones(len(columns[0]))
-    excess, exposures = layout.to_units(columns[0] - usual * below), layout.to_units(below)
-    exposure = float(exposures.sum())
+    plain = columns[0] - usual * below
+    scale = 1.0 if weights is None else weights
+    copies = np.ones(layout.units)
+    if layout.copies is not None:
+        copies, scale = (
+            (layout.copies, scale) if layout.counted else (copies, scale * layout.copies)
+        )
+    excess, exposures = layout.to_units(plain * scale), layout.to_units(below * scale)
+    exposure = float(exposures @ copies)
 
-    def events(sizes: Floats) -> Events:
-        deviations = sizes - sizes.sum() / exposure * exposures
-        number = int(np.count_nonzero(sizes))
-        return Events(number, sizes.sum(), deviations @ deviations, sizes.max())
+    def events(sign: int) -> Events:
+        sizes = np.maximum(sign * excess, 0)
+        total, largest = sizes @ copies, sizes.max()
+        deviations = sizes - total / exposure * exposures
+        if weights is not None and (seen := sign * plain[sign * plain > 0]).size and weights.any():
+            # An event that the sample missed is likelier where the weights are large.
+            largest = max(largest, seen.mean() * (weights @ weights) / weights.sum())
+        return Events(round((sizes > 0) @ copies), total, deviations**2 @ copies, largest)
 
-    rises, falls = (events(np.maximum(sign * excess, 0)) for sign in (1, -1))
-    return SparseSample(usual, exposure, rises, falls)
+    return SparseSample(usual, exposure, events(1), events(-1))

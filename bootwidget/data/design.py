@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bootwidget.basics.arrays import Ints
+from bootwidget.basics.arrays import Floats, Ints
 from bootwidget.basics.checks import MAX_GROUPS, TooFewRowsError
 from bootwidget.basics.registry import suggest
+from bootwidget.data.amounts import amounts_of
 from bootwidget.data.sample import Sample
 from bootwidget.data.table import Table
 from bootwidget.data.values import label_of
@@ -27,7 +28,7 @@ class Factor:
         return label_of(self.levels[code])
 
 
-def _factor(table: Table) -> Factor:
+def factor_of(table: Table) -> Factor:
     columns = list(table.columns.values())
     keys = columns[0] if len(columns) == 1 else pd.MultiIndex.from_arrays(columns)
     codes, levels = pd.factorize(keys, sort=True)
@@ -51,6 +52,19 @@ class Design:
     """Whether some cluster has rows in more than one arm."""
     crossed: tuple[Factor, ...] = ()
     """The factors of clusters, if none is nested in another. `cluster` is then the coarsest."""
+    pair: Factor | None = None
+    """Each pair has one row in each arm. Unless there are clusters, `cluster` is this too."""
+    weights: Floats | None = None
+    counts: Floats | None = None
+    """How many rows each stands for."""
+
+    @property
+    def draws_pairs(self) -> bool:
+        return self.pair is not None and self.cluster is self.pair
+
+    @property
+    def unit_noun(self) -> str:
+        return "pair" if self.draws_pairs else "cluster" if self.cluster else "row"
 
 
 def _determines(inner: Factor, outer: Factor) -> bool:
@@ -70,12 +84,12 @@ def cluster_factors(roles: Mapping[str, Table]) -> list[Factor]:
     """
     table = roles["cluster"]
     if len(table.columns) == 1:
-        return [_factor(table)]
-    own = {name: _factor(table.select([name])) for name in table.names}
+        return [factor_of(table)]
+    own = {name: factor_of(table.select([name])) for name in table.names}
     others = [
-        _factor(other.select([name]))
+        factor_of(other.select([name]))
         for role, other in roles.items()
-        if role != "cluster"
+        if role in ("by", "compare", "strata")
         for name in other.names
     ]
     qualifiers = [
@@ -84,7 +98,7 @@ def cluster_factors(roles: Mapping[str, Table]) -> list[Factor]:
         if any(_determines(factor, other) and _determines(other, factor) for other in others)
     ]
     factors = [
-        _factor(table.select([n for n in table.names if n == name or n in qualifiers]))
+        factor_of(table.select([n for n in table.names if n == name or n in qualifiers]))
         for name in table.names
         if name not in qualifiers
     ]
@@ -92,14 +106,22 @@ def cluster_factors(roles: Mapping[str, Table]) -> list[Factor]:
     for factor in sorted(factors, key=lambda factor: len(factor.levels)):
         if not any(_determines(factor, outer) for outer in outermost):
             outermost.append(factor)
-    return outermost or [_factor(table)]
+    return outermost or [factor_of(table)]
 
 
 def read_design(sample: Sample, baseline: object) -> Design:
+    amounts = {role: amounts_of(sample, role) for role in ("weights", "counts")}
     factors: dict[str, Any] = {
-        role: _factor(table) for role, table in sample.roles.items() if role != "cluster"
+        role: factor_of(table)
+        for role, table in sample.roles.items()
+        if role not in ("cluster", *amounts)
     }
+    factors |= amounts
     clusters = cluster_factors(sample.roles) if "cluster" in sample.roles else []
+    if "pair" in factors:
+        for other in filter(None, (*clusters, factors.get("strata"))):
+            _check_pairs_lie_within(factors["pair"], other, factors.get("by"))
+        clusters = clusters or [factors["pair"]]
     if clusters:
         factors |= {"cluster": clusters[0], "crossed": tuple(clusters) * (len(clusters) > 1)}
     design = Design(**factors)
@@ -157,6 +179,14 @@ def _straddler(cluster: Factor, other: Factor, by: Factor | None) -> int | None:
     some_level[keys] = other.codes
     differs = some_level[keys] != other.codes
     return int(cluster.codes[differs.argmax()]) if differs.any() else None
+
+
+def _check_pairs_lie_within(pair: Factor, other: Factor, by: Factor | None) -> None:
+    if (code := _straddler(pair, other, by)) is not None:
+        raise ValueError(
+            f"A pair must lie in one cluster and one stratum, but {pair.name} "
+            f"{pair.label(code)!r} is in several of {other.name!r}. Give its rows the same value."
+        )
 
 
 def _check_nesting(cluster: Factor, strata: Factor, by: Factor | None) -> None:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from bootwidget.basics.arrays import Ints
 from bootwidget.basics.lazy import lazy
+from bootwidget.data.amounts import is_worth_repeating, repeated
 from bootwidget.data.design import Design, split
 from bootwidget.data.layout import Layout
 
@@ -33,8 +34,14 @@ class Arrangement(NamedTuple):
 class Division:
     """Each part is arranged once, so metrics with the same rows share the work and the layout."""
 
-    def __init__(self, design: Design, count: int, chosen: Ints | None, fraction: float) -> None:
-        """`chosen` is the subset of the `count` rows that is in use."""
+    def __init__(
+        self, design: Design, count: int, chosen: Ints | None, fraction: float, *, linked: bool
+    ) -> None:
+        """`chosen` is the subset of the `count` rows that is in use.
+
+        Parts that are `linked` in urns must share their units, so none repeats its counted rows.
+        """
+        self.linked = linked
         self.design, self.count, self.chosen = design, count, chosen
         self._fraction = fraction
         self._arms: dict[int | None, dict[int, Ints]] = {}
@@ -68,6 +75,7 @@ class Division:
     def _arrange(self, part: Part) -> Arrangement:
         design = self.design
         undivided = not any((design.compare, design.cluster, design.strata))
+        undivided &= design.counts is None
         if undivided and part.group is None and self.chosen is None:
             return Arrangement(None, Layout(np.array([self.count]), fraction=self._fraction))
         if part.arm is not None:
@@ -76,6 +84,11 @@ class Division:
             samples = list(self.arms(part.group).values())
         else:
             samples = [self._rows_of(part.group)]
+        copies = design.counts
+        if copies is not None:
+            own = copies[np.concatenate(samples)]
+            if own.max() == 1 or (is_worth_repeating(own) and not self.linked):
+                samples, copies = [repeated(rows, copies[rows]) for rows in samples], None
         factor = design.strata if part.stratified else None
         strata = [members for sample in samples for members in split(sample, factor).values()]
         counts = np.array([len(members) for members in strata])
@@ -92,4 +105,7 @@ class Division:
                 first_rows = rows[np.cumsum(clusters) - clusters]
                 crossing = np.array([pd.factorize(f.codes[first_rows])[0] for f in design.crossed])
         bootknife = factor is not None and len(counts) > 1
-        return Arrangement(rows, Layout(counts, clusters, self._fraction, bootknife, crossing))
+        copies = None if copies is None else copies[rows]
+        return Arrangement(
+            rows, Layout(counts, clusters, self._fraction, bootknife, crossing, copies)
+        )

@@ -32,6 +32,20 @@ class Layout:
     """
     crossing: Ints | None = None
     """(factors, units): where clusters are crossed, the clusters that meet in each unit."""
+    copies: Floats | None = None
+    """How many rows each stands for, if they were counted and not repeated."""
+
+    @property
+    def counted(self) -> bool:
+        """Whether each unit stands for several that are drawn independently."""
+        return self.copies is not None and self.clusters is None
+
+    @lazy
+    def sizes(self) -> Array:
+        """The number of units that each stratum stands for."""
+        if self.copies is None or not self.counted:
+            return self.strata
+        return self.to_strata(self.copies).round().astype(np.int64)
 
     @lazy
     def units(self) -> int:
@@ -40,17 +54,19 @@ class Layout:
     @lazy
     def independent_units(self) -> int:
         """The units or, where clusters are crossed, the clusters of the coarsest factor."""
-        return self.units if self.crossing is None else int(self.crossing.max(axis=1).min()) + 1
+        if self.crossing is None:
+            return int(self.sizes.sum())
+        return int(self.crossing.max(axis=1).min()) + 1
 
     @lazy
     def omitting(self) -> Mask:
         """The strata of which each resample leaves one unit out."""
-        return np.asarray(self.bootknife & (self.strata > 1) & (self.strata < SMALL_STRATUM))
+        return np.asarray(self.bootknife & (self.sizes > 1) & (self.sizes < SMALL_STRATUM))
 
     @lazy
     def se_factor(self) -> float:
         """Undoes the shrinking of a resample's own SE by the units that it leaves out."""
-        df = self.units - len(self.strata)
+        df = int(self.sizes.sum()) - len(self.strata)
         left = df - int(self.omitting.sum())
         return float(np.sqrt(df / left)) if left > 0 else 1.0
 
@@ -60,7 +76,7 @@ class Layout:
 
     @property
     def plain(self) -> bool:
-        return self.clusters is None and not self.stratified
+        return self.clusters is None and self.copies is None and not self.stratified
 
     @lazy
     def stratum_starts(self) -> Ints:
@@ -141,6 +157,15 @@ class Layout:
         if self.clusters is None:
             return by_row
         return np.add.reduceat(by_row, self._cluster_starts, axis=-1)
+
+    def deviations(self, by_row: Floats) -> Floats:
+        """(..., units): values whose squares add up to the unbiased variance of a total."""
+        copies = 1.0 if self.copies is None else self.copies
+        totals = self.to_units(by_row * copies)
+        means = np.repeat(self.to_strata(totals) / self.sizes, self.strata, axis=-1)
+        unbiased = np.repeat(self.sizes / np.maximum(self.sizes - 1, 1), self.strata)
+        own = copies if self.counted else 1.0
+        return np.asarray((totals / own - means) * np.sqrt(unbiased * own))
 
     def to_strata(self, by_unit: Floats) -> Floats:
         if not self.stratified:

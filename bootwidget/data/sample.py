@@ -11,7 +11,7 @@ from bootwidget.basics.note import Note
 from bootwidget.data.table import UNNAMED, Name, Table
 from bootwidget.data.values import kind_of
 
-ROLES = ("by", "compare", "cluster", "strata")
+ROLES = ("by", "compare", "cluster", "strata", "pair", "weights", "counts")
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class Sample:
 
     table: Table
     roles: dict[str, Table]
-    """The columns named by `by`, `compare`, `cluster` and `strata`, where given."""
+    """The columns of each of the `ROLES` that was given."""
     dropped: int = 0
     emptied: tuple[str, ...] = ()
     """Groups and arms that lost every row to missing values."""
@@ -38,6 +38,21 @@ class Sample:
     @property
     def design_names(self) -> list[Name]:
         return [name for table in self.roles.values() for name in table.names]
+
+    @property
+    def wide(self) -> bool:
+        """Whether the arms are columns of one table, so that each of its rows is here twice."""
+        return self.versus and "pair" in self.roles
+
+    @property
+    def given_dropped(self) -> int:
+        """The rows of the user's table that were dropped."""
+        return self.dropped // (1 + self.wide)
+
+    @property
+    def given_rows(self) -> int:
+        """The rows of the user's table that these are."""
+        return len(self.table) // (1 + self.wide)
 
     def take(self, rows: Ints) -> "Sample":
         roles = {role: table.take(rows) for role, table in self.roles.items()}

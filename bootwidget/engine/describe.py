@@ -21,9 +21,10 @@ _ONE_PASS = (
 
 
 def _title(plan: Plan, subject: str) -> str:
-    text = subject
+    text = subject if plan.design.weights is None else f"weighted {subject}"
     if plan.contrast and plan.design.compare:
-        text = f"{plan.contrast.heading} {text}"
+        heading = plan.contrast.heading
+        text = f"Paired {heading.lower()} {text}" if plan.design.pair else f"{heading} {text}"
         if not plan.sample.versus:
             text += f" by {plan.design.compare.name}"
     elif plan.design.compare and not plan.sample.versus:
@@ -43,7 +44,7 @@ def _unavailable(plan: Plan) -> dict[Need, str]:
             "Calibration assumes that rows or clusters are drawn independently, and this analysis "
             f'uses {scheme.label}. Use method="auto" or "percentile".'
         )
-    if plan.domains and plan.design.strata:
+    if plan.domains and (plan.design.strata or plan.statistic.is_total):
         reason = (
             "These groups are parts of one sample, and their sizes vary between resamples. Use "
             'method="auto" or "bca".'
@@ -59,7 +60,7 @@ def _unavailable(plan: Plan) -> dict[Need, str]:
 
 def _is_positive(plan: Plan) -> bool:
     statistic = plan.statistic
-    follows_data = statistic.dimension == "location" or statistic.family == "ratio"
+    follows_data = statistic.dimension == "location" or statistic.family in ("ratio", "total")
     return statistic.bounds[0] == 0 or (
         follows_data and all(x.min() >= 0 for x in plan.prepared.columns)
     )
@@ -70,7 +71,7 @@ def _estimand(plan: Plan, approximated: bool) -> Estimand:
     quick = plan.gives_se and max(sampler.se_cost for sampler in samplers) <= _AFFORDABLE_SE_COST
     # Resamples of tiny strata keep too few distinct units to measure their own SE.
     steady = not plan.design.strata or all(
-        cell.layout.se_factor < 1.1 and cell.layout.strata.max() > 2 for cell in plan.cells
+        cell.layout.se_factor < 1.1 and cell.layout.sizes.max() > 2 for cell in plan.cells
     )
     unavailable = _unavailable(plan)
     quick &= "pivots" not in unavailable
@@ -79,7 +80,8 @@ def _estimand(plan: Plan, approximated: bool) -> Estimand:
         pair = two_values(plan.prepared.columns[0])[0]
     divides = plan.contrast.relative if plan.contrast else plan.statistic.family == "ratio"
     return Estimand(
-        title=_title(plan, plan.prepared.subject),
+        # Side by side, the arms read different columns, which the terms name.
+        title=_title(plan, plan.statistic.label if plan.sample.wide else plan.prepared.subject),
         overall_title=_title(plan, plan.metric.topic) if plan.metric else "",
         quantity=plan.statistic,
         resampling=Resampling(
@@ -121,6 +123,9 @@ def _units_in_smallest_arm(plan: Plan, cell: Cell) -> int:
     if plan.arm_codes is None or plan.design.shared_clusters:
         return cell.layout.independent_units
     arms, layout = cell.columns[-1], cell.layout
+    if layout.counted:
+        sizes = np.bincount(arms, layout.copies)
+        return int(sizes[sizes > 0].min())
     if layout.clusters is not None:
         arms = arms[np.cumsum(layout.clusters) - 1]
     return int(np.unique_counts(arms).counts.min())

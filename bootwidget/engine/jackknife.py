@@ -24,6 +24,8 @@ _MOST_GROUPS_IN_COMBINED_STRATA = 10
 
 def _groups(layout: Layout) -> tuple[Layout, Array, Ints | None]:
     """The groups to leave out, each unit's group, and how the strata were combined."""
+    if layout.counted:  # each group takes a random part of every row's copies
+        return Layout(np.array([_GROUPS])), np.empty(0), np.zeros(len(layout.strata), dtype=np.intp)
     if layout.units <= _MOST_LEFT_OUT_SINGLY:
         return Layout(layout.strata), np.arange(layout.units), None
     rng = stream(0, Purpose.JACKKNIFE)
@@ -58,6 +60,14 @@ def _groups_across_strata(layout: Layout, rng: np.random.Generator) -> tuple[Lay
 
 def _leave_out(plan: Plan, task: tuple[int, Array, slice]) -> Floats:
     number, group_of_unit, part = task
+    if (layout := plan.cells[number].layout).counted:
+        assert layout.copies is not None
+        rng, shape = (
+            stream(0, Purpose.JACKKNIFE, part.start),
+            (part.stop - part.start, layout.units),
+        )
+        kept = rng.binomial(layout.copies.astype(np.int64), 1 - 1 / _GROUPS, shape)
+        return plan.cells[number].at_counts(kept)
     return plan.cells[number].at_counts(group_of_unit != np.arange(part.start, part.stop)[:, None])
 
 
@@ -66,7 +76,8 @@ def _influence(values: Floats, estimate: Floats, groups: Layout) -> Floats:
     values -= estimate[:, None]
     if not np.isfinite(values.sum()):
         values[~np.isfinite(values)] = 0
-    means, shrink = groups.to_strata(values) / groups.strata, 1 / groups.strata - 1
+    totals = groups.to_strata(values if groups.copies is None else values * groups.copies)
+    means, shrink = totals / groups.sizes, 1 / groups.sizes - 1
     if groups.stratified:
         means, shrink = np.repeat(means, groups.strata, axis=1), np.repeat(shrink, groups.strata)
     values -= means
@@ -152,4 +163,5 @@ class Jackknife:
             return _on_terms(self._plan, number, np.hstack(parts), *self._groups[number])
         cell = self._plan.cells[number]
         values = cell.sums.leave_one_out() if cell.sums else cell.model.leave_one_out()
-        return _on_terms(self._plan, number, values, Layout(cell.layout.strata), None)
+        groups = cell.layout if cell.layout.counted else Layout(cell.layout.strata)
+        return _on_terms(self._plan, number, values, groups, None)

@@ -33,9 +33,11 @@ def two_values(d: Distribution) -> Floats:
 @remembered
 def sparse_arms(d: Distribution) -> dict[int, list[ties.SparseSample]]:
     """The arms of each mean or ratio in which some arm has one usual value and few events."""
-    if _family(d) not in ("mean", "proportion", "ratio") or d.estimand.resampling.serial:
+    if _family(d) not in ("mean", "proportion", "ratio", "total") or d.estimand.resampling.serial:
         return {}
     usual = np.array([side.each(lambda cell: cell.usual_value) for side in d.sides])
+    if d.estimand.quantity.is_total:  # around any other value, the number of rows would matter too
+        usual[usual != 0] = np.nan
     found = {}
     for term in np.flatnonzero(np.isfinite(usual).any(axis=0)).tolist():
         own = usual[np.isfinite(usual[:, term]), term]

@@ -31,9 +31,10 @@ class PowerSums(NamedTuple):
         ):
             values = patterns[:, piece] / sizes
             squared = values * values
-            squares += groups.to_strata(squared)
-            cubes += np.vecdot(squared, values)
-            fourths += np.vecdot(squared, squared)
+            counted = squared if groups.copies is None else squared * groups.copies[piece]
+            squares += groups.to_strata(counted)
+            cubes += np.vecdot(counted, values)
+            fourths += np.vecdot(counted, squared)
         return cls(sizes[:, 0] * squares.any(axis=1), squares, cubes, fourths)
 
 
@@ -77,7 +78,7 @@ class Influence:
         """In each term's `unit`: the squares by stratum of `layout`, cubes and fourth powers."""
         _, squares, cubes, fourths = self.power_sums
         if self.combined is not None:
-            units = self.layout.strata
+            units = self.layout.sizes
             shares = units / np.bincount(self.combined, units)[self.combined]
             squares = squares[:, self.combined] * shares
         own, factor = self.pattern_of_term, self.sizes / unit
@@ -111,7 +112,7 @@ class Influence:
 
     @property
     def by_unit(self) -> bool:
-        return self.groups.units == self.layout.units
+        return self.groups.units == self.layout.units and self.groups.counted == self.layout.counted
 
 
 def merged(derived: Sequence[Influence]) -> tuple[Influence, ...]:
@@ -149,7 +150,7 @@ def corrections_from(influences: Sequence[Influence], count: int) -> Corrections
         (8, count)
     )
     for part in influences:
-        units = part.layout.strata
+        units = part.layout.sizes
         spare = np.maximum(units - 1, 1)
         by_stratum, own_cubes, own_fourths = part.scaled_power_sums(size[part.terms])
         cubes[part.terms] += own_cubes
@@ -161,9 +162,9 @@ def corrections_from(influences: Sequence[Influence], count: int) -> Corrections
         variance_over_df[part.terms] += (unbiased**2 / spare).sum(axis=1)
         # A small arm that happens to vary little must not borrow the large one's df. So the
         # arms are also weighed as if their units varied alike (Bell and McCaffrey 2002).
-        share = np.where(by_stratum.any(axis=1), 1, 1e-9) / part.layout.units
+        share = np.where(by_stratum.any(axis=1), 1, 1e-9) / units.sum()
         weight[part.terms] += share
-        weight_over_df[part.terms] += share**2 / max(1, part.layout.units - len(units))
+        weight_over_df[part.terms] += share**2 / max(1, units.sum() - len(units))
     by_design = weight**2 / weight_over_df
     varies = squares > 0
     squares[~varies] = drawn[~varies] = variance_over_df[~varies] = 1

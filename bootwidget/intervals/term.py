@@ -81,14 +81,18 @@ class Estimand:
 
     @property
     def unit_noun(self) -> str:
-        return "cluster" if self.design.cluster else "row"
+        return self.design.unit_noun
+
+    def rows_in(self, cells: Sequence[Cell]) -> int:
+        """As the user counts them: each as often as its count, and a row of wide pairs once."""
+        return sum(cell.size for cell in cells) // (2 if self.sample and self.sample.wide else 1)
 
     def unit_label(self, cell: Cell, unit: int) -> str:
         """Such as "Row 17" or "Cluster 'N14228'", by the user's own labels."""
         assert self.sample is not None
         row = int(cell.source_rows(cell.layout.rows_of(np.array([unit])))[0])
-        if cluster := self.design.cluster:
-            return f"Cluster {cluster.label(int(cluster.codes[row]))!r}"
+        if (cluster := self.design.cluster) and not (self.sample.wide and self.design.draws_pairs):
+            return f"{self.unit_noun.capitalize()} {cluster.label(int(cluster.codes[row]))!r}"
         return f"Row {self.sample.table.label(row)}"
 
 
@@ -149,7 +153,7 @@ class Term:
 
     @property
     def rows(self) -> int:
-        return sum(cell.rows for cell in self.cells)
+        return self.estimand.rows_in(self.cells)
 
 
 class UnknownTermError(KeyError, ValueError):

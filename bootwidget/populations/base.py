@@ -64,6 +64,8 @@ class Population:
         """As `sample`, but whole clusters of a table, and without conversion for display."""
         if self.table is not None and roles and roles["cluster"] is not None:
             return _draw_clusters(self.table, roles, rng, n)
+        if self.table is not None and roles and roles["pair"] is not None:
+            return _draw_clusters(self.table, {**roles, "cluster": roles["pair"]}, rng, n)
         return self.draw(rng if self.independent_rows else _CallByCall(rng), n)
 
 
@@ -101,10 +103,10 @@ def _draw_clusters(
     starts = np.cumsum(sizes) - sizes
     rows = table.take(np.argsort(codes, kind="stable")[spans(starts[drawn], sizes[drawn])])
     copy = np.repeat(np.arange(len(drawn)), sizes[drawn])
-    others = [name for role, own in named.items() if role != "cluster" for name in own]
+    others = [name for role in ("by", "compare", "strata") for name in named.get(role, ())]
     labels = {
         name: pd.factorize(copy * len(copy) + pd.factorize(rows.columns[name])[0])[0]
-        for name in named["cluster"]
+        for name in (*named["cluster"], *named.get("pair", ()))
         if name not in others
     }
     foreign = {name: series for name, series in rows.foreign.items() if name not in labels}

@@ -209,7 +209,7 @@ class Result(Reported):
             10
         """
         parts = self._distribution.parts()
-        return max(sum(cell.rows for cell in part.cells) for _, part in parts) or None
+        return max(part.estimand.rows_in(part.cells) for _, part in parts) or None
 
     @property
     def B(self) -> int:  # noqa: N802
@@ -378,8 +378,8 @@ class Result(Reported):
             raise ValueError(
                 "There is no natural null here: 0 is at the edge of what these data could give, or "
                 "has no meaning. Pass the value to test, as in test(0.5). To test paired wins and "
-                "losses, bootstrap their difference, with -1 for a loss and 1 for a win, or use "
-                'compare= with cluster="id".'
+                "losses, pass both outcomes: "
+                'columns="after", versus="before", or compare="time", pair="id".'
             )
         if all(reasons := untestable(limits)):
             raise ValueError(reasons[0])

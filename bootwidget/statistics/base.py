@@ -54,6 +54,8 @@ class Statistic(Quantity):
     """The value in a frozen SciPy distribution."""
     spelling: str = ""
     """The code that makes this statistic, if its name will not."""
+    weights_column: int | None = None
+    """The place among its columns of the sampling weights, which follow those that it reads."""
 
     def __post_init__(self) -> None:
         if self.outputs:  # stacked samples would need the axis that the outputs take

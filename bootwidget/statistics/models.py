@@ -53,6 +53,12 @@ class ShareOfRows(NamedTuple):
         return np.asarray(self.span * self.weight / (1 + (self.weight - 1) * share) ** 2)
 
 
+def whitening(coordinates: Floats) -> Floats:
+    """The matrix whose transpose makes these (rank, rows) coordinates orthonormal."""
+    variances, axes = np.linalg.eigh(coordinates @ coordinates.T)
+    return np.asarray(axes / np.sqrt(np.maximum(variances, 1e-14 * variances[-1] + 1e-300)))
+
+
 class Model(ABC):
     """A statistic fitted to the rows of one cell, which can be evaluated on any resample."""
 
@@ -69,6 +75,8 @@ class Model(ABC):
     """Temporary values per row and resample, roughly."""
     order: Ints | None = None
     """An order of the rows in which the model is quicker, if they are not in it already."""
+    left_out_together = 1
+    """The rows that `leave_one_out` leaves out at a time: those of a pair."""
 
     def __init__(self, columns: Columns) -> None:
         self.columns = columns
@@ -94,8 +102,8 @@ class Model(ABC):
         """The value without each row in turn. Define it where they can all be had in O(n)."""
         raise NotImplementedError
 
-    def linearization(self) -> Linearization | None:
-        """For a fit in which a few rows or clusters can have most of the leverage."""
+    def linearization(self, weights: Floats | None = None) -> Linearization | None:
+        """For a fit, weighted if asked, in which a few rows or clusters can have most leverage."""
         return None
 
     def series(self, rows: slice) -> Columns:
@@ -172,6 +180,10 @@ class SumsModel(Model):
     def share(self, total: Floats) -> ShareOfRows | None:
         """For a score that counts successes, as precision does, given the data's own sums."""
         return None
+
+    def count_slope(self, gradient: Floats, sums: Floats, count: Floats) -> Floats:
+        """The derivative in the row count, if doubling it and every sum changes nothing."""
+        return np.asarray(-(gradient * sums).sum(axis=0) / count)
 
     def centred_on(self, rows: Mask) -> "SumsModel":
         """The same model, with features that are most precise for these rows."""

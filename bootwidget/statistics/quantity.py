@@ -7,7 +7,9 @@ import numpy as np
 
 from bootwidget.basics.scales import LINEAR, Scale
 
-Family = Literal["mean", "ratio", "correlation", "proportion", "quantile", "coefficient", "other"]
+Family = Literal[
+    "mean", "ratio", "correlation", "proportion", "quantile", "coefficient", "total", "other"
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,3 +38,8 @@ class Quantity:
     failure_advice: str = ""
     """Why it can be undefined in a resample, and what to do."""
     bias_advice: str = "The statistic is biased in samples of this size: more data would help."
+
+    @property
+    def is_total(self) -> bool:
+        """Whether it grows with the number of rows, which must then be free to vary in a group."""
+        return self.family == "total"

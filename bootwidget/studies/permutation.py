@@ -50,7 +50,13 @@ class PooledArms:
         columns = take(plan.prepared.columns, rows)
         self._cell = Cell(plan.statistic, columns, Layout(np.array([len(rows)])))
         self.model = self._cell.model
-        self._unit_of_row, within = _units(plan.design, rows, in_arm)
+        self._unit_of_row: Ints | None
+        if plan.design.pair and plan.design.cluster:
+            # A cluster's pairs change sides together: its two halves are the units.
+            cluster = plan.design.cluster.codes[rows]
+            self._unit_of_row, within = pd.factorize(2 * cluster + in_arm)[0], cluster
+        else:
+            self._unit_of_row, within = _units(plan.design, rows, in_arm)
         if self._unit_of_row is not None:
             first_rows = np.unique(self._unit_of_row, return_index=True)[1]
             in_arm, within = in_arm[first_rows], within[first_rows]
@@ -98,6 +104,8 @@ def _check_permutable(term: Term) -> None:
         )
     if term.estimand.resampling.serial:
         raise ValueError("Shuffling rows would destroy the order of a series. Use .test() instead.")
+    if any(cell.layout.copies is not None for cell in term.cells):
+        raise ValueError("These counts stand for too many rows to shuffle. Use .test() instead.")
     if term.estimand.design.crossed:
         raise ValueError("No shuffle keeps crossed clusters whole. Use .test() instead.")
 

@@ -59,5 +59,8 @@ def _in_population(request: Request, plan: Plan, population: Population) -> Floa
     source = population.table or population.draw(stream(0, Purpose.TRUTH), LARGE_SAMPLE)
     whole = make_plan(alone, alone.gather([source]))
     limit = whole.estimate_in_the_limit() + (whole.value_type.origin - value_type.origin)
+    if statistic.is_total and not (plan.contrast and plan.contrast.relative and not versus):
+        assert request.n is not None
+        limit = limit * request.n / (whole.sample.given_rows + whole.sample.given_dropped)
     by_term = dict(zip(whole.names, limit, strict=True))
     return np.array([by_term.get(term, np.nan) for term in terms])

@@ -88,8 +88,8 @@ class Scheme:
     sampler: Callable[[Cell], Sampler] = field(compare=False)
     """Raises ValueError, with the reason, for a statistic that the scheme cannot serve."""
     allows: frozenset[str] = frozenset()
-    """Which of "cluster", "strata", "fraction", "shared clusters" and "crossed clusters" it can
-    respect."""
+    """Which of "cluster", "strata", "weights", "fraction", "shared clusters" and "crossed clusters"
+    it can respect."""
     draws_units: bool = False
     """Whether it draws rows or clusters independently, as the jackknife assumes."""
     serial: bool = False

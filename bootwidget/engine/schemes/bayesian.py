@@ -45,7 +45,7 @@ SCHEMES.add(
         name="bayesian",
         label="Bayesian weights",
         sampler=DirichletWeights,
-        allows=frozenset({"cluster", "strata", "shared clusters", "crossed clusters"}),
+        allows=frozenset({"cluster", "strata", "weights", "shared clusters", "crossed clusters"}),
     ),
     5,
 )

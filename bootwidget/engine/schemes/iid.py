@@ -15,6 +15,7 @@ from bootwidget.cells.sums import WIDEST_VECTOR, UnitSums, padded
 from bootwidget.engine import compiled
 from bootwidget.engine.schemes.banded import ExactSampler
 from bootwidget.engine.schemes.base import SCHEMES, Sampler, Scheme, batch_size
+from bootwidget.engine.schemes.counted import CountedRows
 from bootwidget.engine.schemes.together import joint_sampler
 from bootwidget.engine.tiles import BootknifeDraw, TiledDraw
 from bootwidget.statistics.order import OrderModel
@@ -225,6 +226,8 @@ def _shuffled(rng: np.random.Generator, which: int, units: Ints) -> Ints:
 
 def _fastest(cell: Cell, *, exact: bool) -> Sampler:
     model = cell.model
+    if cell.layout.counted:
+        return CountedRows(cell)
     if cell.layout.plain:
         needs_every_draw = not isinstance(model, OrderModel) or model.span(cell.layout.draws)
         if needs_every_draw and (kinds := _kinds_of_row(cell)) is not None:
@@ -242,7 +245,9 @@ IID = Scheme(
     name="iid",
     label="independent draws",
     sampler=partial(_fastest, exact=False),
-    allows=frozenset({"cluster", "strata", "fraction", "shared clusters", "crossed clusters"}),
+    allows=frozenset(
+        {"cluster", "strata", "weights", "fraction", "shared clusters", "crossed clusters"}
+    ),
     draws_units=True,
 )
 SCHEMES.add(IID, 1)

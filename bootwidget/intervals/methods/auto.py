@@ -16,6 +16,7 @@ from bootwidget.intervals.methods.gamma import has_events
 from bootwidget.intervals.methods.order import beyond_reach
 from bootwidget.intervals.methods.plain import effective_df
 from bootwidget.intervals.methods.proportions import all_alike, is_binomial_score, is_two_valued
+from bootwidget.intervals.methods.tango import suits_tango
 from bootwidget.intervals.term import Estimand, Need
 
 Preferences = Iterator[tuple[str, Mask | bool]]
@@ -42,8 +43,11 @@ def _formulas(d: Distribution) -> Preferences:
     # except where resampling is known to fail.
     ordinary = estimand.resampling.draws_units and estimand.resampling.fraction == 1
     yield "fieller", weak_denominator(d)
+    if estimand.design.pair:
+        yield "tango", suits_tango(d) & ordinary
     if (two_valued := is_two_valued(d)).any():
-        yield "wilson", two_valued & ordinary & (estimand.design.cluster is None)
+        simple = estimand.design.cluster is None and estimand.design.weights is None
+        yield "wilson", two_valued & ordinary & simple
     if sparse_arms(d):
         scarce = np.zeros(len(d), dtype=bool)
         for term, arms in sparse_arms(d).items():
@@ -63,7 +67,7 @@ def _formulas(d: Distribution) -> Preferences:
     # A regression with few rows to spare fits many resamples exactly, or wildly.
     coefficients = estimand.parts * (estimand.quantity.family == "coefficient")
     # Welch's t rejects too often when only one arm is tiny.
-    lopsided = d.rows > 4 * units
+    lopsided = (d.rows > 4 * units) & (estimand.design.pair is None)
     yield "t", ordinary & fitted & (units < max(TINY, 3 * coefficients)) & ~lopsided
     yield "cr2", _thinly_informed(d) & fitted
     yield "fisher", ordinary & fitted & (units < TINY)

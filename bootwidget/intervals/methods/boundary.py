@@ -37,7 +37,7 @@ def _endpoints(d: Distribution, p: Floats) -> Floats:
     low, high = d.estimand.quantity.bounds
 
     def limit(arm: Side, p: Floats) -> Floats:
-        trials = arm.each(lambda cell: np.broadcast_to(cell.model.trials, len(cell.estimate)))
+        trials = arm.each(lambda cell: np.broadcast_to(cell.trials, len(cell.estimate)))
         trials = np.minimum(trials, d.df + 1)[:, None]
         # Clopper and Pearson's bound on the share of trials that could have fallen short.
         reach = (high - low) * (1 - np.minimum(p, 1 - p) ** (1 / trials))

@@ -27,11 +27,11 @@ def _refusal(estimand: Estimand) -> str | None:
 def _totals(cell: Cell) -> Floats:
     """(samples, 5): a ratio's two totals, their variances and their covariance."""
     layout = cell.layout
-    totals = layout.to_units(np.array([np.atleast_2d(column) for column in cell.columns]))
-    totals = totals / magnitude(totals[1])
-    means = np.repeat(layout.to_strata(totals) / layout.strata, layout.strata, axis=-1)
-    unbiased = np.repeat(layout.strata / np.maximum(layout.strata - 1, 1), layout.strata)
-    a, b = (totals - means) * np.sqrt(unbiased / layout.fraction)
+    values = np.array([np.atleast_2d(column) for column in cell.values])
+    values = values if cell.weights is None else values * cell.weights
+    values = values / magnitude(values[1])
+    totals = values if layout.copies is None else values * layout.copies
+    a, b = layout.deviations(values) / np.sqrt(layout.fraction)
     spreads = [np.vecdot(a, a), np.vecdot(b, b), np.vecdot(a, b)]
     return np.column_stack([*totals.sum(axis=-1), *spreads])
 

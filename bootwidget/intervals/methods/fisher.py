@@ -16,7 +16,7 @@ from bootwidget.intervals.term import Estimand
 
 
 def _limit(arm: Side, p: Floats) -> Floats:
-    spare = np.array([[cell.rows - 3.0] for cell in arm.cells])
+    spare = np.array([[cell.size - 3.0] for cell in arm.cells])
     limit = np.tanh(np.arctanh(arm.estimate[:, None]) + ndtri(p) / np.sqrt(spare))
     return np.where(spare > 0, limit, np.where(p < 0.5, -1.0, 1.0))
 

@@ -53,10 +53,12 @@ def formula_refusal(
 
 def dependence_refusal(name: str, estimand: Estimand) -> str | None:
     if estimand.design.cluster or estimand.resampling.serial:
-        cause = "come in clusters" if estimand.design.cluster else "form a series"
+        cause = f"come in {estimand.unit_noun}s" if estimand.design.cluster else "form a series"
         return (
             f'The {name} interval assumes independent rows, but these {cause}. Use method="auto".'
         )
+    if estimand.design.weights is not None:
+        return f'The {name} interval assumes equal weights. Use method="auto".'
     return None
 
 

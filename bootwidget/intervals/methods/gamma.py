@@ -65,7 +65,7 @@ METHODS.add(
         combines_arms=is_contrast,
         endpoints=_endpoints,
         objection=lambda estimand: formula_refusal(
-            "gamma", "a mean or a ratio", ("mean", "proportion", "ratio"), estimand
+            "gamma", "a mean, a sum or a ratio", ("mean", "proportion", "ratio", "total"), estimand
         ),
         breakdown=lambda d: (
             ~has_events(d),

@@ -3,9 +3,10 @@
 from functools import partial
 
 import numpy as np
-from scipy.special import bdtr
+from scipy.special import bdtr, betaincinv
 
 from bootwidget.basics.arrays import Floats, Mask
+from bootwidget.cells.cell import Cell
 from bootwidget.intervals.distribution import Distribution, Side
 from bootwidget.intervals.methods.base import METHODS, Method
 from bootwidget.intervals.methods.formulas import (
@@ -29,7 +30,7 @@ def beyond_reach(d: Distribution) -> Mask:
     q = d.estimand.quantity.q
     if q is None:
         return np.zeros(len(d), dtype=bool)
-    rows = np.array([[cell.rows for cell in arm.cells] for arm in d.sides]).min(axis=0)
+    rows = np.array([[cell.size for cell in arm.cells] for arm in d.sides]).min(axis=0)
     return np.asarray(rows < rows_needed(q, 0.025))
 
 
@@ -49,13 +50,41 @@ def _interpolated(values: Floats, q: float, p: Floats) -> Floats:
     return np.asarray(np.interp(p, confidence, values[ranks], *endpoints))
 
 
+def _woodruff(cell: Cell, q: float, estimate: float, p: Floats) -> Floats:
+    """For weights or counts: the quantiles at the limits of the share below the estimate.
+
+    Those limits are Korn and Graubard's, from the binomial law at the design's effective size.
+    """
+    x, layout = cell.columns[0], cell.layout
+    weights = np.ones(cell.rows) if cell.weights is None else cell.weights
+    mass = weights if layout.copies is None else weights * layout.copies
+    order = np.flatnonzero(mass)[np.argsort(x[mass > 0])]
+    if q in (0, 1):
+        return _interpolated(x[order], q, p)
+    size = float(cell.size)
+    if cell.weights is not None:
+        below = x <= estimate
+        share = mass @ below / mass.sum()
+        spread = layout.deviations(weights * (below - share) / mass.sum())
+        size = cell.effective_size
+        if 0 < share < 1 and spread.any():
+            size = min(size, share * (1 - share) / (spread @ spread))
+    shares = betaincinv(size * q + 0.5, size * (1 - q) + 0.5, p)
+    places = np.searchsorted(np.cumsum(mass[order]) / mass.sum(), shares)
+    limits = x[order].take(places, mode="clip")
+    unbounded = [p < (1 - q) ** size, 1 - p < q**size]
+    return np.asarray(np.select(unbounded, [-np.inf, np.inf], limits))
+
+
 def _limit(q: float, arm: Side, p: Floats) -> Floats:
     limits = np.empty(np.broadcast_shapes(p.shape, (len(arm.cells), 1)))
     for term, (cell, tails) in enumerate(
         zip(arm.cells, np.broadcast_to(p, limits.shape), strict=True)
     ):
-        assert isinstance(cell.model, OrderModel)
-        limits[term] = _interpolated(cell.model.sorted, q, tails)
+        if isinstance(cell.model, OrderModel) and cell.layout.copies is None:
+            limits[term] = _interpolated(cell.model.sorted, q, tails)
+        else:
+            limits[term] = _woodruff(cell, q, arm.estimate[term], tails)
     estimate = arm.estimate[:, None]
     return np.where(p < 0.5, np.minimum(limits, estimate), np.maximum(limits, estimate))
 
@@ -70,15 +99,22 @@ def _refusal(estimand: Estimand) -> str | None:
     reason = formula_refusal("order-statistic", "a quantile", ("quantile",), estimand)
     if reason or estimand.quantity.q is None:
         return reason
-    fewest = min(cell.rows for cell in estimand.cells)
+    fewest = min(cell.size for cell in estimand.cells)
     if fewest < rows_needed(estimand.quantity.q, 0.025) and not estimand.design.shared_clusters:
         return None
-    return dependence_refusal("order-statistic", estimand)
+    return _dependence(estimand)
+
+
+def _dependence(estimand: Estimand) -> str | None:
+    design = estimand.design
+    if design.cluster or estimand.resampling.serial:
+        return dependence_refusal("order-statistic", estimand)
+    return None
 
 
 def _breakdown(d: Distribution) -> tuple[Mask, str]:
     """An endpoint that independent rows cannot bound, dependent ones cannot either."""
-    reason = dependence_refusal("order-statistic", d.estimand)
+    reason = _dependence(d.estimand)
     return ~beyond_reach(d) & (reason is not None), reason or ""
 
 

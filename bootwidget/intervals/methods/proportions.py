@@ -66,7 +66,7 @@ def _endpoints(formula: Formula, d: Distribution, p: Floats) -> Floats:
     low, high = np.hsplit(two_values(d), 2)
 
     def limit(arm: Side, p: Floats) -> Floats:
-        n = np.array([[float(cell.layout.independent_units)] for cell in arm.cells])
+        n = np.array([[float(cell.effective_size)] for cell in arm.cells])
         share = np.clip((arm.estimate[:, None] - low) / (high - low), 0, 1)
         return np.asarray(low + (high - low) * formula(share, n, ndtri(p)))
 

@@ -73,5 +73,7 @@ def rows_can_stand_out(d: Distribution) -> bool:
     """Whether the influence of a single row or cluster is worth looking at."""
     if not d.cells or d.units.max() < ENOUGH_TO_STAND_OUT:
         return False
-    counted = d.estimand.quantity.family == "proportion" and not d.estimand.design.cluster
-    return not counted and not isinstance(d.cells[0].model, OrderModel)
+    alike = d.estimand.unit_noun != "cluster" and d.estimand.design.weights is None
+    counted = d.estimand.quantity.family == "proportion" and alike
+    ranked = d.estimand.quantity.q is not None or isinstance(d.cells[0].model, OrderModel)
+    return not counted and not ranked

@@ -10,10 +10,7 @@ from bootwidget.basics.note import Note
 from bootwidget.cells.cell import Cell
 from bootwidget.intervals.notes.case import Case
 
-_HOW_TO_PAIR = (
-    "For a paired comparison, keep only the clusters that are in both arms, or bootstrap each "
-    "one's difference."
-)
+_HOW_TO_PAIR = "For a paired comparison of those in both arms, pass pair= in place of cluster=."
 _BASELINE_NAME = re.compile(
     r"(control|ctrl|placebo|baseline|before|pre)s?([ _-]?(group|arm|test|treatment|period))?",
     re.IGNORECASE,
@@ -42,7 +39,8 @@ def _same_index(case: Case) -> Iterator[Note]:
     if case.estimand.sample and case.estimand.sample.same_index:
         text = (
             "The two Series have the same index, but versus= treats them as independent samples. "
-            "If each row is one subject measured twice, bootstrap their difference, data - versus."
+            "If each row is one subject measured twice, pass their table and name the columns, "
+            'as in bootstrap(df, columns="after", versus="before").'
         )
         yield Note("maybe_paired", text)
 
@@ -72,7 +70,8 @@ def _pairs(case: Case) -> Iterator[tuple[Ints, int, int, Floats]]:
 
 def _incomplete_pairs(case: Case) -> Iterator[Note]:
     d = case.distribution
-    if not case.estimand.design.shared_clusters or not d.sides:
+    design = case.estimand.design
+    if not design.shared_clusters or design.pair or not d.sides:
         return
     affected, shift = np.zeros(len(d), dtype=bool), np.zeros(len(d))
     facts: dict[int, tuple[int, int, float]] = {}

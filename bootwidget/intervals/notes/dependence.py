@@ -22,7 +22,7 @@ def _series(cell: Cell) -> list[Floats]:
 
 
 def _serial_dependence(case: Case) -> Iterator[Note]:
-    if not case.estimand.resampling.serial:
+    if not case.estimand.resampling.serial and case.estimand.design.counts is None:
         text = (
             "Neighbouring rows are alike, so this interval may be too narrow. For a time series "
             "use scheme=bw.blocks(); if they share a user or site, pass cluster=. If independent "

@@ -66,11 +66,11 @@ def _fewest_events(case: Case, cell: Cell) -> float:
     regression = case.estimand.quantity.family == "coefficient"
     columns = cell.columns[1:2] if regression else cell.model.series(slice(None))
     arms, fewest = case.estimand.design.compare, np.inf
-    reads = cell.statistic.reads
+    reads, copies = cell.statistic.reads, 1 if cell.layout.copies is None else cell.layout.copies
     for column in columns[:reads] if isinstance(reads, int) else columns:
         if len(column) == cell.rows and np.isfinite(usual := usual_value([column])[0]):
             arm = arms.codes[cell.source] if arms else np.zeros(cell.rows, dtype=np.intp)
-            events = np.bincount(arm, column != usual)[np.bincount(arm) > 0].min()
+            events = np.bincount(arm, (column != usual) * copies)[np.bincount(arm) > 0].min()
             fewest = min(fewest, events * (1 if np.isfinite(two_values(column)[0, 0]) else 0.4))
     return fewest * (min(1, cell.effective_units.min() / cell.layout.units) if regression else 1)
 
@@ -91,7 +91,7 @@ def _few_events(case: Case) -> Iterator[Note]:
     )
     unknown_sizes &= d.units >= _FEW_CLUSTERS
     yield from case.note("few_events", unknown_sizes & case.served, text, serious=True)
-    exact = ("wilson", "effective_wilson", "agresti_coull", "gamma", "order", "boundary")
+    exact = ("wilson", "effective_wilson", "agresti_coull", "tango", "gamma", "order", "boundary")
     suspects = case.served & (d.se > 0) & (d.units >= _FEW_CLUSTERS) & ~unknown_sizes
     suspects &= [method.name not in exact for method in case.methods]
     if suspects.any() and case.estimand.quantity.black_box:
@@ -160,10 +160,10 @@ def _few_units(case: Case) -> Iterator[Note]:
     units = case.distribution.units
     if not case.distribution.cells:
         return
-    if case.estimand.design.cluster:
-        kind, noun, few, dire = "few_clusters", "cluster", _FEW_CLUSTERS, _FEW_ROWS
+    if (noun := case.estimand.unit_noun) == "cluster":
+        kind, few, dire = "few_clusters", _FEW_CLUSTERS, _FEW_ROWS
     else:
-        kind, noun, few, dire = "few_rows", "row", _FEW_ROWS, TINY
+        kind, few, dire = "few_rows", _FEW_ROWS, TINY
     text = (
         f"With only {counted(int(units.min()), noun)}, the data say little about the population. "
         "Treat the interval as a rough guide."

@@ -15,7 +15,7 @@ def _small_groups(case: Case) -> Iterator[Note]:
 def _small_strata(case: Case) -> Iterator[Note]:
     if case.estimand.design.strata:
         layouts = {cell.urn or cell.layout for cell in case.distribution.cells}
-        lonely = sum(int((layout.strata == 1).sum()) for layout in layouts)
+        lonely = sum(int((layout.sizes == 1).sum()) for layout in layouts)
         if lonely:
             unit = case.estimand.unit_noun
             text = (
@@ -28,8 +28,8 @@ def _small_strata(case: Case) -> Iterator[Note]:
 
 def _dropped(case: Case) -> Iterator[Note]:
     sample = case.estimand.sample
-    if sample and (dropped := sample.dropped):
-        total = dropped + len(sample.table)
+    if sample and (dropped := sample.given_dropped):
+        total = dropped + sample.given_rows
         text = f"Dropped {dropped:,} of {total:,} rows for a missing value in a column in use."
         if case.distribution.terms[0].keys.metric and sample.positions is not None:
             text = f"{listed(list(map(str, sample.table.names)))}: {text}"

@@ -96,7 +96,7 @@ def _far_quantile(case: Case) -> Iterator[Note]:
             "Add data, or lower the level or choose a quantile nearer the middle."
         )
         yield from case.note(
-            "far_quantile", case.terms_of(lambda cell: cell.rows < needed), text, serious=True
+            "far_quantile", case.terms_of(lambda cell: cell.size < needed), text, serious=True
         )
 
 

@@ -54,8 +54,9 @@ class Signature:
         single = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
         self.has_axis = any(p.name == "axis" for p in single)
         self._parameters = {p.name: p for p in single if p.name != "axis"}
-        self.has_weights = "weights" in self._parameters
-        self.needs_weights = self.has_weights and self._needed("weights")
+        self.weights_name = "sample_weight" if "sample_weight" in self._parameters else "weights"
+        self.has_weights = self.weights_name in self._parameters
+        self.needs_weights = self.has_weights and self._needed(self.weights_name)
         self.required = [
             name
             for name, p in self._parameters.items()
@@ -78,7 +79,7 @@ class Signature:
     def unnamed(self, table: Table) -> list[str]:
         """The other parameters that need data."""
         named = self.named(table)
-        return [name for name in self.required if name not in named and name != "weights"]
+        return [name for name in self.required if name not in (*named, self.weights_name)]
 
     def may_take_two_samples(self, table: Table) -> bool:
         return len(self.required) == 2 and not self.needs_weights and bool(self.unnamed(table))

@@ -63,7 +63,8 @@ class Caller:
 
     @property
     def takes_weights(self) -> bool:
-        return self.signature.has_weights and "weights" not in self.signature.named(self.table)
+        signature = self.signature
+        return signature.has_weights and signature.weights_name not in signature.named(self.table)
 
     @lazy
     def takes_frame(self) -> bool:
@@ -223,9 +224,9 @@ class Caller:
         if self.signature.has_axis:
             options["axis"] = rows.ndim - 1
         if weights is not None:
-            options["weights"] = weights
+            options[self.signature.weights_name] = weights
         elif self.signature.needs_weights and self.takes_weights:
-            options["weights"] = np.ones(rows.shape)
+            options[self.signature.weights_name] = np.ones(rows.shape)
         checkpoint()
         return self.function(*arguments, **options)
 

@@ -47,7 +47,7 @@ def settle(
         notes += _differs_as_array(caller, first, trials)
     if caller.takes_index:
         caller = _with_or_without_index(caller, trials, random=random)
-    if design.cluster:
+    if design.cluster and not (sample.wide and design.draws_pairs):
         caller, merged = _with_copies_apart(caller, trials, sample, design, random=random)
         notes += merged
     caller = caller.expecting(expected)
@@ -90,8 +90,9 @@ def _label_columns(caller: Caller, sample: Sample, design: Design) -> list[tuple
     """Whatever could label clusters or their parts: whether it is `cluster` itself, and codes."""
     assert design.cluster is not None
     clusters = design.cluster.codes
-    others = {name for role, t in sample.roles.items() if role != "cluster" for name in t.names}
-    given = [v for name, v in sample.roles["cluster"].columns.items() if name not in others]
+    drawn = "pair" if design.draws_pairs else "cluster"
+    others = {name for role, t in sample.roles.items() if role != drawn for name in t.names}
+    given = [v for name, v in sample.roles[drawn].columns.items() if name not in others]
     columns = {name: caller.table.columns[name] for name in caller.names if name not in others}
     if caller.takes_index and caller.row_labels:
         levels = range(caller.index.nlevels)

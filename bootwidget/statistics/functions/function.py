@@ -43,8 +43,8 @@ class FunctionModel(Model):
     def estimate(self) -> Floats:
         return self.at_rows(np.arange(self.rows)[None])[:, 0]
 
-    def at_rows(self, rows: Ints) -> Floats:
-        return self._caller.evaluate(take(self.columns, rows))
+    def at_rows(self, rows: Ints, weights: Floats | None = None) -> Floats:
+        return self._caller.evaluate(take(self.columns, rows), weights)
 
     def at_weights(self, weights: Floats) -> Floats:
         return self._caller.evaluate([np.tile(x, (len(weights), 1)) for x in self.columns], weights)

@@ -5,7 +5,7 @@ import numpy as np
 from bootwidget.basics.arrays import Columns, Floats, Ints, magnitude, typical
 from bootwidget.basics.lazy import lazy
 from bootwidget.statistics.base import Statistic
-from bootwidget.statistics.models import Linearization, Model, SumsModel
+from bootwidget.statistics.models import Linearization, Model, SumsModel, whitening
 from bootwidget.statistics.regression.basis import NARROW, Basis, grams
 from bootwidget.statistics.regression.formula import Regression
 
@@ -39,16 +39,25 @@ class LeastSquares(Model):
         return self.shifted(np.zeros((1, self.basis.rank)), np.eye(self.basis.rank)[None])[:, 0]
 
     def refit(self, gram: Floats, scores: Floats) -> Floats:
-        inverses = self.basis.invert(gram)
-        return self.shifted(self.basis.solve(inverses, scores), inverses)
+        # The basis tells a singular fit from others only at the scale of its own rows.
+        scale = self.basis.rank / np.maximum(np.einsum("bii->b", gram), 1e-9)[:, None]
+        inverses = self.basis.invert(gram * scale[..., None])
+        return self.shifted(self.basis.solve(inverses, scores * scale), inverses)
 
     def at_weights(self, weights: Floats) -> Floats:
         coordinates = self.basis.all_coordinates()
         return self.refit(grams(coordinates, weights), (weights * self.residuals) @ coordinates.T)
 
-    def linearization(self) -> Linearization:
+    def linearization(self, weights: Floats | None = None) -> Linearization:
         to_terms = self.residual_scale * self.basis.to_terms
-        return Linearization(self.basis.all_coordinates(), self.residuals, to_terms)
+        coordinates = self.basis.all_coordinates()
+        if weights is None:
+            return Linearization(coordinates, self.residuals, to_terms)
+        coordinates, residuals = coordinates * np.sqrt(weights), self.residuals * np.sqrt(weights)
+        turn = whitening(coordinates)
+        coordinates = turn.T @ coordinates
+        residuals -= coordinates @ residuals @ coordinates
+        return Linearization(coordinates, residuals, to_terms @ turn)
 
     def series(self, rows: slice) -> Columns:
         return list(self.basis.coordinates(rows) * self.residuals[rows])

@@ -5,7 +5,7 @@ import numpy as np
 from bootwidget.basics.arrays import WORKSPACE, Columns, Floats, stretches
 from bootwidget.basics.lazy import lazy
 from bootwidget.statistics.base import Statistic
-from bootwidget.statistics.models import Linearization, Model
+from bootwidget.statistics.models import Linearization, Model, whitening
 from bootwidget.statistics.regression.basis import NARROW, Basis, grams
 from bootwidget.statistics.regression.formula import Regression
 
@@ -93,18 +93,26 @@ class Logistic(Model):
         return values, solutions, inverses
 
     def at_weights(self, weights: Floats) -> Floats:
-        return self._maximize(weights)[0]
+        return self._maximize(self._scaled(weights))[0]
 
-    def linearization(self) -> Linearization | None:
-        if np.isnan(self._estimate).any():
+    def _scaled(self, weights: Floats) -> Floats:
+        """To the size of the rows themselves, for which the tolerances are set."""
+        return np.asarray(weights * (self.rows / np.maximum(weights.sum(1, keepdims=True), 1e-9)))
+
+    def linearization(self, weights: Floats | None = None) -> Linearization | None:
+        values, solution = self._estimate, self._start[None]
+        if weights is not None:
+            values, solution, _ = self._maximize(self._scaled(weights[None]))
+        if np.isnan(values).any():
             return None
-        signs, misses = 2 * self.columns[1] - 1, self._misses(self._start[None], slice(None))[0]
+        signs, misses = 2 * self.columns[1] - 1, self._misses(solution, slice(None))[0]
         spread = np.maximum(np.sqrt(misses * (1 - misses)), 1e-150)
+        signs = signs if weights is None else signs * np.sqrt(weights)
         weighted = self._signed * (signs * spread)
-        variances, axes = np.linalg.eigh(weighted @ weighted.T)
-        whitening = axes / np.sqrt(np.maximum(variances, 1e-300))
-        to_terms = self._basis.to_terms @ whitening
-        return Linearization(whitening.T @ weighted, signs * misses / spread, to_terms)
+        turn = whitening(weighted)
+        return Linearization(
+            turn.T @ weighted, signs * misses / spread, self._basis.to_terms @ turn
+        )
 
     def series(self, rows: slice) -> Columns:
         return list(self._signed[:, rows] * self._misses(self._start[None], rows))

@@ -1,0 +1,116 @@
+"""Paired comparisons, long and wide, against the paired t, McNemar's test and DeLong's SE."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy import stats
+from statsmodels.stats.contingency_tables import mcnemar
+
+import bootwidget as bw
+
+pytestmark = pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
+WIDE = {"columns": "after", "versus": "before", "seed": 1, "B": 4000}
+LONG = {"columns": "x", "compare": "t", "baseline": "before", "pair": "id", "seed": 1, "B": 4000}
+
+
+def people(n=40):
+    rng = np.random.default_rng(0)
+    before = rng.normal(20, 5, n)
+    return pd.DataFrame({"id": range(n), "before": before, "after": before + rng.normal(0.3, 1, n)})
+
+
+def melted(table):
+    return table.melt("id", var_name="t", value_name="x").sample(frac=1, random_state=0)
+
+
+def outcomes(wins, losses, both, neither):
+    counts = [wins, losses, both, neither]
+    return {"after": np.repeat([1, 0, 1, 0], counts), "before": np.repeat([0, 1, 1, 0], counts)}
+
+
+@pytest.mark.parametrize("form", ["wide", "polars", "long"])
+def test_method_t_is_the_paired_t(form):
+    table = people()
+    data = {"wide": table, "polars": pl.DataFrame(table.to_dict("list")), "long": melted(table)}
+    r = bw.bootstrap(data[form], **(LONG if form == "long" else WIDE))
+    expected = stats.ttest_rel(table.after, table.before)
+    assert r.terms == ("after - before",)
+    assert tuple(r.interval(method="t")) == pytest.approx(tuple(expected.confidence_interval()))
+    assert r.test(method="t").pvalue == pytest.approx(expected.pvalue, rel=1e-4)
+    assert r.se == pytest.approx(stats.sem(table.after - table.before, ddof=0), rel=0.04)
+    assert "40 pairs" in repr(r)
+    assert "cluster" not in repr(r)
+
+
+def test_incomplete_pairs_are_dropped_and_reported():
+    table = people(20).assign(after=lambda d: d.before + 1 + d.id % 2)
+    table.loc[:3, "after"] = np.nan
+    long = bw.bootstrap(melted(table).dropna(), **LONG)
+    wide = bw.bootstrap(table, **WIDE)
+    assert long.estimate == pytest.approx(1.5) == wide.estimate
+    assert any("4 of 20 pairs" in note.text for note in long.notes)
+    assert (wide.n, wide.dropped) == (16, 4)
+
+
+def test_bad_pairs_are_refused():
+    long = melted(people())
+    with pytest.raises(ValueError, match=r"pair='id': row \d+ has '\d+' a second time"):
+        bw.bootstrap(pd.concat([long, long[:1]]), **LONG)
+    with pytest.raises(ValueError, match="compare="):
+        bw.bootstrap(long, columns="x", pair="id")
+    with pytest.raises(ValueError, match="one cluster"):
+        bw.bootstrap(long.assign(site=np.arange(80) % 7), cluster="site", **LONG)
+    with pytest.raises(ValueError, match="one name for each"):
+        bw.bootstrap(people(), "correlation", columns=["id", "after"], versus="before")
+
+
+def test_several_arms_in_groups_clusters_and_strata():
+    table = people(240).assign(later=lambda d: d.after + np.sin(d.id // 4))
+    long = melted(table).assign(g=lambda d: d.id // 120, site=lambda d: d.id // 4)
+    r = bw.bootstrap(long.assign(s=long.site % 2), by="g", cluster="site", strata="s", **LONG)
+    change = (table.later - table.before)[120:]
+    assert r["1: later - before"].estimate == pytest.approx(change.mean())
+    by_site = change.groupby(table.id // 4).mean()
+    assert r["1: later - before"].se == pytest.approx(stats.sem(by_site), rel=0.08)
+
+
+@pytest.mark.parametrize("counts", [(4, 0, 96, 100), (25, 12, 40, 23), (0, 0, 10, 20)])
+@pytest.mark.parametrize("contrast", ["difference", "ratio", "lift"])
+def test_paired_proportions_have_mcnemars_test(counts, contrast):
+    wins, losses, both, neither = counts
+    r = bw.bootstrap(outcomes(*counts), contrast=contrast, **WIDE)
+    expected = mcnemar([[both, wins], [losses, neither]], exact=False).pvalue if wins else 1
+    assert r.test().pvalue == pytest.approx(expected, rel=1e-3)
+    assert r.interval().low < r.estimate < r.interval().high
+
+
+def test_permutation_flips_signs():
+    table = people(10)
+    expected = stats.permutation_test(
+        (table.after - table.before,), np.mean, permutation_type="samples"
+    )
+    assert bw.bootstrap(table, **WIDE).permutation_test().pvalue == pytest.approx(expected.pvalue)
+
+
+def test_paired_aucs_have_delongs_se():
+    rng = np.random.default_rng(2)
+    y = rng.random(1500) < 0.3
+    old = y + rng.normal(size=1500)
+    table = {"y": y, "old": old, "new": old + 0.3 * y + rng.normal(0, 0.5, 1500)}
+    r = bw.bootstrap(table, "auc", columns=["y", "new"], versus=["y", "old"], seed=1, B=3000)
+    new, old = (1.0 * (table[name][y, None] > table[name][~y]) for name in ("new", "old"))
+    gain = new - old
+    assert r.estimate == pytest.approx(gain.mean())
+    assert r.se == pytest.approx(np.hypot(*(stats.sem(gain.mean(i)) for i in (0, 1))), rel=0.05)
+
+
+def test_a_function_of_two_samples_gets_them_in_the_order_of_the_pairs():
+    table = people()
+
+    def spread(a, b):
+        return np.std(np.asarray(a) - np.asarray(b))
+
+    for r in (bw.bootstrap(melted(table), spread, **LONG), bw.bootstrap(table, spread, **WIDE)):
+        assert r.estimate == pytest.approx(np.std(table.after - table.before))
+        assert r.interval().high < 2
