@@ -1,6 +1,7 @@
 """How the default interval fares in simulation. Prints the tables of docs/evidence.md.
 
-python benchmarks/coverage_table.py [tuned] [held_out] [hard] [scores] [power] [--simulations 4000]
+python benchmarks/coverage_table.py [tuned] [held_out] [hard] [scores] [designs] [power]
+    [--simulations 4000]
 """
 
 import argparse
@@ -13,6 +14,7 @@ from typing import Any
 
 import numpy as np
 from coverage_cases import ARMS, HELD_OUT, TUNED, Case, own_mean, two_groups
+from design_cases import DESIGNS
 from hard_cases import HARD, sparse_arms, treated_clusters
 from scipy import stats
 from score_cases import SCORES
@@ -26,7 +28,7 @@ SEED = 2027
 LEVELS = np.array([0.95, 0.99, 0.999, 0.9])
 """An interval leaves out the truth just when its test rejects it. 90% gives one-sided bounds."""
 _RUNS_FOR_NOTES = 100
-_EVERY_CASE = [*TUNED, *HELD_OUT, *HARD, *SCORES]
+_EVERY_CASE = [*TUNED, *HELD_OUT, *HARD, *SCORES, *DESIGNS]
 
 
 @dataclass(frozen=True)
@@ -164,6 +166,7 @@ def main() -> None:
         "held_out": ("Cases that it was only tried on", HELD_OUT),
         "hard": ("Hard cases", HARD),
         "scores": ("Model scores and effect sizes", SCORES),
+        "designs": ("Pairs, weights and counts", DESIGNS),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", default=[*tables, "power"])
