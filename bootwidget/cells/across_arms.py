@@ -157,7 +157,7 @@ class SharedSums(SharedArms, SumsModel):
         return self.compared([model.from_sums(*arm) for model, *arm in self._by_arm(sums, count)])
 
     def count_slope(self, gradient: Floats, sums: Floats, count: Floats) -> Floats:
-        return np.zeros_like(gradient[0])
+        return np.zeros(gradient.shape[1:])
 
     def gradient(self, sums: Floats, count: Floats) -> Floats:
         values, gradients = [], []
@@ -191,7 +191,7 @@ class PairedSums(SharedSums):
         return [(model, own, count / len(self._own)) for model, own in parts]
 
     def count_slope(self, gradient: Floats, sums: Floats, count: Floats) -> Floats:
-        return self.inner.count_slope(gradient, sums, count)
+        return self._own[0].count_slope(gradient, sums, count)
 
 
 def _fit(

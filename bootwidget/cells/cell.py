@@ -10,9 +10,7 @@ from bootwidget.cells import leverage, ties
 from bootwidget.cells.sums import UnitSums
 from bootwidget.data.layout import Layout
 from bootwidget.statistics.base import Statistic
-from bootwidget.statistics.models import Model, ShareOfRows, SumsModel
-
-from bootwidget.statistics.models import Linearization, Model, SumsModel
+from bootwidget.statistics.models import Linearization, Model, ShareOfRows, SumsModel
 from bootwidget.statistics.moments import Deviation
 
 _ROWS_FOR_TRIALS = 1_000_000

@@ -75,11 +75,11 @@ def sparse_sample(
 
     def events(sign: int) -> Events:
         sizes = np.maximum(sign * excess, 0)
-        total, largest = sizes @ copies, sizes.max()
+        total, largest = float(sizes @ copies), sizes.max()
         deviations = sizes - total / exposure * exposures
         if weights is not None and (seen := sign * plain[sign * plain > 0]).size and weights.any():
             # An event that the sample missed is likelier where the weights are large.
             largest = max(largest, seen.mean() * (weights @ weights) / weights.sum())
-        return Events(round((sizes > 0) @ copies), total, deviations**2 @ copies, largest)
+        return Events(round(copies[sizes > 0].sum()), total, float(deviations**2 @ copies), largest)
 
     return SparseSample(usual, exposure, events(1), events(-1))

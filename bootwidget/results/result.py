@@ -265,7 +265,7 @@ class Result(Reported):
             1
         """
         samples = (part.estimand.sample for _, part in self._distribution.parts())
-        return max(sample.dropped if sample else 0 for sample in samples)
+        return max(sample.given_dropped if sample else 0 for sample in samples)
 
     @property
     def failed(self) -> Any:

@@ -26,7 +26,7 @@ class Total(SumsModel):
         return np.ones_like(sums)
 
     def count_slope(self, gradient: Floats, sums: Floats, count: Floats) -> Floats:
-        return np.zeros_like(gradient[0])
+        return np.zeros(gradient.shape[1:])
 
 
 class TotalStatistic(Statistic):

@@ -13,7 +13,13 @@ from bootwidget.basics.arrays import Columns, Floats, Ints, Mask
 from bootwidget.basics.lazy import lazy
 from bootwidget.statistics.base import PreparedData
 from bootwidget.statistics.functions.function import Function, FunctionModel
-from bootwidget.statistics.models import Linearization, Model, SumsModel, TwoSampleModel
+from bootwidget.statistics.models import (
+    Linearization,
+    Model,
+    ShareOfRows,
+    SumsModel,
+    TwoSampleModel,
+)
 
 
 class Weighted(Model):
@@ -24,7 +30,8 @@ class Weighted(Model):
         self.inner = inner
         self.weights: Floats = columns[-1] / (columns[-1].mean() or 1)
         self.batch, self.effort, self.order = inner.batch, inner.effort, inner.order
-        self.trials = inner.trials / max(1, np.mean(self.weights**2))  # Kish's design effect
+        self._design_effect = max(1.0, float(np.mean(self.weights**2)))  # Kish's
+        self.trials = inner.trials / self._design_effect
 
     def carried(self, drawn: Floats) -> Floats:
         weights = drawn * self.weights
@@ -65,6 +72,10 @@ class WeightedSums(Weighted, SumsModel):
     def features(self, rows: slice | Ints) -> Floats:
         weights = self.weights[rows][None, None]
         return np.concatenate([self.inner.features(rows) * weights, weights])
+
+    def share(self, total: Floats) -> ShareOfRows | None:
+        share = self.inner.share(total[:-1] / self._design_effect)
+        return share and share._replace(binomial=False)
 
     @staticmethod
     def _total(sums: Floats) -> Floats:

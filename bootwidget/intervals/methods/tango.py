@@ -41,7 +41,7 @@ def _table(term: Term) -> list[float]:
         pairs = min(pairs, (wins + losses) / (net @ net))
     elif not wins + losses:
         pairs = min(pairs, cell.layout.independent_units)
-    return [wins, losses, weights @ (a * b), pairs, np.count_nonzero(net)]
+    return [wins, losses, weights @ (a * b), pairs, float(np.count_nonzero(net))]
 
 
 @remembered
