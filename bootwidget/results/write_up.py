@@ -117,17 +117,22 @@ def _resampling(d: Distribution, request: Request) -> str:
     text = f"We drew {d.B:,} bootstrap resamples of {sample_text(d.terms, request)}"
     if source := _SCHEME_SOURCES.get(resampling.label):
         text += f" ({source})"
-    if design.cluster and not design.crossed:
+    if design.cluster and not design.crossed and not design.draws_pairs:
         text += f", keeping the rows of each {design.cluster.name} together"
     if resampling.draws_units:
         text += ", with replacement"
-    if design.compare and not design.shared_clusters:
+    if design.weights is not None:
+        text += ", each row keeping its sampling weight"
+    varying = any(cell.places is not None for cell in estimand.cells)
+    if design.compare and varying and (design.weights is not None or estimand.quantity.is_total):
+        text += ", the arms being domains of one sample"
+    elif design.compare and not design.shared_clusters:
         text += ", each arm on its own"
     if any(cell.layout.omitting.any() for cell in estimand.cells) and resampling.draws_units:
         text += ", and by the bootknife (Hesterberg 2004) in small strata"
     parts = [part.estimand for _, part in d.parts()]
     text += "."
-    if dropped := max(part.sample.dropped for part in parts if part.sample):
+    if dropped := max(part.sample.given_dropped for part in parts if part.sample):
         text += f" We left out {'up to ' * (len(parts) > 1)}{counted(dropped, 'incomplete row')}."
     if failed := int(d.failed[~np.isnan(d.estimate)].max(initial=0)):
         most = "up to " * (len(d) > 1)

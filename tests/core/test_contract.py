@@ -47,7 +47,7 @@ HAVE_AN_SE = {
     "wild": ["ols"],
     "smoothed": MOMENTS,
     "parametric": [*MOMENTS, "accuracy"],
-    "blocks": [*MOMENTS, *CLASSIFIERS, "ols"],
+    "blocks": [*MOMENTS, "sum", *CLASSIFIERS, "ols"],
 }
 REFUSED_STATISTICS = {
     "residual": set(EVERY_STATISTIC) - {"ols"},
@@ -84,6 +84,8 @@ def is_refused(name, scheme, design):
     """Whether the whole call is expected to be refused."""
     if getattr(EVERY_STATISTIC[name][0], "samples", 1) == 2:
         return design != "arms"
+    if name == "sum" and design == "fraction of a subset":
+        return True
     return name in REFUSED_STATISTICS.get(scheme, ()) or design in REFUSED_DESIGNS.get(scheme, ())
 
 
@@ -94,11 +96,12 @@ def refused_methods(name, scheme, design):
     own_cells = design != "lift within clusters"
     ratio = name == "ratio" and "compare" not in options and scheme in ORDINARY
     has_se = scheme in ORDINARY or name in HAVE_AN_SE.get(scheme, ())
+    domains = name == "sum" and design in ("groups", "arms", "ratio of clustered arms")
     applies = {
         "bca": scheme in ORDINARY,
-        "calibrated": scheme in ORDINARY and "fraction" not in options,
-        "studentized": has_se,
-        "guarded": has_se,
+        "calibrated": scheme in ORDINARY and "fraction" not in options and not domains,
+        "studentized": has_se and not domains,
+        "guarded": has_se and not domains,
         "t": independent and name in (*MEANS, *PROPORTIONS, *REGRESSIONS),
         **dict.fromkeys(
             ["wilson", "agresti_coull", "wald"], independent and name in (*PROPORTIONS, *RATES)
@@ -109,7 +112,8 @@ def refused_methods(name, scheme, design):
         or (name in ("median", "quantile") and independent),
         "cr2": name in REGRESSIONS and own_cells and scheme != "blocks",
         "fieller": ratio or "contrast" in options,
-        "gamma": False,  # these data are not sparse
+        "tango": False,  # these data are not paired,
+        "gamma": False,  # are not sparse
         "boundary": False,  # and have no perfect score
     }
     return {method for method, served in applies.items() if not served}

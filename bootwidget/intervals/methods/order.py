@@ -125,7 +125,7 @@ METHODS.add(
         summary="Ranks of the data, chosen by the binomial law. Valid for any population.",
         citation=(
             "the distribution-free interval from interpolated order statistics (Beran and Hall "
-            "1993)"
+            "1993), or Woodruff's (1952) for weighted or tabulated rows"
         ),
         combines_arms=is_contrast,
         endpoints=_endpoints,

@@ -72,9 +72,12 @@ METHODS.add(
         label="Student t",
         summary="The classical formula, which assumes normal errors. It uses no resamples.",
         citation=(
-            "Student's t interval, with Welch's (1947) degrees of freedom between independent arms"
+            "Student's t interval, of the differences in pairs, or with Welch's (1947) degrees of "
+            "freedom between independent arms"
         ),
-        combines_arms=lambda estimand: bool(estimand.contrast and estimand.contrast.relative),
+        combines_arms=lambda estimand: bool(
+            estimand.contrast and estimand.contrast.relative and not estimand.design.pair
+        ),
         endpoints=_endpoints,
         objection=_refusal,
         families=("mean", "coefficient"),

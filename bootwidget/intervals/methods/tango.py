@@ -101,6 +101,11 @@ METHODS.add(
         name="tango",
         label="Tango",
         summary="For paired proportions: the values that McNemar's score test would not reject.",
+        citation=(
+            "the score interval for paired proportions (Tango 1998; for a ratio, Tang, Tang and "
+            "Chan 2003), with a continuity correction"
+        ),
+        combines_arms=lambda estimand: False,
         endpoints=_endpoints,
         objection=_refusal,
         families=(),
