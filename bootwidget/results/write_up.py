@@ -131,6 +131,8 @@ def _resampling(d: Distribution, request: Request) -> str:
     if any(cell.layout.omitting.any() for cell in estimand.cells) and resampling.draws_units:
         text += ", and by the bootknife (Hesterberg 2004) in small strata"
     parts = [part.estimand for _, part in d.parts()]
+    for shortcut in dict.fromkeys(filter(None, (part.resampling.shortcut for part in parts))):
+        text += f", using {shortcut}"
     text += "."
     if dropped := max(part.sample.given_dropped for part in parts if part.sample):
         text += f" We left out {'up to ' * (len(parts) > 1)}{counted(dropped, 'incomplete row')}."

@@ -92,5 +92,11 @@ def test_the_report_names_each_terms_method_and_the_adjustment(visits):
         assert words in text
 
 
+def test_the_report_owns_up_to_the_one_pass_approximation():
+    x = np.random.default_rng(1).normal(size=100_000)
+    assert "one-pass approximation" in bw.bootstrap(x, B=200, seed=1).report()
+    assert "one-pass" not in bw.bootstrap(x, B=200, seed=1, scheme="plain").report()
+
+
 def test_every_method_can_be_cited():
     assert all(each.citation for each in METHODS if isinstance(each, Method))
