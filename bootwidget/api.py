@@ -103,7 +103,8 @@ def bootstrap(
         level: The confidence level, 0.95 by default.
         method: "auto" picks the interval that covers best. Or "percentile", "basic", "normal",
             "bca", "studentized", "guarded", "expanded", "normal_t", "calibrated", "t", "wilson",
-            "agresti_coull", "wald", "fisher", "order", "gamma", "cr2", "fieller" or "boundary".
+            "agresti_coull", "wald", "fisher", "order", "gamma", "cr2", "tango", "fieller"
+            or "boundary".
         fraction: Draw only this share of the rows or clusters, which widens the interval.
         seed: An int or a Generator. The seed in use is in `result.seed`.
         missing: "auto" drops the rows with a missing value in a column in use, unless a function

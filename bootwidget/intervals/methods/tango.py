@@ -105,7 +105,6 @@ METHODS.add(
             "the score interval for paired proportions (Tango 1998; for a ratio, Tang, Tang and "
             "Chan 2003), with a continuity correction"
         ),
-        combines_arms=lambda estimand: False,
         endpoints=_endpoints,
         objection=_refusal,
         families=(),
