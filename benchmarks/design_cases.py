@@ -28,6 +28,12 @@ def _wins(wins: float, losses: float, rng: Rng, n: int) -> Any:
     return {"after": kind % 2 == 0, "before": (kind == 1) | (kind == 2)}
 
 
+def _rare_changes(rng: Rng, n: int) -> Any:
+    """3% of the pairs rise and 1% fall, by 1 on average."""
+    before, sign = rng.poisson(5, n), rng.choice([1, -1, 0], n, p=[0.03, 0.01, 0.96])
+    return {"before": before, "after": before + sign * rng.gamma(2, 0.5, n)}
+
+
 def _two_models(positive: float, rng: Rng, n: int) -> Any:
     y, shared = np.arange(n) < positive * n, rng.normal(size=n)
     new, old = (gain * y + 0.8 * shared + 0.6 * rng.normal(size=n) for gain in (1.2, 0.8))
@@ -67,6 +73,7 @@ _COUNTED = {"columns": "x", "counts": "count"}
 DESIGNS = [
     Case("paired mean, normal", partial(_changes, False), "mean", 8, WIDE, 1.0),
     Case("paired mean, skewed", partial(_changes, True), "mean", 30, WIDE, 1.0),
+    Case("paired mean, 4% change", _rare_changes, "mean", 150, WIDE, 0.02),
     Case("paired median", partial(_changes, False), "median", 40, WIDE, 1.0),
     Case("paired proportions, 20% and 10% discordant", partial(_wins, 0.2, 0.1), "mean", 40, WIDE,
          0.1),

@@ -8,6 +8,7 @@ import pandas as pd
 
 from bootwidget.basics.arrays import Mask
 from bootwidget.basics.note import Note
+from bootwidget.data.amounts import amounts_of
 from bootwidget.data.sample import Sample
 from bootwidget.data.table import Name, Table
 from bootwidget.data.values import describe, is_missing, label_of
@@ -56,5 +57,7 @@ def drop_missing(sample: Sample, incomplete: Incomplete, *, refuse: bool = False
         for values in (sample.roles[role].columns.values() if role in sample.roles else ())
         for level in pd.Index(pd.unique(values)).dropna().difference(pd.unique(values[whole]))
     ]
-    dropped = sample.dropped + len(sample.table) - len(whole)
+    counts = amounts_of(sample, "counts")
+    lost = len(sample.table) - len(whole) if counts is None else counts.sum() - counts[whole].sum()
+    dropped = sample.dropped + round(lost)
     return replace(sample.take(whole), dropped=dropped, emptied=(*sample.emptied, *emptied))

@@ -6,6 +6,7 @@ from bootwidget.basics.arrays import Floats, Mask
 from bootwidget.cells import ties
 from bootwidget.cells.cell import Cell
 from bootwidget.intervals.distribution import TINY, Distribution, remembered
+from bootwidget.intervals.term import Term
 
 _MANY_EVENTS = 100
 
@@ -30,9 +31,28 @@ def two_values(d: Distribution) -> Floats:
     return pairs
 
 
+def _sparse_differences(term: Term) -> list[ties.SparseSample]:
+    """The differences within pairs as one sample, if most are 0 and few are not."""
+    cell = term.arms[0].cell
+    x, (ours, theirs) = cell.columns[0], (arm.members() for arm in term.arms)
+    if np.mean(x[ours] == x[theirs]) < ties.USUAL_SHARE:
+        return []
+    differences, exposure = np.zeros((2, cell.rows))
+    differences[ours], exposure[ours] = x[ours] - x[theirs], 1
+    found = ties.sparse_sample([differences, exposure], cell.layout, 0.0, cell.weights)
+    return [found] if found.events < _MANY_EVENTS and found.exposure > 0 else []
+
+
 @remembered
 def sparse_arms(d: Distribution) -> dict[int, list[ties.SparseSample]]:
-    """The arms of each mean or ratio in which some arm has one usual value and few events."""
+    """The arms of each mean or ratio in which some arm has one usual value and few events.
+
+    For a paired difference in means, the differences are the one arm.
+    """
+    contrast, design = d.estimand.contrast, d.estimand.design
+    if design.pair and d.estimand.quantity.family == "mean" and contrast and not contrast.relative:
+        by_term = enumerate(map(_sparse_differences, d.terms if not design.crossed else ()))
+        return {term: arms for term, arms in by_term if arms}
     if _family(d) not in ("mean", "proportion", "ratio", "total") or d.estimand.resampling.serial:
         return {}
     usual = np.array([side.each(lambda cell: cell.usual_value) for side in d.sides])

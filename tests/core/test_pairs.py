@@ -114,3 +114,8 @@ def test_a_function_of_two_samples_gets_them_in_the_order_of_the_pairs():
     for r in (bw.bootstrap(melted(table), spread, **LONG), bw.bootstrap(table, spread, **WIDE)):
         assert r.estimate == pytest.approx(np.std(table.after - table.before))
         assert r.interval().high < 2
+
+
+def test_a_few_changes_one_way_are_no_more_significant_than_their_signs():
+    table = {"after": np.r_[30.0, 50, 20, 40, np.zeros(196)], "before": np.zeros(200)}
+    assert bw.bootstrap(table, **WIDE).test().pvalue == pytest.approx(2 / 2**4, rel=0.5)

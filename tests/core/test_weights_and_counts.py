@@ -170,3 +170,9 @@ def test_formulas_use_the_total_of_the_counts():
 def test_a_function_has_a_limit_on_counts():
     with pytest.raises(ValueError, match="5,000,000"):
         bw.bootstrap({"x": [1, 2], "n": [1e9, 1e9]}, lambda x: x.mean(), counts="n")
+
+
+def test_dropped_rows_are_counted_by_their_counts():
+    r = bw.bootstrap({"x": [1, 2, None], "n": [10**6, 10**6, 500]}, counts="n", **QUICK)
+    assert (r.n, r.dropped) == (2_000_000, 500)
+    assert any("500 of 2,000,500 rows" in note.text for note in r.notes)

@@ -3,6 +3,8 @@
 Resamples cannot hold an event that the sample missed. This interval allows for one more.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import gammaincinv
 
@@ -36,7 +38,20 @@ def _sample_limit(own: SparseSample, arms: list[SparseSample], p: Floats) -> Flo
     return np.asarray(np.where(p < 0.5, -1, 1) * np.hypot(rise, fall) / own.exposure)
 
 
+def _paired(d: Distribution, p: Floats) -> Floats:
+    """A pair could have differed the other way, so rises and falls share their sizes."""
+    p = np.broadcast_to(p, (len(d), p.shape[1]))
+    limits = np.full(p.shape, np.nan)
+    for term, (own,) in sparse_arms(d).items():
+        mirrored = replace(own, rises=own.falls, falls=own.rises)
+        limits[term] = d.estimate[term] + _sample_limit(own, [own, mirrored], p[term])
+    return limits
+
+
 def _endpoints(d: Distribution, p: Floats) -> Floats:
+    if d.estimand.design.pair:
+        return _paired(d, p)
+
     def limit(arm: Side, p: Floats) -> Floats:
         side = arm.number
         p = np.broadcast_to(p, (len(arm.cells), p.shape[1]))
