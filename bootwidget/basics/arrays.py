@@ -55,6 +55,15 @@ def typical(values: Floats) -> Floats:
     return probe[..., middle : middle + 1]
 
 
+def stable_order(codes: Ints) -> Ints:
+    """As a stable `argsort` of codes from 0, but by a plain sort, which NumPy vectorizes."""
+    bits = len(codes).bit_length()
+    keys = codes.astype(np.int64) << bits
+    keys |= np.arange(len(codes))
+    keys.sort()
+    return (keys & (1 << bits) - 1).astype(np.intp, copy=False)
+
+
 def tally(picks: Ints, size: int) -> Floats:
     """How often each of `size` items appears in each row of `picks`."""
     rows = len(picks)

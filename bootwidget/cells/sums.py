@@ -61,13 +61,13 @@ class UnitSums:
         totals = np.zeros((self.features, self._samples, self.layout.units))
         copies = self.layout.copies
         totals[-1] = self.layout.clusters if copies is None else self.layout.to_units(copies)
-        cluster = np.repeat(np.arange(self.layout.units), self.layout.clusters)
+        every_start = self.layout.cluster_starts
         for rows in self.model.stretches():
-            starts = np.flatnonzero(np.diff(cluster[rows], prepend=-1))
+            after, last = np.searchsorted(every_start, [rows.start, rows.stop - 1], side="right")
+            starts = np.maximum(every_start[after - 1 : last] - rows.start, 0)
             features = self.model.features(rows)
             features = features if copies is None else features * copies[rows]
-            parts = np.add.reduceat(features, starts, axis=-1)
-            totals[:-1, :, cluster[rows.start] : cluster[rows.stop - 1] + 1] += parts
+            totals[:-1, :, after - 1 : last] += np.add.reduceat(features, starts, axis=-1)
         return totals
 
     def totals(self, units: slice | Ints) -> Floats:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bootwidget.basics.arrays import Ints
+from bootwidget.basics.arrays import Ints, stable_order
 from bootwidget.basics.lazy import lazy
 from bootwidget.data.amounts import is_worth_repeating, repeated
 from bootwidget.data.design import Design, split
@@ -100,7 +100,7 @@ class Division:
             for crossed in design.crossed[1:]:
                 codes = pd.factorize(codes * len(crossed.levels) + crossed.codes[rows])[0]
             counts = np.diff(np.maximum.accumulate(codes)[np.cumsum(counts) - 1], prepend=-1)
-            rows, clusters = rows[np.argsort(codes, kind="stable")], np.bincount(codes)
+            rows, clusters = rows[stable_order(codes)], np.bincount(codes)
             if design.crossed:
                 first_rows = rows[np.cumsum(clusters) - clusters]
                 crossing = np.array([pd.factorize(f.codes[first_rows])[0] for f in design.crossed])

@@ -83,7 +83,7 @@ class Layout:
         return np.cumsum(self.strata) - self.strata
 
     @lazy
-    def _cluster_starts(self) -> Ints:
+    def cluster_starts(self) -> Ints:
         assert self.clusters is not None
         return np.cumsum(self.clusters) - self.clusters
 
@@ -145,10 +145,10 @@ class Layout:
     def rows_of(self, units: Ints) -> Ints:
         if self.clusters is None:
             return units
-        return spans(self._cluster_starts[units], self.clusters[units])
+        return spans(self.cluster_starts[units], self.clusters[units])
 
     def first_rows(self, units: Ints) -> Ints:
-        return units if self.clusters is None else self._cluster_starts[units]
+        return units if self.clusters is None else self.cluster_starts[units]
 
     def to_rows(self, by_unit: Array) -> Array:
         return by_unit if self.clusters is None else np.repeat(by_unit, self.clusters, axis=-1)
@@ -156,7 +156,7 @@ class Layout:
     def to_units(self, by_row: Floats) -> Floats:
         if self.clusters is None:
             return by_row
-        return np.add.reduceat(by_row, self._cluster_starts, axis=-1)
+        return np.add.reduceat(by_row, self.cluster_starts, axis=-1)
 
     def deviations(self, by_row: Floats) -> Floats:
         """(..., units): values whose squares add up to the unbiased variance of a total."""

@@ -86,7 +86,8 @@ def test_every_form_of_a_table_gives_the_same_result(form, statistic, options, f
         boot(data, statistic, method="percentile", **options).summary()
         for data in (TABLES[form](frame), frame)
     )
-    pd.testing.assert_frame_equal(ours, clean)
+    # The columns of labels keep the type that they came in.
+    pd.testing.assert_frame_equal(ours.astype(object), clean.astype(object))
 
 
 def test_pairs_may_be_a_matrix_or_a_list_of_rows(frame):

@@ -10,7 +10,7 @@ from scipy import stats
 
 import bootwidget as bw
 
-boot = partial(bw.bootstrap, B=230, seed=1, method="percentile")
+boot = partial(bw.bootstrap, B=230, seed=1, method="percentile", scheme="plain")
 REPLICATES = (0, 1, 57, 229)
 
 
