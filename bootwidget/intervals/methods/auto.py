@@ -25,6 +25,7 @@ Preferences = Iterator[tuple[str, Mask | bool]]
 _NEEDS_NO_EXPANSION = 200
 """Degrees of freedom past which the expanded interval is within 1% of BCa."""
 _FEW_EVENTS = 10
+_FEW_PAIRS = 15
 _FEW_CLUSTERS_DF, _FEW_ROWS_DF = 8, 4
 """Degrees of freedom under which resampling a coefficient rejects too often."""
 
@@ -75,6 +76,9 @@ def _formulas(d: Distribution) -> Preferences:
 
 def _resampling_methods(d: Distribution) -> Preferences:
     yield "normal_t", d.units < TINY
+    if d.estimand.design.draws_pairs and d.estimand.quantity.family == "quantile":
+        # These replicates are lumpy, which misleads BCa's correction for bias.
+        yield "percentile", d.units >= _FEW_PAIRS
     yield "guarded", d.estimand.studentizes
     yield "bca", effective_df(d) > _NEEDS_NO_EXPANSION
 
