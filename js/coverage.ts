@@ -33,7 +33,7 @@ export function stack(coverage: Coverage, scene: Scene): SVGElement {
   }
   const line = { dashed: false, name: "" };
   return layer([
-    { ...line, path: paths.muted, tone: "muted", stroke: 0.6, opacity: 0.5, dashed: true },
+    { ...line, path: paths.muted, tone: "muted", stroke: 1, opacity: 0.2 },
     { ...line, path: paths.accent, tone: "accent", stroke: 1.2, opacity: 0.7 },
     { ...line, path: paths.miss, tone: "miss", stroke: 1.6, opacity: 1 },
   ]);

@@ -109,9 +109,11 @@ function methodRow(link: Link, group: string, { name, label }: Row) {
       part.hidden = true;
     if (failed) write(value, "");
     const text = failed ? "" : scale ? drawCoverage(scene, scale) : drawInterval(row, scene);
-    const reason = row.reason && row.reason === above?.reason ? "As above" : row.reason;
+    // A method that fails on this sample may still have been simulated on others.
+    const refusal = misses.element.hidden ? row.reason : undefined;
+    const reason = refusal && refusal === above?.reason ? "As above" : refusal;
     write(remark, failed ? "" : (reason ?? text));
-    if (row.reason) centreLine.hidden = true;
+    if (refusal) centreLine.hidden = true;
   }
 
   return { element, draw };

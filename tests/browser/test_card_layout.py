@@ -258,6 +258,7 @@ def test_coverage_accounts_for_every_sample_and_draws_misses_on_their_side(nb, e
         expected = [shares[name] for name in ("miss_high", "miss_low", "undefined", "coverage")]
         texts = row.locator(".bw-rate, .bw-lacking, .bw-value").all_inner_texts()
         assert [float(text[:-1]) / 100 for text in texts] == pytest.approx(expected, abs=0.0006)
+        expect(row.locator(".bw-remark")).to_be_empty()
         assert sum(expected) == pytest.approx(1)
         widths = row.locator(".bw-misses").evaluate_all("bars => bars.map(b => b.offsetWidth)")
         lengths += zip(widths, expected[:2], strict=True)
