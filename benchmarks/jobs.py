@@ -11,6 +11,7 @@ import statsmodels.api as sm
 from arch.bootstrap import IIDBootstrap, StationaryBootstrap, optimal_block_length
 from foostrap import foostrap
 from scipy import signal, stats
+from sklearn import metrics
 
 import bootwidget as bw
 
@@ -22,10 +23,12 @@ Call = Callable[..., Any]
 class Job:
     name: str
     ours: Call
-    """Also takes `method=`."""
+    """With the default method."""
     peers: dict[str, Call]
     resamples: int
-    """B for both sides: 10,000, or fewer where the peer would take many seconds."""
+    """The peer's B: 10,000, or fewer where that would take it many seconds."""
+    of_sums: bool = False
+    """Whether our B stays 10,000, and the peer's time is scaled up to that."""
     in_scipy: dict[str, Call] = field(default_factory=dict)
     """The comparison for an installation without Numba, if `peers` does not hold SciPy."""
 
@@ -37,9 +40,7 @@ def _resamples(n: int, rows_in_all: float) -> int:
 
 
 def _ours(*arguments: Any, **options: Any) -> Call:
-    return lambda B, method="percentile": bw.bootstrap(
-        *arguments, B=B, method=method, **options
-    ).interval()
+    return lambda B: bw.bootstrap(*arguments, B=B, **options).interval()
 
 
 def _scipy(samples: tuple[Any, ...], statistic: Call, *, paired: bool = False) -> dict[str, Call]:
@@ -89,7 +90,7 @@ def _own_mean(x: Any, axis: int) -> Any:
 def moments(n: int, rng: np.random.Generator) -> list[Job]:
     x, other = rng.lognormal(size=(2, n))
     pairs, other_pairs = rng.lognormal(size=(2, n, 2))
-    B = max(2_000, _resamples(n, 5e8))
+    B = _resamples(n, 2e8)
     kinds: list[tuple[str, str, Any, Any, Call]] = [
         ("mean", "mean", x, other, np.mean),
         ("sd", "std", x, other, np.std),
@@ -100,10 +101,47 @@ def moments(n: int, rng: np.random.Generator) -> list[Job]:
     for name, theirs, data, baseline, function in kinds:
         columns = tuple(np.ascontiguousarray(np.atleast_2d(data.T)))
         in_scipy = _scipy(columns, function, paired=len(columns) > 1)
-        jobs.append(Job(name, _ours(data, name), _foostrap(data, statistic=theirs), B, in_scipy))
+        jobs.append(
+            Job(name, _ours(data, name), _foostrap(data, statistic=theirs), B, True, in_scipy)
+        )
         peer = _foostrap(data, baseline, statistic=theirs)
-        jobs.append(Job(f"{name}, two samples", _ours(data, name, versus=baseline), peer, B))
-    return jobs
+        jobs.append(Job(f"{name}, two samples", _ours(data, name, versus=baseline), peer, B, True))
+    sparse, won = x * (rng.random(n) < 0.03), x > 1
+    jobs.append(Job("mean, 97% zeros", _ours(sparse), _foostrap(sparse), 10_000, True))
+    return [*jobs, Job("proportion", _ours(won), _foostrap(won.astype(float)), 10_000, True)]
+
+
+def scores(n: int, rng: np.random.Generator) -> list[Job]:
+    if n >= 500_000:
+        return []
+    truth = rng.normal(size=n)
+    guess = truth + rng.normal(size=n)
+    labels, x = (truth > 0, guess > 0), rng.lognormal(size=n)
+
+    def by_scipy(samples: tuple[Any, Any], score: Call, B: int) -> Any:
+        options: Any = {"n_resamples": B, "paired": True, "vectorized": False, "batch": 10}
+        return stats.bootstrap(samples, score, method="percentile", **options)
+
+    def both(x: Any, axis: int) -> Any:
+        return np.array([x.mean(axis), np.quantile(x, 0.95, axis=axis)])
+
+    jobs = [
+        Job(
+            name,
+            _ours(dict(enumerate(samples)), name.lower()),
+            {"SciPy, scikit-learn": partial(by_scipy, samples, score)},
+            _resamples(n, 5e5),
+            True,
+        )
+        for name, samples, score in [
+            ("F1", labels, metrics.f1_score),
+            ("precision", labels, metrics.precision_score),
+            ("RMSE", (truth, guess), metrics.root_mean_squared_error),
+        ]
+    ]
+    jointly = _ours(x, ["mean", bw.quantile(0.95)])
+    B = _resamples(n, 2e7)
+    return [*jobs, Job("mean with 95th percentile", jointly, _scipy((x,), both), B, True)]
 
 
 def quantiles(n: int, rng: np.random.Generator) -> list[Job]:
@@ -113,8 +151,8 @@ def quantiles(n: int, rng: np.random.Generator) -> list[Job]:
             name,
             _ours(x, bw.quantile(q)),
             _foostrap(x, statistic="quantile", q=q),
-            max(2_000, _resamples(n, 5e8)),
-            _scipy((x,), partial(np.quantile, q=q)),
+            _resamples(n, 1e8),
+            True,
         )
         for name, q in (("median", 0.5), ("95th percentile", 0.95))
     ]
@@ -135,7 +173,8 @@ def regressions(n: int, rng: np.random.Generator) -> list[Job]:
         return sm.Logit(won, design, check_rank=False).fit(start, disp=0, skip_hessian=True).params
 
     ols = {"arch": partial(by_arch, y, lambda x, y: np.linalg.lstsq(x, y)[0])}
-    jobs = [Job("OLS, 5 coefficients", _ours(frame, "y ~ a + b + c + d"), ols, _resamples(n, 1e8))]
+    ours = _ours(frame, "y ~ a + b + c + d")
+    jobs = [Job("OLS, 5 coefficients", ours, ols, _resamples(n, 2e7), True)]
     if n < 500_000:
         ours = _ours(frame, bw.logistic("won ~ a + b + c + d"))
         peer = {"arch, statsmodels": partial(by_arch, won, logit)}
@@ -176,7 +215,7 @@ def others(n: int, rng: np.random.Generator) -> list[Job]:
     by_user = _ours(frame, "ratio", columns=["x", "y"], cluster="user")
     variation = _coefficient_of_variation
     return [
-        Job("ratio, clusters of 10", by_user, both(clustered), _resamples(n, 1e9)),
+        Job("ratio, clusters of 10", by_user, both(clustered), _resamples(n, 5e8), True),
         Job(
             "AUC", _ours(frame[["label", "x"]], "auc"), _scipy((label, x), _auc, paired=True), slow
         ),
@@ -187,8 +226,7 @@ def others(n: int, rng: np.random.Generator) -> list[Job]:
             slow,
         ),
         Job("trimmed mean", _ours(x, bw.trimmed_mean(0.1)), trimmed, usual),
-        Job("skewness", _ours(x, "skewness"), _scipy((x,), stats.skew), usual),
-        Job("proportion", _ours(label, "proportion"), _foostrap(label), 10_000),
+        Job("skewness", _ours(x, "skewness"), _scipy((x,), stats.skew), slow, True),
         Job(
             "mean, 100 groups",
             _ours(frame, columns="x", by="group"),
@@ -228,11 +266,11 @@ def extras(n: int, rng: np.random.Generator) -> list[Job]:
         Job(
             "own function, one resample a call", _ours(x, lambda v: v.mean()), {"SciPy": looped}, B
         ),
-        Job("mean, two strata", stratified, in_strata, B),
+        Job("mean, two strata", stratified, in_strata, B, True),
         Job("mean, automatic blocks", _ours(wavy, scheme=bw.blocks()), {"arch": by_arch}, B),
         Job(
             "permutation test",
-            lambda B, method="": comparison.permutation_test(B=B),
+            lambda B: comparison.permutation_test(B=B),
             {"SciPy": permuted},
             B,
         ),
@@ -246,5 +284,6 @@ def small(n: int, rng: np.random.Generator) -> list[Job]:
 
 
 def jobs_at(n: int) -> list[Job]:
-    families = (small,) if n < 200 else (moments, quantiles, regressions, series, others, extras)
+    large = (moments, scores, quantiles, regressions, series, others, extras)
+    families = (small,) if n < 200 else large
     return [job for family in families for job in family(n, np.random.default_rng(n))]

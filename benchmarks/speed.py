@@ -1,6 +1,6 @@
 """bootwidget against its peers, side by side. Prints the tables of docs/performance.md.
 
-python benchmarks/speed.py [section ...] [--sizes 1000,3571] [--only REGEX]
+python benchmarks/speed.py [section ...] [--sizes 1000,20000] [--only REGEX]
 """
 
 import argparse
@@ -27,49 +27,125 @@ from timing import best_times, duration, print_header, print_row, times
 
 import bootwidget as bw
 
-SIZES = [50, 1_000, 3_571, 100_000, 1_000_000]
+SIZES = [50, 1_000, 1_337, 20_000, 100_000, 1_000_000]
+_EVERY_JOB_AT = (50, 1_000, 100_000)
+_DEFAULT_B, _FEW = 10_000, 10
 
 
 def _jobs(n: int, only: str) -> list[Job]:
     return [job for job in jobs_at(n) if re.search(only, job.name)]
 
 
-def _race(job: Job, peers: dict[str, Any], B: int) -> list[str]:
-    calls = [job.ours, partial(job.ours, method="auto"), *peers.values()]
-    for call in calls:
-        call(10)
-    ours, auto, *theirs = best_times([partial(call, B) for call in calls])
-    peer = list(peers)[int(np.argmin(theirs))].strip()
-    best = min(theirs)
+def _race(job: Job, peers: dict[str, Any]) -> list[str]:
+    B = _DEFAULT_B if job.of_sums else job.resamples
+    for call in (job.ours, *peers.values()):
+        call(_FEW)
+    calls = [partial(job.ours, B), *(partial(call, job.resamples) for call in peers.values())]
+    ours, *theirs = best_times(calls)
+    peer, best = list(peers)[int(np.argmin(theirs))], min(theirs)
+    if job.resamples < B:  # the peer's fixed cost is not scaled up
+        (fixed,) = best_times([partial(peers[peer], _FEW)], 0.1)
+        best = fixed + (best - fixed) * (B - _FEW) / (job.resamples - _FEW)
+    scaled = " (scaled)" * (job.resamples < B)
     return [
         f"{B:,}",
         duration(ours),
-        f"{peer} {duration(best)}",
+        f"{peer.strip()} {duration(best)}{scaled}",
         times(best / ours),
-        f"{auto / ours:.2f}",
     ]
 
 
-_COLUMNS = ["Job", "n", "B", "bootwidget", "Fastest peer", "Speed-up", "auto ÷ percentile"]
+_COLUMNS = ["Job", "n", "B", "bootwidget", "Fastest peer", "Speed-up"]
 
 
-def compiled(sizes: list[int], only: str) -> None:
-    os.environ["BOOTWIDGET_NUMBA"] = "1"
-    print_header("With Numba", _COLUMNS)
+def peers(sizes: list[int], only: str) -> None:
+    print_header("With Numba under 100,000 rows, and without it from there", _COLUMNS)
     for n in sizes:
+        os.environ["BOOTWIDGET_NUMBA"] = "1" if n < 100_000 else "0"
         for job in _jobs(n, only):
-            print_row([job.name, f"{n:,}", *_race(job, job.peers, job.resamples)])
+            if job.of_sums or n in _EVERY_JOB_AT or only:
+                print_row([job.name, f"{n:,}", *_race(job, job.peers)])
 
 
 def plain(sizes: list[int], only: str) -> None:
     """The jobs that the kernel serves, done without it."""
     os.environ["BOOTWIDGET_NUMBA"] = "0"
     print_header("Without Numba", _COLUMNS)
-    for n in (n for n in sizes if n in (50, 1_000, 100_000)):
+    for n in (n for n in sizes if n in (50, 1_000)):
         for job in _jobs(n, only):
             if re.fullmatch("mean|sd|ratio|correlation|skewness|OLS.*|ratio, cl.*", job.name):
-                B = min(job.resamples, 50_000_000 // n)
-                print_row([job.name, f"{n:,}", *_race(job, job.in_scipy or job.peers, B)])
+                print_row([job.name, f"{n:,}", *_race(job, job.in_scipy or job.peers)])
+
+
+def _peak(call: Callable[[], object]) -> int:
+    tracemalloc.start()
+    call()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def _summary(frame: pd.DataFrame, roles: dict[str, Any]) -> Any:
+    return bw.bootstrap(frame, **roles).summary()
+
+
+def _estimates(frame: pd.DataFrame, roles: dict[str, Any]) -> Any:
+    metrics = frame.columns.difference(list(roles.values()))
+    return frame.groupby(next(iter(roles.values())))[metrics].mean()
+
+
+def readout() -> None:
+    """Many metrics and many groups, against the groupby that gives only the estimates."""
+    os.environ["BOOTWIDGET_NUMBA"] = "0"
+    rng, rows = np.random.default_rng(0), 5_000_000
+    user = rng.integers(1_000_000, size=rows)
+    events = pd.DataFrame({f"metric {i}": rng.standard_exponential(rows) for i in range(20)})
+    events["user"], events["arm"] = user, pd.array(["control", "new", "newer"])[user % 3]
+    shops = pd.DataFrame({"x": rng.lognormal(size=100_000), "shop": np.arange(100_000) % 2_000})
+    cases = {
+        "20 metrics, 3 arms, 5,000,000 rows of 1,000,000 users": (
+            events,
+            {"compare": "arm", "cluster": "user"},
+        ),
+        "2,000 groups of 50 rows": (shops, {"by": "shop"}),
+    }
+    columns = [
+        "Job",
+        "bootwidget",
+        "groupby",
+        "Times as long",
+        "Peak memory",
+        "Size of the columns",
+    ]
+    print_header("A whole readout", columns)
+    for name, (frame, roles) in cases.items():
+        calls = [partial(_summary, frame, roles), partial(_estimates, frame, roles)]
+        ours, theirs = best_times(calls, 4)
+        sizes = (f"{size / 1e6:,.0f} MB" for size in (_peak(calls[0]), frame.memory_usage().sum()))
+        print_row([name, duration(ours), duration(theirs), times(ours / theirs), *sizes])
+
+
+def functions() -> None:
+    """What we add to the calls of a user's function of a DataFrame."""
+    rng, n = np.random.default_rng(0), 1_000
+    frame = pd.DataFrame(rng.normal(size=(n, 2)), columns=["x", "y"])
+    frame["group"] = rng.choice(["a", "b", "c"], n)
+    cases: dict[str, Callable[[Any], float]] = {
+        "two column means": lambda d: d.x.mean() / d.y.mean(),
+        "a filter": lambda d: d[d.x > 0].y.median(),
+        "a groupby": lambda d: d.groupby("group").x.mean().max(),
+    }
+    print_header("A function of a DataFrame", ["Function", "One call", "bootwidget ÷ its calls"])
+    for name, function in cases.items():
+        samples = [frame.sample(n, replace=True) for _ in range(2_000)]
+        ours, own = best_times(
+            [
+                partial(bw.bootstrap, frame, function, B=len(samples), method="percentile"),
+                partial(lambda f, frames: [f(each) for each in frames], function, samples),
+            ],
+            2,
+        )
+        print_row([name, duration(own / len(samples)), f"{ours / own:.2f}"])
 
 
 def _fresh_process(code: str, cache: str) -> float:
@@ -113,13 +189,11 @@ def memory() -> None:
         "OLS, 5 coefficients": ("y ~ a + b + c + d", {}),
         "logistic, 5 coefficients": (bw.logistic("won ~ a + b + c + d"), {}),
     }
-    print_header("Cache at n=2,000,000, with BCa", ["Job", "Peak above the data"])
+    print_header("Memory at n=2,000,000, with BCa", ["Job", "Peak above the data"])
     for name, (statistic, options) in analyses.items():
         bw.bootstrap(frame.head(100), statistic, B=10, **options)  # imports are not the job's
-        tracemalloc.start()
-        bw.bootstrap(frame, statistic, B=100, method="bca", **options).interval()
-        print_row([name, f"{tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB"])
-        tracemalloc.stop()
+        peak = _peak(partial(bw.bootstrap, frame, statistic, B=100, method="bca", **options))
+        print_row([name, f"{peak / 1e6:.0f} MB"])
 
 
 def simulation() -> None:
@@ -173,10 +247,11 @@ def cluster() -> None:
 
 
 def main() -> None:
+    others = (readout, functions, cold, memory, simulation, cluster)
     sections: dict[str, Callable[[], None]] = {
-        "compiled": lambda: compiled(arguments.sizes, arguments.only),
+        "peers": lambda: peers(arguments.sizes, arguments.only),
         "plain": lambda: plain(arguments.sizes, arguments.only),
-        **{section.__name__: section for section in (cold, memory, simulation, cluster)},
+        **{section.__name__: section for section in others},
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}")

@@ -42,6 +42,11 @@ def stretches(total: int, step: int) -> Iterator[slice]:
     return (slice(start, min(start + step, total)) for start in range(0, total, step))
 
 
+def row_stretches(table: Array) -> list[slice]:
+    """As many rows at a time as fit the workspace."""
+    return list(stretches(len(table), WORKSPACE // max(1, table.shape[1])))
+
+
 def magnitude(values: Floats) -> Floats:
     """A power of two near the largest absolute value, so that dividing by it is exact."""
     largest = np.maximum(values.max(axis=-1, keepdims=True), -values.min(axis=-1, keepdims=True))

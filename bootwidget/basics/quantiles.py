@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from bootwidget.basics.arrays import Floats, Ints, magnitude
+from bootwidget.basics.arrays import Floats, Ints, magnitude, row_stretches
 
 ROUNDING = 1e-9
 """Values this close, in standard errors, are tied: 0.1 + 0.2 must count as 0.3."""
@@ -14,6 +14,9 @@ def moments(replicates: Floats) -> tuple[Ints, Floats, Floats]:
 
     An infinite replicate is valid: it is an extreme, not a failure.
     """
+    if len(parts := row_stretches(replicates)) > 1:
+        valid, mean, se = zip(*(moments(replicates[rows]) for rows in parts), strict=True)
+        return np.concatenate(valid), np.concatenate(mean), np.concatenate(se)
     failed = ~np.isfinite(replicates)
     any_failed = failed.any()
     count = valid = np.full(len(replicates), replicates.shape[1])
@@ -37,8 +40,9 @@ def moments(replicates: Floats) -> tuple[Ints, Floats, Floats]:
 class SortedRows:
     """Each row's values in order, for quantiles."""
 
-    def __init__(self, values: Floats) -> None:
-        self.values = np.sort(values, axis=1)  # NaN sorts last
+    def __init__(self, values: Floats, *, in_place: bool = False) -> None:
+        self.values = values if in_place else values.copy()
+        self.values.sort(axis=1)  # NaN sorts last
         self.count: Ints = np.full((len(values), 1), values.shape[1])
         if np.isnan(self.values[:, -1]).any():
             self.count = self.count - np.count_nonzero(np.isnan(values), axis=1, keepdims=True)

@@ -60,24 +60,27 @@ def _draw(plan: Drawable, task: Task) -> tuple[Task, Replicates]:
 
 
 class _Store:
-    """One cell's replicates and their SEs. It only ever grows, so a view of it never changes."""
+    """Replicates and their SEs, cell after cell. It only grows, so a view never changes."""
 
-    def __init__(self, outputs: int, with_se: bool) -> None:
-        self.count = 0
-        self.data = np.empty((1 + with_se, outputs, 0))
+    def __init__(self, outputs: Ints, with_se: bool) -> None:
+        """`outputs` has the number of each cell's."""
+        self.starts = np.concatenate([[0], np.cumsum(outputs)])
+        self.counts = [0] * len(outputs)
+        self.data = np.empty((1 + with_se, self.starts[-1], 0))
 
     def reserve(self, count: int) -> None:
         if count > self.data.shape[-1]:
-            larger = np.empty((*self.data.shape[:2], count))
-            larger[..., : self.count] = self.data[..., : self.count]
+            larger, filled = np.empty((*self.data.shape[:2], count)), max(self.counts)
+            larger[..., :filled] = self.data[..., :filled]
             self.data = larger
 
-    def append(self, batch: Replicates) -> None:
-        end = self.count + batch.values.shape[1]
-        self.data[0, :, self.count : end] = batch.values
+    def append(self, cell: int, batch: Replicates) -> None:
+        start, end = self.counts[cell], self.counts[cell] + batch.values.shape[1]
+        room = self.data[:, self.starts[cell] : self.starts[cell + 1], start:end]
+        room[0] = batch.values
         if batch.se is not None:
-            self.data[1, :, self.count : end] = batch.se
-        self.count = end
+            room[1] = batch.se
+        self.counts[cell] = end
 
 
 class Draws(Loop):
@@ -93,13 +96,14 @@ class Draws(Loop):
         self._sizes = [min(most, sampler.batch) for sampler in self.samplers]
         self._seed = seed
         self.with_se = with_se
-        self._stores = [
-            _Store(outputs, with_se) for outputs in np.bincount(self._plan.cell_of_output)
-        ]
+        self._store = _Store(np.bincount(self._plan.cell_of_output), with_se)
+        self._row_of_output = (
+            self._store.starts[self._plan.cell_of_output] + self._plan.place_of_output
+        )
         self._lock = threading.Lock()
         self.count = 0
         """Replicates that every cell has."""
-        self._behind = len(self._stores)
+        self._behind = len(self.samplers)
         """The cells that have no more than that."""
 
     def __getstate__(self) -> dict[str, Any]:
@@ -120,13 +124,13 @@ class Draws(Loop):
         return Task(start, cell, self._seed, self.with_se, size, position)
 
     def _tasks_of(self, cell: int, B: int) -> Iterator[Task]:
-        start = self._stores[cell].count
+        start = self._store.counts[cell]
         while start < B:
             yield (task := self._task(cell, start))
             start += task.size
 
     def _tasks(self, goal: int) -> Iterator[Task]:
-        return heapq.merge(*(self._tasks_of(cell, goal) for cell in range(len(self._stores))))
+        return heapq.merge(*(self._tasks_of(cell, goal) for cell in range(len(self._sizes))))
 
     def _effort(self, count: int) -> float:
         # Tiny batches are mostly Python, which threads cannot share.
@@ -140,8 +144,7 @@ class Draws(Loop):
         if self.count >= goal:
             return
         with self._lock:
-            for store, size in zip(self._stores, self._sizes, strict=True):
-                store.reserve(-(-goal // size) * size)
+            self._store.reserve(max(-(-goal // size) * size for size in self._sizes))
         wanted, steps = goal - self.count, super().extend(goal, stop)
         with closing(steps):
             if live:
@@ -153,28 +156,24 @@ class Draws(Loop):
     def _keep(self, outcome: tuple[Task, Replicates]) -> bool:
         task, batch = outcome
         with self._lock:
-            store = self._stores[task.cell]
-            if store.count == task.start:  # otherwise another thread was quicker
-                store.append(batch)
+            counts = self._store.counts
+            if counts[task.cell] == task.start:  # otherwise another thread was quicker
+                self._store.append(task.cell, batch)
                 self._behind -= task.start == self.count
             if not self._behind:
-                counts = [each.count for each in self._stores]
                 self.count = min(counts)
                 self._behind = counts.count(self.count)
             return self.count > task.start
 
-    def rows(self, outputs: Ints, B: int, layer: int = 0) -> list[Floats]:
-        """Views of the first `B` replicates of some outputs or, with `layer=1`, of their SEs."""
-        cells, places = self._plan.cell_of_output[outputs], self._plan.place_of_output[outputs]
-        return [self._stores[i].data[layer, j, :B] for i, j in zip(cells, places, strict=True)]
+    def rows(self, outputs: Ints, B: int) -> list[Floats]:
+        """Views of the first `B` replicates of some outputs."""
+        return [self._store.data[0, row, :B] for row in self._row_of_output[outputs]]
 
     def table(self, outputs: Ints, B: int, layer: int = 0) -> Floats:
-        """The same as one array."""
-        cells, places = self._plan.cell_of_output[outputs], self._plan.place_of_output[outputs]
-        if len(cells) == 1 or ((cells == cells[0]).all() and (np.diff(places) == 1).all()):
-            view: Floats = self._stores[cells[0]].data[layer, places[0] : places[-1] + 1, :B]
-            return view
-        return np.array(self.rows(outputs, B, layer))
+        """The same as one array or, with `layer=1`, their SEs."""
+        rows, data = self._row_of_output[outputs], self._store.data[layer, :, :B]
+        in_order = len(rows) == 1 or (np.diff(rows) == 1).all()
+        return np.asarray(data[rows[0] : rows[-1] + 1] if in_order else data[rows])
 
     def picks(self, cell: int, replicate: int) -> Ints | None:
         """The units of a cell that made a replicate, whichever shortcut drew it."""

@@ -84,7 +84,7 @@ def test_fresh_seeds_differ_and_a_generator_moves_on():
 
 def test_a_large_run_starts_with_a_glimpse_and_still_extends():
     x = np.random.default_rng(0).normal(size=700_000)
-    short, long = (bw.bootstrap(x, B=B, seed=1, method="normal") for B in (2, 60))
+    short, long = (bw.bootstrap(x, B=B, scheme="plain", seed=1, method="normal") for B in (2, 60))
     assert short._analysis.source.draws.count == 2
     assert np.array_equal(short.replicates, long.replicates[:2])
     assert len(set(long.replicates)) == 60

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from bootwidget.basics.arrays import Floats, Mask
+from bootwidget.basics.arrays import Floats, Mask, row_stretches
 from bootwidget.basics.quantiles import SortedRows
 from bootwidget.intervals.distribution import Distribution, remembered
 from bootwidget.intervals.methods.base import METHODS, Method, method_named
@@ -30,20 +30,27 @@ class _TStatistics(NamedTuple):
 @remembered
 def _t_statistics(d: Distribution) -> _TStatistics:
     assert d.pivots is not None
-    values, scale, estimate = d.pivots.values, d.terms[0].scale, d.estimate[:, None]
+    scale, estimate = d.terms[0].scale, d.estimate[:, None]
     se = np.where(np.isnan(d.pivots.estimate_se), d.se, d.pivots.estimate_se)[:, None]
-    t = (scale.forward(values) - scale.forward(estimate)) / (d.pivots.se * scale.slope(values))
-    degenerate = np.zeros(len(t))
-    if not (finite := np.isfinite(t)).all():
-        # Such a resample is as extreme as any other on its side.
-        wild = ~finite & ~np.isnan(values)
-        t[~finite] = np.nan
-        low, high = (extreme.reduce(t, axis=1, keepdims=True) for extreme in (np.fmin, np.fmax))
-        shift = values - estimate
-        capped = np.where(np.abs(shift) <= d.tolerance, 0, np.where(shift < 0, low, high))
-        t, degenerate = np.where(wild, capped, t), wild.mean(axis=1)
+    every_t, degenerate = np.empty(d.pivots.values.shape), np.zeros(len(d))
+    for terms in row_stretches(every_t):
+        values, own = d.pivots.values[terms], estimate[terms]
+        t = (scale.forward(values) - scale.forward(own)) / (
+            d.pivots.se[terms] * scale.slope(values)
+        )
+        if not (finite := np.isfinite(t)).all():
+            # Such a resample is as extreme as any other on its side.
+            wild = ~finite & ~np.isnan(values)
+            t[~finite] = np.nan
+            low, high = (extreme.reduce(t, axis=1, keepdims=True) for extreme in (np.fmin, np.fmax))
+            shift = values - own
+            capped = np.where(
+                np.abs(shift) <= d.tolerance[terms], 0, np.where(shift < 0, low, high)
+            )
+            t, degenerate[terms] = np.where(wild, capped, t), wild.mean(axis=1)
+        every_t[terms] = t
     se = np.where(se > 0, se * scale.slope(estimate), 0)
-    return _TStatistics(SortedRows(t), se, np.where(d.se > 0, degenerate, 0))
+    return _TStatistics(SortedRows(every_t, in_place=True), se, np.where(d.se > 0, degenerate, 0))
 
 
 def _at(d: Distribution, t: Floats) -> Floats:

@@ -58,9 +58,13 @@ class Case:
     def every_term(self) -> Mask:
         return np.ones(len(self.distribution), dtype=bool)
 
-    def terms_of(self, affected: Callable[[Cell], bool]) -> Mask:
-        cells = set(filter(affected, self.distribution.cells))
-        return np.array([not cells.isdisjoint(term.cells) for term in self.distribution.terms])
+    def terms_of(self, affected: Callable[[Cell], bool], among: Mask | None = None) -> Mask:
+        terms = self.distribution.terms
+        among = self.every_term if among is None else among
+        cells = set(
+            filter(affected, {cell for term in compress(terms, among) for cell in term.cells})
+        )
+        return np.asarray(among & [not cells.isdisjoint(term.cells) for term in terms])
 
     @property
     def knows_influence(self) -> bool:

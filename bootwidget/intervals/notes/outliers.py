@@ -10,6 +10,7 @@ from bootwidget.cells.cell import Cell
 from bootwidget.intervals.notes.case import ENOUGH_TO_STAND_OUT, Case, centred
 
 _HEAVY_KURTOSIS = 10
+_JUDGED_CELLS = 50
 
 
 def _mostly_one_value(column: Floats) -> bool:
@@ -20,7 +21,9 @@ def _advice(case: Case) -> str:
     """What would steady the interval, among the things that these data allow."""
     if not (steadier := case.estimand.quantity.steadier):
         return "More data would help."
-    columns = [column for cell in case.distribution.cells for column in cell.columns[:1]]
+    columns = [
+        column for cell in case.distribution.cells[:_JUDGED_CELLS] for column in cell.columns[:1]
+    ]
     if any(map(_mostly_one_value, columns)):  # ranks would see nothing but that value
         return "More data would help."
     plain_numbers = (
@@ -69,7 +72,7 @@ def _heavy_tails(case: Case) -> Iterator[Note]:
     of_moments = case.estimand.quantity.family != "proportion" and case.knows_influence
     if of_moments and d.cells[0].statistic.reads in (1, 2) and d.cells[0].sums:
         concentrated = case.distribution.corrections.concentration > 0.08
-        if concentrated.any() and (terms := concentrated & case.terms_of(_heavy)).any():
+        if concentrated.any() and (terms := case.terms_of(_heavy, concentrated)).any():
             text = (
                 "The data are heavy-tailed: a few rows carry much of the spread, and larger ones "
                 f"may be unseen, so the interval may be too narrow. {_advice(case)}"
