@@ -111,6 +111,9 @@ def test_runs_quietly_and_its_claims_hold(path, tmp_path):
     executed = execute(write_notebook(tmp_path / path.name, [*cells, NEAR, CLAIMS[path.stem]]))
     outputs = [output for cell in executed.cells[:-1] for output in cell.get("outputs", [])]
     assert not [output.text for output in outputs if "Warning" in output.get("text", "")]
+    bundles = [output.get("data", {}) for output in outputs]
+    # nbconvert leaves out a chart that has no HTML.
+    assert all("text/html" in each for each in bundles if "application/vnd.plotly.v1+json" in each)
 
 
 @pytest.mark.skipif(not os.environ.get("CI"), reason="Your own copy may hold outputs.")

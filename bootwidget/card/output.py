@@ -10,6 +10,8 @@ from bootwidget.card.still import still_of
 from bootwidget.plots.figure import Json
 
 _NOTICE = "Saved result. Run the cell for the live card."
+_BLANK = dict.fromkeys(("text/plain", "text/markdown", "text/latex"), "")
+"""What stands for the widget where it cannot be shown. Any text would go out of date."""
 # JupyterLab shows "model not found" for a widget whose kernel has gone. This rule hides that.
 _HIDE_DEAD_WIDGET = (
     "<style>.jp-OutputArea-child:has(+ .jp-OutputArea-child .bootwidget-after-widget)"
@@ -44,8 +46,7 @@ class Output:
         with self._lock:
             # Kept, since `%%capture` in a later cell swaps the shell's publisher for its own.
             self._publisher = shell.display_pub
-            # The widget's own text could not be updated, so it would come to name old settings.
-            self._publisher.publish(widget[0] | {"text/plain": ""}, widget[1])
+            self._publisher.publish(widget[0] | _BLANK, widget[1])
             self.still = self._bundle(frame, after_widget=True)
             self._publisher.publish(self.still, transient={"display_id": self.name})
 

@@ -24,7 +24,7 @@ def private_environment(home):
 
 
 @contextmanager
-def serve(module, arguments, home, environment=None):
+def serve(module, arguments, home, environment=None, python=sys.executable):
     """Run `python -m module` in `home` and yield its URL. `{port}` is filled in `arguments`."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -32,7 +32,7 @@ def serve(module, arguments, home, environment=None):
     log = home / f"{module}.log"
     with log.open("w") as output:
         process = psutil.Popen(
-            [sys.executable, "-m", module, *(part.format(port=port) for part in arguments)],
+            [python, "-m", module, *(part.format(port=port) for part in arguments)],
             cwd=home,
             env=private_environment(home) | (environment or {}),
             stdin=subprocess.DEVNULL,

@@ -1,6 +1,8 @@
 """One card that every host shows, and the checks that it must pass there."""
 
+import os
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -17,6 +19,13 @@ WATCH = """card => {
             if (target.role === "progressbar") window.counts.push(Number(target.ariaValueNow));
     }).observe(card, { subtree: true, attributeFilter: ["aria-valuenow"] });
 }"""
+
+
+def program(*names):
+    """The path of one of these programs. Without any, the test is skipped, or in CI fails."""
+    if path := next(filter(None, map(shutil.which, names)), None):
+        return path
+    return (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"No {names[0]}.")
 
 
 def assert_numbers(text, **settings):

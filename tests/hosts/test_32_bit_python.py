@@ -1,6 +1,5 @@
 """Pyodide's NumPy has 32-bit indices. So has Debian's for i386, on which these run other tests."""
 
-import os
 import platform
 import shutil
 import subprocess
@@ -9,6 +8,8 @@ from pathlib import Path
 
 import pytest
 from uv import find_uv_bin
+
+from lesson import program
 
 ROOT = Path(__file__).parents[2]
 COMPILED = (
@@ -24,9 +25,9 @@ PURE = (
 @pytest.fixture(scope="module")
 def python32(tmp_path_factory):
     """Runs Python from an unpacked Debian, through its own loader: nothing is installed."""
-    if not shutil.which("mmdebstrap") or platform.machine() != "x86_64":
-        lacking = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        lacking("A 32-bit Python needs an x86-64 Linux with mmdebstrap.")
+    if platform.machine() != "x86_64":
+        pytest.skip("A 32-bit Python needs an x86-64 machine.")
+    program("mmdebstrap")
     debian, pure = tmp_path_factory.mktemp("debian"), tmp_path_factory.mktemp("pure")
     unpack = ["mmdebstrap", "--variant=extract", "--arch=i386", f"--include={COMPILED}"]
     subprocess.run([*unpack, "trixie", debian], check=True)
