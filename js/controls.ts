@@ -1,10 +1,9 @@
 /** The sliders, the buttons, the progress bar, and the drawer for what is seldom used. */
 
 import { assign, button, div, html, nearest, percent, span, withCommas, write } from "./dom";
-import type { Controls, Link, Picture } from "./frame";
+import type { Controls, Frame, Link, Picture } from "./frame";
 
 const ADDITIONS = [1, 10, 100, 1000];
-const GONE = "Python is not connected. Run the cell for the other controls.";
 
 function slider(name: string, choose: (value: number) => void) {
   const input = html("input", { type: "range", "aria-label": name, min: 0, step: 1 });
@@ -34,7 +33,7 @@ function keepIn(parent: HTMLElement, element: HTMLElement): void {
 
 export function controls(link: Link, code: HTMLElement) {
   let goal = 0;
-  let finished = false;
+  let action: "Play" | "Pause" | "Replay" = "Pause";
   const level = slider("Confidence", (value) => link.set("level", value));
   const resamples = slider("Resamples", (value) => link.set("B", value));
   const size = slider("Sample size", (value) => link.set("n", value));
@@ -45,9 +44,12 @@ export function controls(link: Link, code: HTMLElement) {
   const countSoFar = span("tally");
   resamples.value.before(automatic, countSoFar);
 
-  const play = button("", () =>
-    finished ? link.ask("replay") : link.set("playing", !link.get("playing")),
-  );
+  const play = button("", () => {
+    if (action === "Replay") link.ask("replay");
+    // A card that is paused at some count may still be simulating.
+    else if (action === "Pause" && !link.get("playing")) link.ask("pause");
+    else link.set("playing", action === "Play");
+  });
   play.className = "bw-play bw-live";
   const step = button("Step", () => {
     link.set("tab", "distribution");
@@ -75,7 +77,7 @@ export function controls(link: Link, code: HTMLElement) {
   const buttons = div("buttons bw-live", step);
   const drawer = div("drawer bw-live");
   const element = div("controls", progress, div("control-row", play, sliders, buttons, more));
-  const below = div("below", drawer, div("gone", GONE));
+  const below = div("below", drawer);
 
   function openDrawer(open: boolean): void {
     drawer.hidden = !open;
@@ -85,7 +87,6 @@ export function controls(link: Link, code: HTMLElement) {
 
   function drawButtons(offered: Controls, picture: Picture | undefined): void {
     const has = (name: string) => offered.show.includes(name);
-    const action = finished ? "Replay" : link.get("playing") ? "Pause" : "Play";
     assign(play, { "aria-label": action, title: action, hidden: !has("play") });
     step.hidden = additions.hidden = !has("step");
     assign(reseed, { hidden: !has("seed"), title: `Seed ${link.get("seed")}` });
@@ -98,12 +99,20 @@ export function controls(link: Link, code: HTMLElement) {
     more.hidden = offered.listed || !["step", "seed", "code"].some(has);
   }
 
-  function draw(offered: Controls, picture: Picture | undefined, failed: boolean): void {
+  function draw(
+    offered: Controls,
+    picture: Picture | undefined,
+    frame: Frame | undefined,
+    working: boolean,
+  ): void {
+    const failed = frame?.error !== undefined;
     const has = (name: string) => offered.show.includes(name);
     const [B, n, confidence] = [link.get("B"), link.get("n"), link.get("level")];
     const count = failed ? 0 : (picture?.count ?? 0);
     goal = B === "auto" ? (picture?.goal ?? offered.B[0]) : B;
-    finished = failed || count >= goal;
+    const finished = (failed || count >= goal) && !frame?.unfinished;
+    action = finished ? "Replay" : link.get("playing") ? "Pause" : "Play";
+    if (working) action = "Pause";
     level.draw(has("level"), (picture ?? offered).levels, confidence, percent(confidence));
     resamples.draw(has("B"), offered.B, goal, withCommas(goal));
     size.draw(has("n"), offered.n, n, withCommas(n));

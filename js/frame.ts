@@ -1,5 +1,7 @@
 /** What Python sends. Positions are whole numbers from 0 to SIZE cssPercent an axis. */
 
+import type { Manager } from "./host";
+
 export const SIZE = 10_000;
 
 export interface Axis {
@@ -115,19 +117,29 @@ export interface Step {
   at: number;
 }
 
+/** The controls as they stood when Python made a frame. */
+export interface Settings extends Omit<Traits, "_frame" | "_controls" | "_still"> {
+  menuChanges: number;
+}
+
 interface Stamp {
   serial: number;
   n: number;
   seed: string;
   busy: boolean;
+  title: string;
+  settings: Settings;
   code?: string;
+  /** What Python is working on, if that takes a while. */
+  activity?: string;
+  /** Whether Pause has left work undone. */
+  unfinished?: boolean;
 }
 
 export interface Picture extends Stamp {
   error?: undefined;
   count: number;
   goal: number;
-  title: string;
   sample: string;
   term: string;
   estimate: string;
@@ -179,7 +191,14 @@ export interface Controls {
   offline?: boolean;
   /** The class of the still picture that the card replaces. */
   still?: string;
+  /** The widget's id. */
+  model?: string;
+  /** How many choices have been made in the menus. */
+  menuChanges?: number;
 }
+
+/** An output of a notebook, by MIME type. */
+export type Bundle = Record<string, string>;
 
 export interface Traits {
   B: number | "auto";
@@ -195,6 +214,7 @@ export interface Traits {
   playing: boolean;
   _frame: Frame | null;
   _controls: Controls;
+  _still?: Bundle | null;
 }
 
 export interface Command {
@@ -212,6 +232,7 @@ export interface Model {
   get<Name extends keyof Traits>(name: Name): Traits[Name];
   set<Name extends keyof Traits>(name: Name, value: Traits[Name]): void;
   save_changes(): void;
+  widget_manager?: Manager;
   send(command: Command): void;
   on(event: string, listener: (reply: PullReply) => void): void;
   off(event: string, listener: (reply: PullReply) => void): void;

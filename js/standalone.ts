@@ -28,7 +28,9 @@ function standIn(traits: Traits, banks: Record<number, Bank>): Model {
     const caption = "This view was saved for another term or sample size.";
     const panel = bank.panels[term][tab] ?? { tab, caption, figures: [] };
     const forest = bank.forests[stop];
-    traits._frame = { ...bank.frames[term][stop], goal: Number(traits.B), busy, panel, forest };
+    const { _frame, _controls, ...controls } = traits;
+    const stamp = { busy, settings: { ...controls, menuChanges: 0 } };
+    traits._frame = { ...bank.frames[term][stop], ...stamp, goal: Number(traits.B), panel, forest };
     listeners.get("change:_frame")?.({ idle: true, fresh: true });
     if (busy) timer = setTimeout(advance, REPLAY / stops.length);
   }

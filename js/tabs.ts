@@ -6,6 +6,9 @@ import { chart, legend, plot } from "./figure";
 import { type Link, type Panel, type Picture, type Scene, SIZE } from "./frame";
 import { stage } from "./step";
 
+/** Tabs that stay true when the level or the method changes. Others must wait for Python. */
+const LEVEL_FREE = ["coverage", "diagnostics", "data"];
+
 /** The part of the axis to colour: the whole bars whose median is inside the interval. */
 function colouredRange({ picture, row, level }: Scene): [number, number] {
   if (picture.t || !row?.spans) return [0, row?.reason ? 0 : SIZE];
@@ -80,6 +83,7 @@ export function tabs(link: Link) {
       const figures = panel?.figures.map(panel.coverage ? plot : chart) ?? [];
       others.replaceChildren(div("charts", ...figures), div("caption", panel?.caption ?? "…"));
     }
+    others.classList.toggle("bw-any-level", LEVEL_FREE.includes(scene.tab));
     intervals?.remove();
     intervals = panel?.coverage && stack(panel.coverage, scene);
     if (intervals) others.querySelector(".bw-area")?.prepend(intervals);

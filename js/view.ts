@@ -2,21 +2,18 @@
 
 import { answer } from "./answer";
 import { codeLine } from "./code";
+import { connection } from "./connection";
 import { controls } from "./controls";
-import { assign, div, html, nearest, prefersReducedMotion } from "./dom";
+import { assign, div, html, nearest } from "./dom";
 import { chart } from "./figure";
 import { forest } from "./forest";
-import type { Figure, Frame, Link, Model, Picture, PullReply, Scene } from "./frame";
+import type { Figure, Frame, Model, Picture, Scene, Settings } from "./frame";
 import { shareKeyboard } from "./keyboard";
 import { menus } from "./menus";
 import { methods } from "./methods";
 import { notes } from "./notes";
-import { puller } from "./pull";
+import { statusLine } from "./status";
 import { tabs } from "./tabs";
-
-const WATCHED = "B n level method seed term null tab pivot sort playing _frame _controls".split(
-  " ",
-);
 
 /** Hides the still picture, and in Jupyter the empty output that it would leave. */
 function hideStill(name: string | undefined): HTMLElement {
@@ -25,29 +22,8 @@ function hideStill(name: string | undefined): HTMLElement {
 }
 
 export function render({ model, el }: { model: Model; el: HTMLElement }): () => void {
-  let gone = false;
-  const pull = puller(() => send("pull", [model.get("_frame")?.serial ?? 0]));
-
-  function send(command: string, values: unknown[]): void {
-    try {
-      model.send({ do: command, with: values });
-    } catch {
-      gone = true; // JupyterLab gives no other sign that the kernel was restarted
-      draw();
-    }
-  }
-
-  const link: Link = {
-    get: (name) => model.get(name),
-    set(name, value) {
-      model.set(name, value);
-      model.save_changes();
-    },
-    ask(command, ...values) {
-      send(command, values);
-      pull.expect();
-    },
-  };
+  const { link, status, open } = connection(model, draw);
+  const state = statusLine();
   const [top, terms, picturePanel, noteLine] = [answer(link), forest(link), tabs(link), notes()];
   const rows = methods(link, draw);
   const code = codeLine(() => bottom.openDrawer(true));
@@ -61,7 +37,7 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
     div("top", sentence.element, top.subject),
     top.headline,
     noteLine.element,
-    div("body", side, main, div("waiting", "Waiting for Python…")),
+    div("body", side, main, state.element),
     bottom.element,
   );
   const root = html(
@@ -76,19 +52,20 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
   let picture: Picture | undefined;
   let drawnFan: Figure | null = null;
 
-  const current = ({ n, seed }: Frame) => n === model.get("n") && seed === `${model.get("seed")}`;
+  const current = ({ n, seed }: Frame) => n === link.get("n") && seed === `${link.get("seed")}`;
 
-  function drawScene(shown: Picture, error: string | undefined): void {
+  function drawScene(shown: Picture, latest: Frame | undefined): void {
+    const error = latest?.error;
     const scene: Scene = {
       picture: shown,
       controls: model.get("_controls"),
       level: nearest(shown.levels, model.get("level")),
       row: shown.rows.find((row) => row.name === model.get("method")),
-      tab: model.get("tab"),
+      tab: link.get("tab"),
     };
     const failed = error !== undefined;
     side.hidden = !shown.forest && !shown.fan;
-    top.draw(scene, failed);
+    top.draw({ ...scene, picture: { ...shown, title: latest?.title ?? shown.title } }, failed);
     noteLine.draw(scene, failed);
     rows.draw(scene, failed);
     terms.draw(scene);
@@ -101,34 +78,22 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
     const latest = model.get("_frame");
     if (latest && (current(latest) || !frame)) frame = latest;
     if (frame && frame.error === undefined) picture = frame;
-    const stale = !frame || !(current(frame) || gone);
-    const failed = frame?.error !== undefined;
-    root.dataset.state = stale ? "stale" : failed ? "error" : frame?.busy ? "busy" : "done";
-    assign(root, { "data-blank": !frame, "data-gone": gone });
-    drawScene(picture ?? BLANK, frame?.error);
-    bottom.draw(model.get("_controls"), picture, failed);
+    const { state: name, lagging } = status(frame);
+    state.draw(root, name, lagging, frame?.activity);
+    assign(root, { "data-blank": !frame });
+    drawScene(picture ?? BLANK, frame);
+    const working = frame && current(frame) ? frame.busy : link.get("playing");
+    bottom.draw(model.get("_controls"), picture, frame, working);
     sentence.draw(model.get("_controls"));
     code.draw(frame?.code);
   }
 
-  function changed(): void {
-    pull.expect();
-    draw();
-  }
-
-  const listeners: [string, (reply: PullReply) => void][] = [
-    ...WATCHED.map((name): [string, () => void] => [`change:${name}`, changed]),
-    ["msg:custom", pull.hear],
-    ["comm_live_update", pull.expect],
-  ];
-  for (const [event, listener] of listeners) model.on(event, listener);
   el.append(root);
   draw();
-  link.ask("watch", !prefersReducedMotion());
+  const disconnect = open();
 
   return () => {
-    for (const [event, listener] of listeners) model.off(event, listener);
-    pull.stop();
+    disconnect();
     for (const part of [noteLine, terms, picturePanel]) part.stop();
     releaseKeyboard();
     root.remove();
@@ -139,6 +104,7 @@ const NO_AXIS = { title: "", ticks: [] };
 
 /** What is drawn before the first frame. */
 const BLANK: Picture = {
+  settings: {} as Settings,
   serial: 0,
   n: 0,
   seed: "",

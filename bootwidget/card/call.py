@@ -29,7 +29,7 @@ class Call:
     @property
     def title(self) -> str:
         """For an error, when there is no analysis to take a title from."""
-        label, columns = self.statistic.label, self.options["columns"]
+        label, columns = self.statistic.label or "Statistics", self.options["columns"]
         if columns is not None:
             names = columns if pd.api.types.is_list_like(columns) else [columns]
             label += f" of {' and '.join(map(str, names))}"

@@ -13,6 +13,7 @@ from bootwidget.card.overlays import TrueCurve
 from bootwidget.card.rows import interval_length, method_rows, term_rows
 from bootwidget.card.scene import Scene
 from bootwidget.card.settings import Settings
+from bootwidget.card.stamp import header
 from bootwidget.card.step import step
 from bootwidget.card.tabs import checks
 from bootwidget.card.tabs.coverage import CoverageTab
@@ -26,11 +27,6 @@ from bootwidget.studies.sampling import has_t
 _QUICK_FIT_ROWS = 20_000
 _QUICK_SCATTER_ROWS = 300_000
 _NULL_EXAMPLES = {"number": "1.5", "duration": "5 min", "date": "2024-01-31"}
-
-
-def _stamp(settings: Settings, *, busy: bool) -> Json:
-    """By n and the seed the browser knows a frame that is out of date."""
-    return {"n": settings.n, "seed": str(settings.seed), "busy": busy}
 
 
 def _coverage_tab(scene: Scene) -> CoverageTab:
@@ -117,7 +113,6 @@ class Composer:
     def __init__(self) -> None:
         self._across_runs = Cache()
         self._levels = stops.levels()
-        self._last: Scene | None = None
         self.opened: set[str] = set()
         """The tabs that have been looked at."""
 
@@ -143,10 +138,10 @@ class Composer:
         self, job: Job, settings: Settings, count: int, *, busy: bool, thorough: bool = False
     ) -> Json:
         """`thorough` adds what the card would otherwise ask for when the method changes."""
-        scene = self._last = self._scene(job, settings, count)
+        scene = self._scene(job, settings, count)
         view = MainView(scene, self._across_runs)
         offers_t = view.t or (settings.analysis.populations and has_t(scene.one))
-        frame = _stamp(settings, busy=busy) | _answer(scene, view)
+        frame = header(settings, busy=busy) | _answer(scene, view)
         frame |= {
             "count": count,
             "goal": job.goal(settings),

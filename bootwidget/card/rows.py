@@ -19,6 +19,7 @@ from bootwidget.plots.labels import short_labels
 
 _HALO_SES = 2
 """The halo round an endpoint spans this many Monte Carlo SEs each way."""
+_LEAST_PROVISIONAL = 20
 _MOST_FOREST_TABLES = 130
 """Terms times methods. Past this the forest comes for the present method only."""
 
@@ -37,14 +38,18 @@ def interval_length(digits: Digits, axis: Axis) -> int:
 
 def _method_row(scene: Scene, name: str, scaling: Scaling) -> Json:
     limits, axis, begun = scene.limits(name), scaling.bins.axis, scene.count >= 2
-    rule = METHODS[name]
+    rule, kind = METHODS[name], "{}"
+    slow = scene.one.estimand.quantity.black_box
+    if not limits and slow and not isinstance(rule, Method) and scene.count >= _LEAST_PROVISIONAL:
+        # Auto waits for a jackknife, which for a slow function is minutes away.
+        limits, kind = scene.limits("percentile"), "{}, provisional"
     method = limits.methods[0] if limits else rule if isinstance(rule, Method) else None
     row: Json = {
         "name": name,
         "label": rule.label,
         "hint": rule.summary,
         "folded": scene.settings.show.folds(name),
-        "used": method.label if method else "",
+        "used": kind.format(method.label) if method else "",
     }
     if limits and limits.refusals[0] and (begun or limits.methods[0].refusal(scene.one.estimand)):
         return row | {"reason": limits.refusals[0]}

@@ -10,6 +10,11 @@ _PACKAGE = str(Path(__file__).parents[1])
 _LONGEST_ERROR = 1_000
 
 
+def header(settings: Settings, *, busy: bool) -> Json:
+    """The page drops a frame of another n or seed: its run has been replaced."""
+    return {"n": settings.n, "seed": str(settings.seed), "busy": busy}
+
+
 def stamp(settings: Settings) -> Json:
     """By its `settings`, the page knows whether a frame is true of the controls as they stand."""
     code = settings.code() if "code" in settings.show else ""
@@ -23,13 +28,7 @@ def raised_by_user(error: BaseException) -> bool:
 def message_frame(settings: Settings, text: str) -> Json:
     """In place of a picture."""
     title = settings.call.title if settings.call else "Bootstrap"
-    return {
-        "n": settings.n,
-        "seed": str(settings.seed),
-        "busy": False,
-        "title": title,
-        "error": text,
-    }
+    return header(settings, busy=False) | {"title": title, "error": text}
 
 
 def error_frame(settings: Settings, error: BaseException) -> Json:

@@ -121,7 +121,6 @@ class Card(anywidget.AnyWidget):
         self._latest: Json | None = None
         self._output = Output()
         self._session: Session | None = None
-        self._model_id = uuid.uuid4().hex
         self._unattended = host.unattended()
         self._views = 0
         self._is_replaced = self._misses_pushes = False
@@ -138,7 +137,8 @@ class Card(anywidget.AnyWidget):
             paused_at=None if playing else 0,
             **values,
         )
-        super().__init__(playing=playing, **values)
+        # The id is chosen here, so that the first state to be sent can hold it.
+        super().__init__(model_id=uuid.uuid4().hex, playing=playing, **values)
         producer = Producer(settings, analysis, Pacer(), self._publish, self._publish_still)
         self._session = Session(settings, producer)
         self.on_msg(self._receive)

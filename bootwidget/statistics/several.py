@@ -29,7 +29,7 @@ def _no_fit(columns: Columns) -> NoReturn:
     raise NotImplementedError("Each metric is fitted on its own.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Several(Statistic):
     """Stands for its entries until the data are known. Then each gives one metric or more."""
 
