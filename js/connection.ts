@@ -11,12 +11,6 @@ const PROBE_INTERVAL = 500;
 
 export type State = "done" | "busy" | "error" | "waiting" | "disconnected" | "saved";
 
-/** The null is typed as text, and the seed is text if it is too large for a number. */
-function same(mine: unknown, theirs: unknown): boolean {
-  const typed = typeof mine === "string" && typeof theirs === "number";
-  return typed ? Number(mine) === theirs : String(mine) === String(theirs);
-}
-
 export function connection(model: Model, redraw: () => void) {
   const { offline } = model.get("_controls");
   let probe = kernelProbe(model);
@@ -70,6 +64,8 @@ export function connection(model: Model, redraw: () => void) {
       if (gone && !LOCAL.includes(name)) return;
       model.set(name, value);
       if (!gone) attempt(() => model.save_changes());
+      // Python sends a typed null back as a number, and that may overwrite later typing.
+      if (name === "null") pull.confirm();
     },
     ask(command, ...values) {
       if (gone) return;
@@ -82,7 +78,7 @@ export function connection(model: Model, redraw: () => void) {
   /** The controls that have changed since Python made the frame. */
   function unanswered({ settings: { menuChanges, ...controls } }: Frame): string[] {
     const names = Object.keys(controls) as (keyof Settings & keyof Traits)[];
-    const moved = names.filter((name) => !same(link.get(name), controls[name]));
+    const moved = names.filter((name) => `${link.get(name)}` !== `${controls[name]}`);
     const menus = menuChanges < (model.get("_controls").menuChanges ?? 0);
     return menus || pull.isBehind() ? [...moved, "command"] : moved;
   }

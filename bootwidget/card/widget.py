@@ -250,8 +250,9 @@ class Card(anywidget.AnyWidget):
             except (TypeError, ValueError, OverflowError):
                 continue
         super().set_state(accepted)
-        if refused := (sync_data.keys() - accepted.keys()) & set(self.keys):
-            self.send_state(refused)
+        # The null is typed as text, so the page is told how it was read.
+        if corrected := (sync_data.keys() - (accepted.keys() - {"null"})) & set(self.keys):
+            self.send_state(corrected)
 
     def _receive(self, _: object, message: object, buffers: object) -> None:
         match message:

@@ -1,5 +1,6 @@
 """Figures, as the card gets them, laid out on a page in pixels. SVG and LaTeX both draw this."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -76,6 +77,16 @@ def _clipped(line: list[Point]) -> Iterator[list[Point]]:
         yield part
 
 
+def _straightened(line: list[Point]) -> list[Point]:
+    """A line of many points that is straight to within a pixel needs only its two ends."""
+    if len(line) <= 4:
+        return line
+    (x, y), (last_x, last_y) = line[0], line[-1]
+    length = math.dist(line[0], line[-1])
+    off = max(abs((last_x - x) * (b - y) - (last_y - y) * (a - x)) for a, b in line)
+    return [line[0], line[-1]] if off < 0.5 * length else line
+
+
 def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_TICK else f"{text[: _LONGEST_TICK - 11]}…{text[-10:]}"
 
@@ -130,7 +141,7 @@ class Drawing:
             outlines = outlines_of(mark["path"])
             if mark["stroke"]:
                 outlines = [part for line in outlines for part in _clipped(line)]
-            placed = [list(map(on_page, outline)) for outline in outlines]
+            placed = [_straightened(list(map(on_page, outline))) for outline in outlines]
             style = mark["stroke"], mark["opacity"], mark["dashed"]
             self.shapes.append(Shape(placed, _colour(mark["tone"]), *style))
         baseline = [on_page((0, SIZE)), on_page((SIZE, SIZE))]

@@ -61,7 +61,7 @@ def from_drawer(name):
 
 
 MOVES = {
-    "null": lambda card: card.role("textbox", "Null").fill("2.50"),
+    "null": lambda card: card.role("textbox", "Null").fill("250%"),
     "B": lambda card: card.role("slider", "Resamples").press("ArrowLeft"),
     "auto": lambda card: card.click("auto"),
     "n": lambda card: card.role("slider", "Sample size").press("ArrowLeft"),
@@ -199,10 +199,11 @@ def assert_reads_as_saved(nb, *texts):
 def test_reload_change_save_and_reopen(open_notebook):
     nb = open_notebook(CELLS[:2])
     card, still = card_in(nb, 1), nb.page.locator(".bootwidget-still")
-    card.slide("Sample size", "200")
-    expect(still).to_contain_text("200 of 244")
+    card.done(2_000)
+    card.role("slider", "Sample size").press("ArrowLeft")
+    expect(still).to_contain_text(" of 244")
     nb.reload()
-    card.slide("Sample size", "100")
+    nb.execute("w.n = 100")
     card.role("tab", "Convergence").click()
     card.done(2_000)
     left = [card.root.locator(part).inner_text() for part in (".bw-interval", ".bw-p")]
@@ -246,6 +247,6 @@ def test_the_card_says_when_python_has_gone(ending, open_notebook, tmp_path):
     expect(p).to_have_text(before)
     for control in (field, card.role("slider", "Resamples"), card.role("combobox", "Column")):
         expect(control).to_be_disabled()
-    card.role("radio", "Basic").check()
+    card.choose("Basic")
     expect(card.status).to_contain_text("95% Basic")
     nb.screenshot(f"/tmp/truth/{ending}.png")

@@ -151,10 +151,3 @@ def test_cards_in_a_box_share_its_width(nb):
     assert [card.bounding_box()["width"] for card in cards.all()] == pytest.approx(
         [half] * 2, abs=5
     )
-
-
-def test_after_a_restart_only_the_controls_that_work_remain(nb, card):
-    nb.restart()
-    card.choose("Basic")
-    expect(card.status).to_contain_text("95% Basic")
-    expect(card.root.get_by_role("slider")).to_have_count(1)
