@@ -13,8 +13,8 @@ export type State = "done" | "busy" | "error" | "waiting" | "disconnected" | "sa
 
 export function connection(model: Model, redraw: () => void) {
   const { offline } = model.get("_controls");
-  let probe = kernelProbe(model);
-  let [gone, refused, heard] = [false, false, false];
+  const probe = kernelProbe(model);
+  let [gone, refused, wasLive, probeIsWrong] = [false, false, false, false];
   const pull = puller(() => send("pull", [model.get("_frame")?.serial ?? 0]));
 
   function attempt(sending: () => void): void {
@@ -29,7 +29,7 @@ export function connection(model: Model, redraw: () => void) {
     attempt(() => model.send({ do: command, with: values }));
 
   function check(): void {
-    if (gone === (refused || probe())) return;
+    if (gone === (refused || (probe() && !probeIsWrong))) return;
     gone = !gone;
     if (!gone) {
       attempt(() => model.save_changes());
@@ -40,8 +40,7 @@ export function connection(model: Model, redraw: () => void) {
 
   function hear(reply: PullReply): void {
     // Python has just answered, so a host that says it is gone is not to be believed.
-    if (probe()) probe = () => false;
-    [heard, refused] = [true, false];
+    [wasLive, refused, probeIsWrong] = [true, false, probe()];
     const commanded = pull.isBehind();
     pull.hear(reply);
     check();
@@ -49,6 +48,7 @@ export function connection(model: Model, redraw: () => void) {
   }
 
   function changed(): void {
+    wasLive ||= !gone;
     pull.expect();
     redraw();
   }
@@ -86,7 +86,7 @@ export function connection(model: Model, redraw: () => void) {
   function status(frame: Frame | undefined): { state: State; lagging: boolean } {
     const moved = frame ? unanswered(frame) : [];
     const lagging = moved.some((name) => name === "level" || name === "method");
-    if (gone) return { state: heard ? "disconnected" : "saved", lagging };
+    if (gone) return { state: wasLive ? "disconnected" : "saved", lagging };
     if (!frame || moved.some((name) => !LOCAL.includes(name))) return { state: "waiting", lagging };
     if (frame.error !== undefined) return { state: "error", lagging };
     return { state: frame.busy || lagging ? "busy" : "done", lagging };
@@ -102,7 +102,10 @@ export function connection(model: Model, redraw: () => void) {
   /** Returns the function that ends the connection. */
   function open(): () => void {
     for (const [event, listener] of listeners) model.on(event, listener);
-    const timer = setInterval(check, PROBE_INTERVAL);
+    const timer = setInterval(() => {
+      check();
+      wasLive ||= !gone;
+    }, PROBE_INTERVAL);
     send("watch", [!prefersReducedMotion()]);
     pull.expect();
     check();
