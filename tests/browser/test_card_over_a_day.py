@@ -249,4 +249,3 @@ def test_the_card_says_when_python_has_gone(ending, open_notebook, tmp_path):
         expect(control).to_be_disabled()
     card.choose("Basic")
     expect(card.status).to_contain_text("95% Basic")
-    nb.screenshot(f"/tmp/truth/{ending}.png")

@@ -44,6 +44,10 @@ def run():
         '%bootstrap df[df.day == "Sun"] --B 200 --statistic median',
         'bw.explore(df.tip, lambda x: x.mean() ** 2, versus=df.size * df.tip, B=50, show=["code"])',
         'bw.explore(df.tip, np.std, by=df.day, B=200, show=["code"])',
+        'bw.explore(df, columns="tip", versus="size", B=200, show=["code"])',
+        'bw.explore(df, columns="tip", weights="size", B=200, show=["code"])',
+        'bw.explore(df.tip, ["mean", "median"], B=200, show=["code"])',
+        'bw.explore(df.tip, {"a": "mean", "b": lambda x: x.std()}, B=50, show=["code"])',
         'p = bw.population(df.tip)\nbw.explore(p, B=200, show=["code"])',
     ],
 )
