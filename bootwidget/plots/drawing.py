@@ -91,20 +91,30 @@ def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_TICK else f"{text[: _LONGEST_TICK - 11]}…{text[-10:]}"
 
 
+def _margin(figures: Sequence[Json]) -> float:
+    """The room on the left for the ticks."""
+    ticks = [_shortened(text) for figure in figures for _, text, *_ in figure["y"]["ticks"]]
+    return 24 + _CHARACTER * max(map(len, ticks), default=0)
+
+
 class Drawing:
-    """Figures one above the other. One with a `heading` has that written over it."""
+    """Figures one above or beside the other. One with a `heading` has that written over it."""
 
     def __init__(self, figures: Sequence[Json]) -> None:
         self.title = figures[0]["title"]
         self.texts: list[Text] = []
         self.shapes: list[Shape] = []
         self.height = 0.0
-        ticks = [_shortened(text) for figure in figures for _, text, *_ in figure["y"]["ticks"]]
-        self._left = 24 + _CHARACTER * max(map(len, ticks), default=0)
-        self._width = WIDTH - self._left - 24
-        for figure in figures:
+        margin = _margin([figure for figure in figures if not figure.get("beside")])
+        top = bottom = 0.0
+        for figure, after in zip(figures, [*figures[1:], {}], strict=True):
+            self._left, right = margin, WIDTH * (1 - after.get("beside", 0))
+            if share := figure.get("beside"):
+                self._left, self.height = WIDTH * (1 - share) + _margin([figure]) - 24, top
+            self._width, top = right - self._left - 24, self.height
             self._add_key(figure)
             self._add_plot(figure)
+            self.height = bottom = max(bottom, self.height)
 
     def _x(self, place: float) -> float:
         return self._left + self._width * place / SIZE
@@ -147,12 +157,14 @@ class Drawing:
         baseline = [on_page((0, SIZE)), on_page((SIZE, SIZE))]
         self.shapes.append(Shape([baseline], COLOURS["muted"], 1, 0.6))
         for place, text, *_ in figure["x"]["ticks"]:
-            self._write(self._x(place), height + 15, text, "middle")
+            for line, part in enumerate(text.split("\n")):
+                self._write(self._x(place), height + 15 + 13 * line, part, "middle")
         for place, text, *_ in figure["y"]["ticks"]:
             self._write(self._left - 8, height * (1 - place / SIZE) + 4, _shortened(text), "end")
         if title := figure["x"]["title"]:
             self._write(self._x(SIZE / 2), height + 30, title, "middle")
-        self.height += height + (39 if title else 24)
+        breaks = max((text.count("\n") for _, text, *_ in figure["x"]["ticks"]), default=0)
+        self.height += height + 13 * breaks + (39 if title else 24)
 
 
 def _colour(tone: str) -> str:

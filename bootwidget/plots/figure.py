@@ -89,7 +89,7 @@ class Mark:
     name: str = ""
     """For the legend."""
     texts: tuple[str, ...] = ()
-    """What Plotly shows on hovering over each point."""
+    """What Plotly shows on hovering over each point, or over an area."""
 
     def path(self, x_axis: Axis, y_axis: Axis) -> str:
         x, y = x_axis.place(self.x, 2 * SIZE), SIZE - y_axis.place(self.y, 2 * SIZE)
@@ -146,6 +146,8 @@ class Figure:
     labels: list[Label] = field(default_factory=list)
     height: int = 220
     """In pixels, outside the card."""
+    beside: float = 0
+    """If it stands to the right of the figure before it, its share of their width."""
 
     def to_json(self) -> Json:
         return {
@@ -157,4 +159,4 @@ class Figure:
                 {"x": int(self.x.place(label.x, 0)), "text": label.text, "tone": label.tone}
                 for label in self.labels
             ],
-        }
+        } | ({"beside": self.beside} if self.beside else {})

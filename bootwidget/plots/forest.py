@@ -9,7 +9,7 @@ from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.term import Term
 from bootwidget.plots.digits import Digits
 from bootwidget.plots.figure import Axis, Figure, Mark, dots, lines
-from bootwidget.plots.labels import short_labels
+from bootwidget.plots.labels import axis_title, short_labels
 from bootwidget.plots.notation import Notation
 
 PAGE = 60
@@ -66,9 +66,11 @@ def _figure(
     digits: list[Digits],
     labels: list[str],
     null: float | None,
+    title: str,
+    key: str,
 ) -> Figure:
     marked = [*estimates, *endpoints.ravel(), np.nan if null is None else null]
-    x = Axis.around(digits[0].notation, marked)
+    x = Axis.around(digits[0].notation, marked, digits[0].notation.with_unit(title))
     rows = -np.arange(len(labels), dtype=np.float64)
     y = Axis(rows[-1] - 0.6, 0.6, list(zip(rows.tolist(), labels, strict=True)))
     texts = tuple(
@@ -76,7 +78,12 @@ def _figure(
         for label, own, estimate, pair in zip(labels, digits, estimates, endpoints, strict=True)
     )
     marks: list[Mark] = [
-        lines(np.clip(endpoints, x.low, x.high), rows[:, None], width=2.5),
+        lines(
+            np.clip(endpoints, x.low, x.high),
+            rows[:, None],
+            width=2.5,
+            name=key and f"Estimate and {key}",
+        ),
         dots(estimates, rows, width=8, texts=texts),
     ]
     for side, tip in enumerate((x.low, x.high)):
@@ -89,9 +96,9 @@ def _figure(
 
 
 def forest_figures(
-    distribution: Distribution, endpoints: Floats, digits: list[Digits], most: int
+    distribution: Distribution, endpoints: Floats, digits: list[Digits], most: int, key: str
 ) -> list[Figure]:
-    """The first `most` terms, in one figure for each set of like terms."""
+    """The first `most` terms, in one figure for each set of like terms. `key` names the bars."""
     d, labels = distribution, short_labels(distribution.terms)
     return [
         _figure(
@@ -100,6 +107,8 @@ def forest_figures(
             [digits[place] for place in places],
             [labels[place] for place in places],
             no_effect(d.terms[places[0]]),
+            axis_title([d.terms[place] for place in places]),
+            "" if number else key,
         )
-        for places in like_terms(d, [own.notation for own in digits[:most]])
+        for number, places in enumerate(like_terms(d, [own.notation for own in digits[:most]]))
     ]

@@ -1,12 +1,14 @@
 """The histogram of the replicates: its range, its bins and what is drawn over it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bootwidget.basics.arrays import Floats, Ints
+from bootwidget.basics.wording import counted
 from bootwidget.data.value_type import ValueType
+from bootwidget.plots.digits import Digits
 from bootwidget.plots.figure import Axis, Figure, Label, Mark, Tone, lines
 
 PILOT = 2_000
@@ -170,3 +172,20 @@ def histogram(
         if beyond > 0.003 * bars.total:
             labels.append(Label(end, text.format(beyond)))
     return Figure("Bootstrap distribution", axis, Axis(0, top), marks, labels)
+
+
+def annotated(figure: Figure, bins: Bins, digits: Digits, key: str) -> Figure:
+    """A histogram that stands alone: with its counts, hover text, and `key` for the interval."""
+
+    def described(bars: Mark, name: str) -> Mark:
+        half = bins.width / 2
+        places = (digits(x) if bins.discrete else digits.span(x - half, x + half) for x in bars.x)
+        texts = (
+            f"{at}: {counted(int(y), 'resample')}" for at, y in zip(places, bars.y, strict=True)
+        )
+        return replace(bars, name=key and name, texts=tuple(texts))
+
+    tails, inside, *others = figure.marks
+    marks = [described(tails, ""), described(inside, f"Inside the {key}"), *others]
+    counts = Axis.over(ValueType(), 0, figure.y.high, "Resamples", most=4)
+    return replace(figure, y=counts, marks=marks)

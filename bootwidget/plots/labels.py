@@ -48,6 +48,16 @@ def shared_comparison(terms: Sequence[Term]) -> str:
     return comparisons.pop() if len(comparisons) == 1 else ""
 
 
+def axis_title(terms: Sequence[Term]) -> str:
+    """What the terms on one axis measure, without the groups that tell them apart."""
+    estimand = terms[0].estimand
+    if estimand.quantity.family == "coefficient" and not estimand.contrast:
+        return "Coefficient"
+    one_metric = all(term.estimand is estimand for term in terms)
+    title, by = estimand.title if one_metric else estimand.overall_title, estimand.design.by
+    return title.removesuffix(f", for each {by.name}") if by else title
+
+
 def alphabetical_key(label: str) -> list[str | int]:
     """Sorts without regard to case, and puts "day 2" before "day 10"."""
     pieces = re.split(r"([0-9]{1,30})", label.casefold())

@@ -58,6 +58,13 @@ class Notation(ValueType):
         """Whether the text is just the float."""
         return self == Notation()
 
+    def with_unit(self, title: str) -> str:
+        """An axis title."""
+        unit = self.percent.strip()
+        if self.kind == "duration" and self.time_unit:
+            unit = self.time_unit.symbol
+        return f"{title} ({unit})" if unit else title
+
     def of_arms(self, term: Term) -> "Notation":
         """For the values that the term compares."""
         shares = term.estimand.quantity.family == "proportion"

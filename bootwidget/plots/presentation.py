@@ -1,5 +1,7 @@
 """A finished distribution in words, a table and figures: what reprs, plots and stills share."""
 
+from typing import Literal
+
 import numpy as np
 import pandas as pd
 
@@ -8,11 +10,15 @@ from bootwidget.analysis.request import Request
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.limits import ConfidenceLimits, tails
 from bootwidget.intervals.term import Keys
+from bootwidget.plots import estimation
 from bootwidget.plots.digits import digits_of, percent
 from bootwidget.plots.figure import Axis, Figure, Label
 from bootwidget.plots.forest import PAGE, forest_figures
-from bootwidget.plots.histogram import PILOT, Bins, histogram, natural_range
+from bootwidget.plots.histogram import PILOT, Bins, annotated, histogram, natural_range
 from bootwidget.plots.labels import label_after_title, shared_comparison
+
+Kind = Literal["histogram", "forest", "estimation"]
+_MOST_HISTOGRAMS = 12
 
 
 def heading(distribution: Distribution) -> str:
@@ -81,14 +87,38 @@ class Presentation:
             table["Compares"] = [meaning if " vs " in meaning else "" for meaning in meanings]
         return table
 
-    def figures(self, most: int = PAGE) -> list[Figure]:
+    def suitable_kind(self) -> Kind:
+        """What `plot` draws unless told."""
         d = self._distribution
+        if estimation.suits(d):
+            return "estimation"
+        return self._kind_without_rows()
+
+    def _kind_without_rows(self) -> Kind:
+        return "forest" if len(self._distribution) > 1 else "histogram"
+
+    def figures(self, most: int = PAGE, kind: Kind | None = None) -> list[Figure]:
+        """With no `kind`, they show none of the data's rows."""
+        d, key = self._distribution, f"{percent(self._request.level)} interval"
+        kind = kind or self._kind_without_rows()
         with np.errstate(all="ignore"):
-            if len(d.names) > 1:
-                return forest_figures(d, self.endpoints, self._digits, most)
-            values, estimate, (low, high) = d.replicates[0], float(d.estimate[0]), self.endpoints[0]
-            digits = self._digits[0]
-            axis = Axis.over(digits.notation, *natural_range(values, needed=[estimate, low, high]))
-            rule = Label(estimate, digits(estimate), "ink")
-            bars = Bins.of(axis, values[:PILOT]).count(values)
-            return [histogram(bars, [rule], interval=(low, high))]
+            if kind == "forest":
+                return forest_figures(d, self.endpoints, self._digits, most, key)
+            if kind == "estimation":
+                return estimation.estimation_figures(d, self.endpoints, self._digits, key)
+            if len(d) > _MOST_HISTOGRAMS:
+                raise ValueError(
+                    f"{len(d):,} histograms are too many for one figure. Choose a term, as in "
+                    f'result[{d.names[0]!r}].plot(), or use kind="forest".'
+                )
+            return [self._histogram(place, key) for place in range(len(d))]
+
+    def _histogram(self, place: int, key: str) -> Figure:
+        one, digits = self._distribution.select(np.array([place])), self._digits[place]
+        values, estimate, (low, high) = one.replicates[0], one.estimate[0], self.endpoints[place]
+        extent = natural_range(values, needed=[estimate, low, high])
+        axis = Axis.over(digits.notation, *extent, digits.notation.with_unit(heading(one)))
+        bars = Bins.of(axis, values[:PILOT]).count(values)
+        rule = Label(float(estimate), digits(estimate), "ink")
+        figure = histogram(bars, [rule], interval=(low, high))
+        return annotated(figure, bars.bins, digits, "" if place else key)

@@ -4,7 +4,7 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, get_args
 
 import cloudpickle
 import numpy as np
@@ -30,12 +30,14 @@ from bootwidget.intervals.simultaneous import (
 )
 from bootwidget.intervals.term import place_of
 from bootwidget.intervals.views import Selection
-from bootwidget.plots.presentation import Presentation
+from bootwidget.plots.presentation import Kind, Presentation
 from bootwidget.plots.report import Report, Reported
 from bootwidget.results import tables
+from bootwidget.results.needed import needed, read_targets
 from bootwidget.results.summary import summary
 from bootwidget.results.write_up import formatted, write_up
 from bootwidget.studies.permutation import permutation_p_values
+from bootwidget.studies.sample_size import check_projectable
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -412,6 +414,38 @@ class Result(Reported):
         null = self._reported_null(default_null(d))
         return Test(tables.by_term(self.terms, p), null, alternative, "permutation")
 
+    def needed(
+        self,
+        *,
+        width: Any = None,
+        effect: Any = None,
+        power: float = 0.8,
+        level: float | None = None,
+    ) -> int:
+        """The size of a study like this one: its rows in all, or its clusters or pairs.
+
+        Groups, arms and strata keep their shares. With several terms it is the size at which each
+        reaches its target; a dict gives targets to some terms alone.
+
+        Args:
+            width: The distance between the interval's endpoints, in the terms' own unit.
+            effect: The true difference, lift or ratio that a two-sided test should find. With no
+                comparison, it is the distance from the null.
+            power: The chance of finding that effect.
+            level: That of the interval, and so of the test.
+
+        Example:
+            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
+            >>> r.needed(width=1), r.needed(effect=1, power=0.9)
+            (153, 105)
+        """
+        level, targets = self._level(level), read_targets(self._distribution, width, effect)
+        places = np.array(list(targets))
+        chosen = self._limits("auto").distribution.select(places)
+        check_projectable(ConfidenceLimits(chosen, "auto"), level)
+        chosen = self._limits("normal_t").distribution.select(places)
+        return needed(chosen, list(targets.values()), level, None if effect is None else power)
+
     def __getitem__(self, term: object) -> "Result":
         """One term as a Result of its own.
 
@@ -487,18 +521,29 @@ class Result(Reported):
         self._warn_of(limits, level)
         return Presentation(limits, self._analysis.request.replace(level=level))
 
-    def plot(self, method: str | None = None, level: float | None = None) -> "go.Figure":
-        """A Plotly Figure: the histogram of the replicates, or a forest plot of several terms.
+    def plot(
+        self, method: str | None = None, level: float | None = None, *, kind: Kind | None = None
+    ) -> "go.Figure":
+        """A Plotly Figure, in Plotly's default template if you have set one.
+
+        Args:
+            method: That of the intervals.
+            level: Their confidence level.
+            kind: `"histogram"` for the replicates, `"forest"` for the terms' intervals, or
+                `"estimation"` for the arms' rows beside the effect. By default, the one that suits.
 
         Example:
-            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
-            >>> figure = r.plot().update_layout(width=500)
+            >>> r = bw.bootstrap([6, 7, 8, 9, 10, 12], versus=[1, 2, 3, 4, 5, 8], seed=1)
+            >>> figure = r.plot(kind="estimation").update_layout(template="simple_white")
         """
         from bootwidget.plots.to_plotly import to_plotly
 
+        if method in get_args(Kind):
+            raise ValueError(f"{method!r} is a kind of plot, not a method. Pass kind={method!r}.")
         shown = self._presentation(method, level)
+        kind = checks.check_choice("kind", kind or shown.suitable_kind(), get_args(Kind))
         title, facts = shown.headings(len(self.terms))
-        return to_plotly(shown.figures(len(self.terms)), title, f"{shown.answer()} · {facts}")
+        return to_plotly(shown.figures(len(self.terms), kind), title, f"{shown.answer()} · {facts}")
 
     def explore(self, show: Iterable[str] | None = None) -> "Card":
         """A `Card` of this analysis. `show` is as for `bootwidget.explore`.
