@@ -94,7 +94,7 @@ def _shortened(text: str) -> str:
 def _margin(figures: Sequence[Json]) -> float:
     """The room on the left for the ticks."""
     ticks = [_shortened(text) for figure in figures for _, text, *_ in figure["y"]["ticks"]]
-    return 24 + _CHARACTER * max(map(len, ticks), default=0)
+    return float(24 + _CHARACTER * max(map(len, ticks), default=0))
 
 
 class Drawing:

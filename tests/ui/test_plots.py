@@ -17,7 +17,7 @@ def result_of(data, *statistic, **options):
 
 
 def swarms(figure):
-    return [t for t in figure.data if t.mode == "markers" and t.xaxis == "x" and t.opacity < 1]
+    return [t for t in figure.select_traces({"mode": "markers", "xaxis": "x"}) if t.opacity < 1]
 
 
 def named(figure, name):

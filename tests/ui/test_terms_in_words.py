@@ -50,7 +50,7 @@ def test_shares_are_percentages_in_every_display_but_not_in_python(options, valu
     assert result.estimate == pytest.approx(value)
     assert frame["estimate"] == text
     assert [own for _, own in frame["arms"]] == arms
-    still, plot = still_of(frame).text(), result.plot().layout
+    still, plot = still_of(frame).text(), result.plot(kind="histogram").layout
     for display in (repr(result), result._repr_html_(), still, plot.title.subtitle.text):
         assert text in display
     assert " vs ".join(arms) in repr(result)
