@@ -29,10 +29,10 @@ def percent(share: float, figures: int = 10) -> str:
     return f"{float(f'{100 * share:.{figures}g}'):.10g}%"
 
 
-def p_text(p: float, B: int) -> str:
+def p_text(p: float, B: int | None = None) -> str:
     if math.isnan(p):
         return ""
-    if p == 1 / (B + 1):  # B resamples can show none smaller, so this is only a bound
+    if B is not None and p == 1 / (B + 1):  # only a bound: B resamples can show none smaller
         bound = Context(prec=2, rounding=ROUND_UP).divide(1, min(B, 10_000))
         return f"p < {bound.normalize():f}"
     return f"p = {p:#.2g}" if p >= 0.001 else f"p = {p:.4f}" if p >= 0.000095 else "p < 0.0001"

@@ -34,9 +34,9 @@ from bootwidget.plots.presentation import Kind, Presentation
 from bootwidget.plots.report import Report, Reported
 from bootwidget.results import tables
 from bootwidget.results.needed import needed, read_targets
+from bootwidget.results.randomization import RandomizationTest, randomization_test
 from bootwidget.results.summary import summary
 from bootwidget.results.write_up import formatted, write_up
-from bootwidget.studies.permutation import permutation_p_values
 from bootwidget.studies.sample_size import check_projectable
 
 if TYPE_CHECKING:
@@ -199,7 +199,7 @@ class Result(Reported):
             >>> r.replicates.shape
             (10000,)
         """
-        return tables.replicates(self._distribution)
+        return tables.replicates(self._distribution.terms, self._distribution.replicates)
 
     @property
     def n(self) -> int | None:
@@ -342,12 +342,6 @@ class Result(Reported):
         low_error, high_error = (self._values(each, differences=True) for each in mc_se.T)
         return Interval(low, high, name, level, (low_error, high_error))
 
-    def _reported_null(self, null: Floats) -> Any:
-        alike = (null == null[0]).all() and len(
-            {t.value_type for t in self._distribution.terms}
-        ) == 1
-        return self._distribution.value_type.restore_one(null[0]) if alike else self._values(null)
-
     def test(
         self,
         null: Any = None,
@@ -389,30 +383,45 @@ class Result(Reported):
         if check_adjust(adjust):
             each = adjusted_p_values(limits, each, alternative)
         p = tables.by_term(self.terms, each)
-        return Test(p, self._reported_null(values) if null is None else null, alternative, name)
+        return Test(
+            p, tables.one_or_each(d.terms, values) if null is None else null, alternative, name
+        )
 
     def permutation_test(
-        self, alternative: Alternative = "two-sided", B: int | None = None
-    ) -> Test:
-        """Test that the arms have the same distribution, by permuting their labels.
+        self,
+        alternative: Alternative = "two-sided",
+        B: int | None = None,
+        *,
+        null: Any = None,
+        overall: bool = False,
+    ) -> RandomizationTest:
+        """A randomization test: how often the null hypothesis gives a value as extreme.
 
-        It tries every permutation if there are at most `B`, and otherwise `B` random ones.
+        A comparison shuffles the arms' labels, or swaps within pairs. A correlation or the slope
+        of "y ~ x" shuffles one column. A proportion tosses coins with the chance `null`, and a mean
+        or a median flips signs about `null`. It tries every outcome if there are at most `B`, and
+        otherwise `B` random ones. Two tails get twice the smaller tail's p-value.
+
+        `overall=True` is one test of all the arms: F for numbers, chi-square for categories. With
+        no arms it tests the categories' shares against `null`, a dict, or else against equal ones.
 
         Returns:
-            A `Test`, with its `pvalue`.
+            A `Test`, with its `pvalue`, and also `observed`, `replicates` and `plot()`.
 
         Example:
             >>> r = bw.bootstrap([6, 7, 8, 9, 10], versus=[1, 2, 3, 4, 5], seed=1)
             >>> round(r.permutation_test().pvalue * 252)
             2
+            >>> bw.bootstrap([1] * 7 + [0] * 3).permutation_test("greater", null=0.5).pvalue * 1024
+            176.0
         """
-        alternative, d = checks.check_alternative(alternative), self._distribution
-        if self._analysis.request.stored:
-            raise ValueError("A permutation test needs the data, and only replicates were given.")
         count = self.B if B is None else checks.check_resamples(B)
-        p = permutation_p_values(self._analysis, d.terms, count, alternative)
-        null = self._reported_null(default_null(d))
-        return Test(tables.by_term(self.terms, p), null, alternative, "permutation")
+        if null is None and not overall:
+            null = self._null
+        tail = checks.check_alternative(alternative)
+        return randomization_test(
+            self._analysis, self._distribution.terms, count, tail, null, overall=overall
+        )
 
     def needed(
         self,

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from bootwidget.basics.arrays import Array, Floats
-from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.term import Term
 
 
@@ -26,20 +25,25 @@ def by_term(names: Sequence[str], values: Any) -> Any:
     return values[0].item() if isinstance(values[0], np.generic) else values[0]
 
 
-def replicates(d: Distribution) -> Array:
-    """Read-only: (B,), or (B, terms)."""
-    types = {term.value_type for term in d.terms}
+def one_or_each(terms: Sequence[Term], values: Floats) -> Any:
+    """A scalar if every term has the same value, and otherwise a Series."""
+    if (values == values[0]).all() and len({term.value_type for term in terms}) == 1:
+        return terms[0].value_type.restore_one(values[0])
+    return by_term([term.name for term in terms], restored(terms, values))
+
+
+def replicates(terms: Sequence[Term], table: Floats) -> Array:
+    """Read-only: (B,), or (B, terms), from a table of (terms, B)."""
+    types = {term.value_type for term in terms}
     if len(types) == 1:
-        values = d.value_type.restore(d.replicates.ravel())
+        values = terms[0].value_type.restore(table.ravel())
     else:
-        rows = [
-            term.value_type.restore(row) for term, row in zip(d.terms, d.replicates, strict=True)
-        ]
+        rows = [term.value_type.restore(row) for term, row in zip(terms, table, strict=True)]
         numbers = all(each.kind == "number" for each in types)
         values = np.concatenate([row if numbers else row.astype(object) for row in rows])
     if getattr(values, "tz", None):
         values = values.tz_convert(None)
-    array = np.asarray(values).reshape(d.replicates.shape)
+    array = np.asarray(values).reshape(table.shape)
     view: Array = array[0] if len(array) == 1 else array.T
     view.flags.writeable = False
     return view

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bootwidget.basics.arrays import WORKSPACE, Columns, Floats, Ints, Mask, stretches, tally
+from bootwidget.basics.arrays import WORKSPACE, Array, Columns, Floats, Ints, Mask, stretches, tally
 from bootwidget.basics.lazy import lazy
 
 
@@ -127,8 +127,8 @@ class TwoSampleModel(Model):
         """For one resample: (terms, 1)."""
         return self.between(tally(arm[None], self.rows), tally(baseline[None], self.rows))
 
-    def between_members(self, arm: Mask, baseline: Mask) -> Floats:
-        """For (resamples, rows) memberships, as in a permutation."""
+    def between_members(self, arm: Array, baseline: Array) -> Floats:
+        """For (resamples, rows) memberships, as in a permutation. Rows need 0 or 1."""
         if not self.needs_rows:
             return self.between(arm.astype(np.float64), baseline.astype(np.float64))
         pairs = zip(arm, baseline, strict=True)

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import bootwidget as bw
-from bootwidget.studies.shuffles import Shuffles
+from bootwidget.studies.randomization.shuffles import Shuffles
 
 pytestmark = pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
 boot = partial(bw.bootstrap, columns="y", compare="arm", cluster="id", B=20, seed=1)
@@ -59,7 +59,7 @@ def test_random_permutations_are_all_equally_likely(rng):
     shuffles = Shuffles(np.array([1, 0, 1, 0, 1, 1, 0, 1, 1, 1], dtype=bool), strata)
     drawn, counts = np.unique(shuffles.random(rng, 32_000), axis=0, return_counts=True)
     assert shuffles.ways(100) == 2 * 2 * 4
-    np.testing.assert_array_equal(drawn, np.unique(shuffles.every(slice(0, 16)), axis=0))
+    np.testing.assert_array_equal(drawn, np.unique(shuffles.listed(np.arange(0, 16)), axis=0))
     np.testing.assert_allclose(counts, 2_000, rtol=0.08)
 
 
@@ -81,10 +81,10 @@ def test_listing_permutations_takes_no_step_for_each_fixed_stratum():
     def calls(fixed):
         strata = np.r_[np.arange(24) // 2, 12 + np.arange(fixed)]
         shuffles, count = Shuffles(np.arange(len(strata)) % 2 == 0, strata), itertools.count()
-        shuffles.every(slice(0, 1))
+        shuffles.listed(np.arange(0, 1))
         sys.setprofile(lambda *_: next(count))
         try:
-            shuffles.every(slice(4_000, 4_025))
+            shuffles.listed(np.arange(4_000, 4_025))
         finally:
             sys.setprofile(None)
         return next(count)

@@ -1,0 +1,116 @@
+"""The rows of one test, and how its design lets their labels move."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bootwidget.basics.arrays import Columns, Floats, Ints, take
+from bootwidget.basics.lazy import lazy
+from bootwidget.data.design import Factor
+from bootwidget.engine.plan import Plan
+from bootwidget.studies.randomization.chance import (
+    ROWS_PER_COUNT,
+    Flips,
+    Labelling,
+    ShuffledRows,
+    ShuffledTable,
+    first_of_each,
+    kinds_of,
+)
+
+_FEW_ROWS = 1_500
+"""Up to this many rows are always shuffled one by one, so small tests can be listed and shown."""
+_PROBE = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Some of a plan's rows."""
+
+    plan: Plan
+    places: Ints
+    """In the clean data."""
+
+    @lazy
+    def columns(self) -> Columns:
+        return take(self.plan.prepared.columns, self.places)
+
+    @lazy
+    def copies(self) -> Floats:
+        counts = self.plan.design.counts
+        return np.ones(len(self.places)) if counts is None else counts[self.places]
+
+    @property
+    def counted(self) -> bool:
+        return bool((self.copies != 1).any())
+
+    @property
+    def independent(self) -> bool:
+        """Whether the rows, or the pairs, are a simple random sample, as textbooks assume."""
+        design = self.plan.design
+        return design.cluster is design.pair and not design.strata and design.weights is None
+
+    def codes(self, factor: Factor | None) -> Ints:
+        if factor is None:
+            return np.zeros(len(self.places), dtype=np.intp)
+        return pd.factorize(factor.codes[self.places])[0]
+
+    def varies_in_cluster(self, values: Floats | Ints) -> Ints:
+        """For each row, how many in its cluster differ from the first."""
+        cluster = self.codes(self.plan.design.cluster)
+        differs = values != values[first_of_each(cluster)][cluster]
+        return np.bincount(cluster, differs).astype(np.intp)[cluster]
+
+    def _kinds(self, columns: Columns, labels: int) -> Ints | None:
+        """The kinds of row, if counting them is quicker than handling each row."""
+        if self.counted:
+            return kinds_of(columns)
+        rows = columns[0].shape[-1]
+        if rows <= _FEW_ROWS or self.plan.cells[0].model.needs_rows:
+            return None
+        if kinds_of([column[..., :_PROBE] for column in columns]).max() > 0.9 * _PROBE:
+            return None
+        kinds = kinds_of(columns)
+        return kinds if (kinds.max() + 1) * labels * ROWS_PER_COUNT <= rows else None
+
+    def shuffled(self, labels: Ints, columns: Columns) -> Labelling:
+        """Labels move within strata, among rows of which only the `columns` matter.
+
+        A cluster with one label moves whole. In a cluster with several, they move among its rows.
+        """
+        design = self.plan.design
+        stratum = self.codes(design.strata)
+        if not design.cluster:
+            kinds = self._kinds([stratum, *columns], int(labels.max()))
+            if kinds is None:
+                return ShuffledRows(labels, stratum, None, self.copies)
+            return ShuffledTable(labels, stratum, kinds, self.copies)
+        cluster, mixed = self.codes(design.cluster), self.varies_in_cluster(labels) > 0
+        if self.counted and mixed.any():
+            raise ValueError(
+                "These counts stand for too many rows to shuffle within clusters. Use .test()."
+            )
+        units = pd.factorize(np.where(mixed, -1 - np.arange(len(labels)), cluster))[0]
+        within = np.where(mixed, -1 - cluster, stratum)
+        alone = units.max() == len(labels) - 1
+        return ShuffledRows(labels, within, None if alone else units, self.copies)
+
+    def flipped(self, columns: Columns) -> Flips:
+        """The `columns` hold each pair's first row, and then each one's second, in that order."""
+        design, pairs = self.plan.design, columns[0].shape[-1] // 2
+        each, copies = np.arange(pairs), self.copies[:pairs]
+        if design.cluster is not design.pair:
+            return Flips(each, self.codes(design.cluster)[:pairs], copies)
+        kinds = self._kinds([half for x in columns for half in np.split(x, 2, axis=-1)], 1)
+        return Flips(each if kinds is None else kinds, None, copies)
+
+    def scope(self, labels: Ints) -> str:
+        """To end a sentence on what is shuffled."""
+        design = self.plan.design
+        if not design.cluster:
+            return f" within each {design.strata.name or 'stratum'}" if design.strata else ""
+        name, mixed = design.cluster.name or "cluster", self.varies_in_cluster(labels) > 0
+        within = f" within each {name}"
+        whole = f" among whole clusters of {name}" + " in each stratum" * bool(design.strata)
+        return within if mixed.all() else f"{within}, or{whole}" if mixed.any() else whole
