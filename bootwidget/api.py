@@ -16,6 +16,7 @@ from bootwidget.data.table import read_table
 from bootwidget.engine.blas import single_threaded_blas
 from bootwidget.engine.schemes import Scheme
 from bootwidget.intervals.notes import Warned
+from bootwidget.intervals.simultaneous import Adjust
 from bootwidget.intervals.stored import stored_distribution
 from bootwidget.populations import POPULATIONS, Population
 from bootwidget.results.coverage import Coverage
@@ -165,6 +166,7 @@ def explore(
     null: Any = None,
     tab: str = "distribution",
     pivot: bool = False,
+    adjust: Adjust = None,
     playing: bool = True,
     name: str | None = None,
     columns: Hashable | Sequence[Hashable] | None = None,
@@ -204,6 +206,7 @@ def explore(
         null: A value to test, which is marked on the histogram.
         tab: The tab that is open at first.
         pivot: Show the t statistic in place of the estimate.
+        adjust: "simultaneous" makes the intervals hold for all terms at once.
         playing: False starts with no resamples, ready for Step.
         name: What to call the data in the line of code. By default, the caller's name for it.
 
@@ -235,7 +238,8 @@ def explore(
         menus = Menus(Request.make(data, chosen, **options), origins, offered="menus" in shown)
     else:
         menus = TableMenus(table, chosen, dict(options), origins, offered="menus" in shown)
-    return Card(menus, shown, Result, term=term, null=null, tab=tab, pivot=pivot, playing=playing)
+    view = {"term": term, "null": null, "tab": tab, "pivot": pivot, "adjust": adjust}
+    return Card(menus, shown, Result, None, playing=playing, **view)
 
 
 def _simulation_request(

@@ -52,7 +52,8 @@ export function answer(link: Link) {
     write(estimate, failed ? "–" : picture.estimate);
     const text = row?.spans?.text[level] ?? (row?.reason ? "No interval" : "…");
     write(interval, failed ? "" : text);
-    write(method, failed ? "" : `${percent(picture.levels[level])} ${row?.used ?? ""}`);
+    const confidence = percent(picture.levels[level]) + (picture.together ? " simultaneous" : "");
+    write(method, failed ? "" : `${confidence} ${row?.used ?? ""}`);
     write(arms, failed ? "" : picture.arms.map((arm) => arm.join(" ")).join(" vs "));
     write(spread, failed ? "" : picture.spread);
     drawNull(scene, failed);

@@ -92,7 +92,7 @@ export function connection(model: Model, redraw: () => void) {
     return { state: frame.busy || lagging ? "busy" : "done", lagging };
   }
 
-  const watched = "B n level method seed term null tab pivot sort playing _frame _controls";
+  const watched = "B n level method seed term null tab pivot sort adjust playing _frame _controls";
   const listeners: [string, (reply: PullReply) => void][] = [
     ...watched.split(" ").map((name): [string, () => void] => [`change:${name}`, changed]),
     ["change:_still", () => refreshStill(model)],

@@ -152,6 +152,8 @@ export interface Picture extends Stamp {
   /** `percent` is the suffix of values that are written in hundredths. */
   null: { text: string; advice: string; percent: string };
   levels: number[];
+  /** Whether the intervals and p-values hold for all terms at once. */
+  together: boolean;
   rows: Row[];
   /** The axis of the rows. */
   axis: Axis;
@@ -211,6 +213,7 @@ export interface Traits {
   tab: string;
   pivot: boolean;
   sort: string;
+  adjust: string | null;
   playing: boolean;
   _frame: Frame | null;
   _controls: Controls;

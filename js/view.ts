@@ -121,6 +121,7 @@ const BLANK: Picture = {
   intervalLength: 0,
   null: { text: "", advice: "", percent: "" },
   levels: [0.95],
+  together: false,
   rows: [],
   histogram: { title: "No resamples yet", x: NO_AXIS, y: NO_AXIS, marks: [], labels: [] },
   axis: NO_AXIS,

@@ -22,6 +22,7 @@ from bootwidget.card.settings import Settings
 from bootwidget.card.show import TABS, Show
 from bootwidget.card.still import still_of
 from bootwidget.card.tabs.data import spread_over
+from bootwidget.intervals.simultaneous import Adjust
 from bootwidget.plots.figure import Json
 
 STATIC = Path(__file__).parent / "static"
@@ -125,6 +126,7 @@ def _contents(
         B=counts, n=sorted(filter(None, banks)), menus=[], offline=True
     )
     traits = {name: getattr(settings, name) for name in ("B", "n", "level", "method", "sort")}
+    traits |= {"adjust": settings.adjust}
     traits |= {"seed": str(settings.seed), "term": names[place], "playing": True}
     traits |= {"tab": tab if tab in tabs else "distribution", "_controls": controls}
     last = replace(settings, tab=traits["tab"])
@@ -164,7 +166,11 @@ def save(
 
 
 def save_analysis(
-    path: str | PathLike[str], analysis: Analysis, B: int, show: Iterable[str] | None
+    path: str | PathLike[str],
+    analysis: Analysis,
+    B: int,
+    show: Iterable[str] | None,
+    adjust: Adjust,
 ) -> Path:
     """The card of a finished analysis, with its controls where the request has them."""
     request, sample = analysis.request, analysis.source.terms[0].estimand.sample
@@ -176,5 +182,6 @@ def save_analysis(
         level=request.level,
         method=request.method,
         seed=request.seed,
+        adjust=adjust,
     )
     return save(path, Job(settings, analysis), settings)

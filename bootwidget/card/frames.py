@@ -37,7 +37,10 @@ def _coverage_tab(scene: Scene) -> CoverageTab:
 def _panel(scene: Scene) -> Json:
     job, one, settings = scene.job, scene.one, scene.settings
     if settings.tab == "coverage":
-        return _coverage_tab(scene).panel()
+        found = _coverage_tab(scene).panel()
+        if scene.together and "coverage" in found:
+            found["caption"] += " This is the term on its own, not all at once."
+        return found
     if settings.tab == "data":
         make = partial(data_tab, scene.run, one, scene.variables, settings.request)
         return scene.cached("data", scene.name, make)
@@ -47,8 +50,9 @@ def _panel(scene: Scene) -> Json:
     if settings.tab == "diagnostics":
         return scene.cached("diagnostics", one, partial(checks.diagnostics, one, scene.notation))
     goal = job.goal(settings) if settings.paused_at is None else scene.count
-    make = partial(checks.convergence, one, limits, settings.level, goal, scene.notation)
-    return scene.cached("convergence", (limits, settings.level, goal), make)
+    level = scene.own_level(settings.method)
+    make = partial(checks.convergence, one, limits, level, goal, scene.notation)
+    return scene.cached("convergence", (limits, level, goal), make)
 
 
 def _fan(scene: Scene) -> Json | None:
@@ -146,6 +150,7 @@ class Composer:
             "count": count,
             "goal": job.goal(settings),
             "levels": scene.levels.tolist(),
+            "together": scene.together,
             "rows": method_rows(scene, view.scaling(), thorough=thorough),
             "axis": view.scaling().bins.axis.to_json(),
             "histogram": view.figure().to_json(),

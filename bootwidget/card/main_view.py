@@ -76,7 +76,8 @@ class MainView:
         scene, truth = self._scene, self._truth
         pilot = scene.pilot(scene.place)
         ready = filter(None, (limits_if_ready(pilot, name) for name in scene.methods))
-        endpoints = np.ravel([limits.endpoints(tails(0.96)) for limits in ready])
+        p = tails(scene.level_for_axes(0.96))
+        endpoints = np.ravel([limits.endpoints(p) for limits in ready])
         digits = digits_of(pilot, endpoints[None], [scene.notation])[0]
         if t:
             values, value_type = t_replicates(pilot), ValueType()

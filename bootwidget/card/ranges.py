@@ -11,6 +11,7 @@ from bootwidget.analysis.request import DEFAULT_POPULATION_SAMPLE, Request
 from bootwidget.basics import checks
 from bootwidget.card import stops
 from bootwidget.card.show import SORTS, TABS
+from bootwidget.intervals.simultaneous import check_adjust
 from bootwidget.intervals.term import place_of
 from bootwidget.plots.digits import parse_number
 from bootwidget.plots.figure import Json
@@ -55,6 +56,8 @@ class Ranges:
             return checks.check_choice("tab", value, ("distribution", *TABS))
         if name == "sort":
             return checks.check_choice("sort", value, SORTS)
+        if name == "adjust":
+            return "simultaneous" if check_adjust(value) else None
         if name in ("pivot", "playing"):
             if not isinstance(value, bool | np.bool_):
                 raise TypeError(f"{name} must be True or False; got {name}={value!r}.")

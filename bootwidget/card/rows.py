@@ -9,7 +9,6 @@ from bootwidget.card.job import limits_if_ready
 from bootwidget.card.main_view import Scaling
 from bootwidget.card.scene import Scene, order_of
 from bootwidget.card.show import SORTS
-from bootwidget.intervals.interval import p_values
 from bootwidget.intervals.limits import ConfidenceLimits, tails
 from bootwidget.intervals.methods import METHODS, Method
 from bootwidget.plots import forest
@@ -58,20 +57,20 @@ def _method_row(scene: Scene, name: str, scaling: Scaling) -> Json:
     # A formula needs no resamples.
     if limits is None or limits.refusals[0] or not (begun or limits.methods[0].mc_se is None):
         return row
-    p = tails(scene.levels)
+    p = tails(scene.own_levels(name))
     halo = _HALO_SES * SIZE * np.nan_to_num(limits.mc_se(p)[0]) / (axis.high - axis.low)
     halos = np.clip(halo, 0, SIZE).round().astype(np.intp).reshape(2, -1).tolist()
     return row | {"spans": _spans(limits.endpoints(p)[0], axis, scaling.digits), "halos": halos}
 
 
 def method_rows(scene: Scene, scaling: Scaling, *, thorough: bool = False) -> list[Json]:
-    rows, key = [], (scene.one, scaling, scene.levels.tobytes())
+    rows, key = [], (scene.one, scaling, scene.levels.tobytes(), scene.together)
     for name in scene.methods:
         limits, present = scene.limits(name), name == scene.settings.method
         row = dict(scene.cached(("row", name), key, partial(_method_row, scene, name, scaling)))
         if limits and scene.null is not None and "spans" in row and (present or scene.finished):
-            test = partial(p_values, limits, scene.null, "two-sided")
-            p = scene.cached(("p", name), (limits, scene.null), test)[0]
+            test = partial(scene.p_value, limits, scene.null)
+            p = scene.cached(("p", name), (limits, scene.null, scene.together), test)
             row["p"] = p_text(p, scene.one.B)
         if (present or thorough) and (notes := scene.notes(name)) is not None:
             row["notes"] = [[note.text, note.serious] for note in notes]
@@ -83,7 +82,7 @@ def _forest_sections(scene: Scene) -> tuple[list[tuple[Ints, Axis]], list[Digits
     """The places and the axis of each set of like terms, and each term's digits."""
     pilot = scene.pilot(scene.page)
     limits = limits_if_ready(pilot, "auto") or ConfidenceLimits(pilot, "percentile")
-    endpoints = limits.endpoints(tails(0.95))
+    endpoints = limits.endpoints(tails(scene.level_for_axes(0.95)))
     bulk = pilot.sorted.quantile(np.array([[0.005, 0.995]]))
     nulls = np.array([scene.null_for(term) for term in pilot.terms], dtype=np.float64)
     values = np.column_stack([pilot.estimate, bulk, endpoints, nulls])
@@ -122,7 +121,7 @@ def _term_rows(scene: Scene, methods: list[str]) -> Json:
         "orders": {sort: order_of(several, sort).tolist() for sort in SORTS},
         "intervalLength": max(map(interval_length, digits, axes)),
         "tables": {
-            name: list(map(_spans, limits.endpoints(tails(scene.levels)), axes, digits))
+            name: list(map(_spans, limits.endpoints(tails(scene.own_levels(name))), axes, digits))
             for name, limits in ready.items()
             if limits
         },
@@ -135,5 +134,6 @@ def _term_rows(scene: Scene, methods: list[str]) -> Json:
 def term_rows(scene: Scene, *, thorough: bool) -> Json:
     few = len(scene.page) * len(scene.methods) <= _MOST_FOREST_TABLES
     methods = scene.methods if thorough or (few and scene.finished) else [scene.settings.method]
-    key = scene.several, methods, scene.settings.null, scene.settings.sort, scene.levels.tobytes()
+    settings, levels = scene.settings, scene.levels.tobytes()
+    key = scene.several, methods, settings.null, settings.sort, levels, scene.together
     return scene.cached("forest", key, partial(_term_rows, scene, methods))

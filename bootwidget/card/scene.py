@@ -11,8 +11,10 @@ from bootwidget.card.job import Job, limits_if_ready, term_place
 from bootwidget.card.settings import Settings
 from bootwidget.engine.run import Run
 from bootwidget.intervals.distribution import Distribution
+from bootwidget.intervals.interval import p_values
 from bootwidget.intervals.limits import ConfidenceLimits
 from bootwidget.intervals.notes import Note, notes_on
+from bootwidget.intervals.simultaneous import adjusted_p_values, pointwise_levels
 from bootwidget.intervals.term import Term
 from bootwidget.plots import forest
 from bootwidget.plots.histogram import PILOT
@@ -62,6 +64,8 @@ class Scene:
         self.before_page, self.page, self.after_page = _pages(job, settings)
         self._state = count, job.readiness(count)
         self.finished = count == job.target(settings) and job.has_jackknife
+        self.together = settings.adjust is not None and len(job.names) > 1
+        """Whether the intervals are to hold for all terms at once."""
         # The pilot grows in jumps, so that the picture is rescaled a few times at most.
         drawn = job.source.count
         self._pilot_size = next(size for size in (PILOT, 500, 100, 20, drawn) if size <= drawn)
@@ -89,6 +93,36 @@ class Scene:
     def limits(self, name: str) -> ConfidenceLimits | None:
         return self.cached(("limits", name), self.one, partial(limits_if_ready, self.one, name))
 
+    def _family(self, name: str) -> ConfidenceLimits:
+        """Of all the terms, on whatever page. Ranking them is slow, so mid-run the pilot serves."""
+        complete = self.count == self.job.target(self.settings)
+        count = max(2, self.count if complete else min(self.count, self._pilot_size))
+        find = partial(self.job.distribution, count, np.arange(len(self.job.names)))
+        every = self.cached("every term", (count, self.job.readiness(count)), find)
+        return self.cached(
+            ("family", name),
+            every,
+            lambda: limits_if_ready(every, name) or ConfidenceLimits(every, "percentile"),
+        )
+
+    def own_levels(self, name: str) -> Floats:
+        """For each stop of the slider, the level of one term's interval by this method."""
+        return pointwise_levels(self._family(name), self.levels) if self.together else self.levels
+
+    def own_level(self, name: str) -> float:
+        """The same for the present level."""
+        return float(self.own_levels(name)[np.searchsorted(self.levels, self.settings.level)])
+
+    def level_for_axes(self, usual: float) -> float:
+        """Bonferroni's level bounds a simultaneous interval, and holds still while it settles."""
+        return 1 - (1 - usual) / len(self.job.names) if self.together else usual
+
+    def p_value(self, limits: ConfidenceLimits, null: float) -> float:
+        p = p_values(limits, null, "two-sided")
+        if self.together:
+            p = adjusted_p_values(self._family(limits.rule.name), p, "two-sided")
+        return float(p[0])
+
     def pilot(self, places: Ints) -> Distribution:
         """The first replicates, even if not yet shown. Axes and digits are chosen from them."""
         return self.job.distribution(self._pilot_size, places)
@@ -96,7 +130,7 @@ class Scene:
     @property
     def pilot_key(self) -> object:
         """Changes when the axes should be settled again."""
-        return self._pilot_size, self.job.has_jackknife, self.null
+        return self._pilot_size, self.job.has_jackknife, self.null, self.together
 
     @lazy
     def notations(self) -> list[Notation]:
@@ -137,9 +171,10 @@ class Scene:
         def find() -> tuple[Note, ...] | None:
             alone = self.several is self.one
             limits = self.limits(name) if alone else limits_if_ready(self.several, name)
-            return notes_on(limits, self.settings.level) if limits else None
+            return notes_on(limits, self.own_level(name)) if limits else None
 
-        return self.cached(("notes", name), (self.several, self.settings.level), find)
+        key = self.several, self.settings.level, self.together
+        return self.cached(("notes", name), key, find)
 
     @property
     def variables(self) -> list[resamples.Variable]:

@@ -7,10 +7,12 @@ from bootwidget.analysis.request import Request
 from bootwidget.basics.lazy import lazy
 from bootwidget.card.call import Call
 from bootwidget.card.show import Show
+from bootwidget.intervals.simultaneous import Adjust
 from bootwidget.plots.figure import Json
 
-CONTROLS = ("B", "n", "level", "method", "seed", "term", "null", "tab", "pivot", "sort")
+CONTROLS = ("B", "n", "level", "method", "seed", "term", "null", "tab", "pivot", "sort", "adjust")
 """The settings that are traits of the card."""
+_IN_CODE = ("level", "method", "seed", "term", "null", "adjust")
 
 
 def for_browser(name: str, value: Any) -> Any:
@@ -40,6 +42,7 @@ class Settings:
     pivot: bool = False
     sort: str = "original"
     """The order of the forest."""
+    adjust: Adjust = None
     paused_at: int | None = None
     """The number of resamples at which the card is paused."""
     halted: bool = False
@@ -85,5 +88,5 @@ class Settings:
         return self.call.code(
             B=self.paused_at if self.paused_at and self.paused_at > 1 else self.B,
             n=None if self.n == self.all_rows else self.n,
-            **{name: getattr(self, name) for name in ("level", "method", "seed", "term", "null")},
+            **{name: getattr(self, name) for name in _IN_CODE},
         )

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from bootwidget.plots.digits import percent
+from bootwidget.plots.digits import confidence_text
 from bootwidget.plots.figure import SIZE, Json
 from bootwidget.plots.report import Report
 
@@ -53,7 +53,8 @@ class _Still:
         self._level = self._place_among(frame["levels"])
         self._row = next(row for row in frame["rows"] if row["name"] == self._settings["method"])
         self._panel = frame.get("panel", {})
-        self._heading = f"{percent(self._settings['level'])} interval"
+        self._confidence = confidence_text(self._settings["level"], together=frame["together"])
+        self._heading = f"{self._confidence} interval"
 
     def _place_among(self, levels: list[float]) -> int:
         return int(np.abs(np.subtract(levels, self._settings["level"])).argmin())
@@ -76,7 +77,7 @@ class _Still:
         frame, row = self._frame, self._row
         answer = f"{frame['title']}: {frame['estimate']}"
         if interval := self._interval(row):
-            answer += f" ({interval}, {percent(self._settings['level'])} {row['used']})"
+            answer += f" ({interval}, {self._confidence} {row['used']})"
         count = f"{frame['count']:,}"
         count += f" of {frame['goal']:,}" if frame["count"] < frame["goal"] else ""
         facts = [frame["sample"], f"{count} resamples", f"seed {self._settings['seed']}"]

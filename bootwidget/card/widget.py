@@ -39,6 +39,7 @@ _VIEW_DEFAULTS = {
     "tab": "distribution",
     "pivot": False,
     "sort": "original",
+    "adjust": None,
     "playing": True,
 }
 _RESUMED = {"halted": False, "stepping": False}
@@ -84,6 +85,7 @@ class Card(anywidget.AnyWidget):
     tab: Any = _Setting()
     pivot: Any = _Setting()
     sort: Any = _Setting()
+    adjust: Any = _Setting()
     playing: Any = _Setting()
     _frame = _from_python(lambda card: card._latest)
     _controls = _from_python(lambda card: card._controls_json())
@@ -152,11 +154,12 @@ class Card(anywidget.AnyWidget):
         analysis: Analysis,
         show: Iterable[str] | None,
         make_result: Callable[..., "Result"],
+        **view: Any,
     ) -> "Card":
         """The card of a finished analysis."""
         shown = Show.read(show).suited_to(analysis.request)
         menus = Menus(analysis.request, Origins(), offered="menus" in shown)
-        return cls(menus, shown, make_result, analysis)
+        return cls(menus, shown, make_result, analysis, **view)
 
     def _fit_ranges(self, request: Request, analysis: Analysis | None = None) -> Analysis | None:
         """Fit the controls to an analysis. The user's own error is left for the card to show."""
@@ -343,7 +346,7 @@ class Card(anywidget.AnyWidget):
         with self._live.borrow() as producer:
             analysis, distribution = producer.result(settings)
             null = producer.null(settings)
-        return self._make_result(analysis, distribution, null=null)
+        return self._make_result(analysis, distribution, null=null, adjust=settings.adjust)
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write the card as one HTML file that works with no kernel and no network."""

@@ -14,7 +14,7 @@ from bootwidget.basics.checks import Alternative, check_choice
 from bootwidget.intervals.distribution import Distribution, remembered
 from bootwidget.intervals.limits import ConfidenceLimits
 
-Adjust: TypeAlias = Literal["simultaneous"] | None
+Adjust: TypeAlias = Literal["simultaneous", "pointwise"] | None
 
 _FEWEST_RESAMPLES = 10
 """A share is trusted when this many resamples lie on each side of it."""
@@ -24,7 +24,8 @@ _MOST_RANKED = 4_000_000
 
 def check_adjust(adjust: object) -> bool:
     """Whether the terms are to hold together."""
-    return adjust is not None and bool(check_choice("adjust", adjust, ("simultaneous",)))
+    choices = ("simultaneous", "pointwise")
+    return adjust is not None and check_choice("adjust", adjust, choices) == "simultaneous"
 
 
 def _ranks(replicates: Floats, rng: np.random.Generator) -> Ints:

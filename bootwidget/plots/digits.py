@@ -25,6 +25,10 @@ _CLOCK_STEPS = (1, 2, 5, 15, 30, 60, 120, 300, 900, 1_800, 3_600, 7_200, 10_800,
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
+def confidence_text(level: float, *, together: bool) -> str:
+    return percent(level) + " simultaneous" * together
+
+
 def percent(share: float, figures: int = 10) -> str:
     return f"{float(f'{100 * share:.{figures}g}'):.10g}%"
 

@@ -9,9 +9,10 @@ from bootwidget.analysis import wording
 from bootwidget.analysis.request import Request
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.limits import ConfidenceLimits, tails
+from bootwidget.intervals.simultaneous import pointwise_level
 from bootwidget.intervals.term import Keys
 from bootwidget.plots import estimation
-from bootwidget.plots.digits import digits_of, percent
+from bootwidget.plots.digits import confidence_text, digits_of
 from bootwidget.plots.figure import Axis, Figure, Label
 from bootwidget.plots.forest import PAGE, forest_figures
 from bootwidget.plots.histogram import PILOT, Bins, annotated, histogram, natural_range
@@ -34,10 +35,14 @@ def heading(distribution: Distribution) -> str:
 class Presentation:
     """Intervals at one level, with the digits that every display of them uses."""
 
-    def __init__(self, limits: ConfidenceLimits, request: Request) -> None:
+    def __init__(
+        self, limits: ConfidenceLimits, request: Request, *, together: bool = False
+    ) -> None:
         self._limits, self._request = limits, request
         self._distribution = limits.distribution
-        self.endpoints = limits.endpoints(tails(request.level))
+        level = pointwise_level(limits, request.level) if together else request.level
+        self.endpoints = limits.endpoints(tails(level))
+        self._confidence = confidence_text(request.level, together=together)
         with np.errstate(all="ignore"):
             self._digits = digits_of(self._distribution, self.endpoints)
 
@@ -52,7 +57,7 @@ class Presentation:
     def answer(self) -> str:
         """The interval in words; for several terms, just its kind."""
         labels = dict.fromkeys(method.label for method in self._limits.methods)
-        kind = f"{percent(self._request.level)} {' or '.join(labels)}"
+        kind = f"{self._confidence} {' or '.join(labels)}"
         if len(self.endpoints) > 1:
             return f"{kind} intervals"
         digits = self._digits[0]
@@ -72,7 +77,7 @@ class Presentation:
             )
             for term, digits in enumerate(self._digits[:PAGE])
         ]
-        columns = ["Estimate", f"{percent(self._request.level)} interval", "Method", "SE", "Bias"]
+        columns = ["Estimate", f"{self._confidence} interval", "Method", "SE", "Bias"]
         table = pd.DataFrame(rows, index=list(d.names[:PAGE]), columns=columns)
         terms = d.terms[:PAGE]
         arms = [

@@ -61,6 +61,8 @@ class Result(Reported):
     _applied: dict[str, ConfidenceLimits]
     _null: Any
     """What `test` tests by default, if a card had a null value."""
+    _adjust: Adjust
+    """The default of `adjust`, which a card's "All at once" sets."""
 
     def __init__(
         self,
@@ -68,9 +70,11 @@ class Result(Reported):
         distribution: Distribution,
         warned: Warned | None = None,
         null: Any = None,
+        adjust: Adjust = None,
     ) -> None:
         """Use `bootwidget.bootstrap` to make one. With `warned`, new serious notes are warnings."""
-        vars(self).update(_analysis=analysis, _distribution=distribution, _applied={}, _null=null)
+        vars(self).update(_analysis=analysis, _distribution=distribution, _applied={})
+        vars(self).update(_null=null, _adjust=adjust)
         if warned is not None:
             vars(self)["_warned"] = warned
             warned.warn(self.notes)
@@ -90,7 +94,7 @@ class Result(Reported):
 
     def _settings(self) -> tuple[object, ...]:
         types = tuple(term.value_type for term in self._distribution.terms)
-        return self.terms, types, self.B, self.seed, self.level, self.method
+        return self.terms, types, self.B, self.seed, self.level, self.method, self._adjust
 
     def __eq__(self, other: object) -> bool:
         """The same settings and, to rounding, the same replicates."""
@@ -111,7 +115,7 @@ class Result(Reported):
     def __reduce__(self) -> tuple[Any, ...]:
         # cloudpickle, since the statistic may be a lambda.
         analysis = self._analysis.under(self._analysis.request.replace(executor=None))
-        return _unpickled, (cloudpickle.dumps((analysis, self.B, self._null)),)
+        return _unpickled, (cloudpickle.dumps((analysis, self.B, self._null, self._adjust)),)
 
     def _limits(self, method: str | None = None) -> ConfidenceLimits:
         name = self.method if method is None else check_method(method)
@@ -123,6 +127,9 @@ class Result(Reported):
 
     def _level(self, level: float | None) -> float:
         return self.level if level is None else checks.check_level(level)
+
+    def _together(self, adjust: Adjust = None) -> bool:
+        return check_adjust(self._adjust if adjust is None else adjust)
 
     def _warn_of(self, limits: ConfidenceLimits, level: float) -> None:
         """Warn of what another method or level adds to the result's own notes."""
@@ -137,7 +144,7 @@ class Result(Reported):
         alternative: Alternative = "two-sided",
     ) -> float:
         """The level of each term's interval, after any adjustment."""
-        if check_adjust(adjust):
+        if self._together(adjust):
             level = pointwise_level(limits, level, alternative)
         self._warn_of(limits, level)
         return level
@@ -325,6 +332,7 @@ class Result(Reported):
         terms, their endpoints are NaN, and `result[term].interval()` gives the reason.
 
         With `adjust="simultaneous"`, the level is the chance that all terms are covered at once.
+        That is the default for the result of a card set to "All at once"; `"pointwise"` undoes it.
 
         Returns:
             An `Interval`, which unpacks as `low, high`.
@@ -380,7 +388,7 @@ class Result(Reported):
         if all(reasons := untestable(limits)):
             raise ValueError(reasons[0])
         each = p_values(limits, values, alternative)
-        if check_adjust(adjust):
+        if self._together(adjust):
             each = adjusted_p_values(limits, each, alternative)
         p = tables.by_term(self.terms, each)
         return Test(
@@ -505,7 +513,7 @@ class Result(Reported):
         """
         limits, level = self._limits(method), self._level(level)
         self._own_level(limits, level, adjust)
-        return summary(limits, level, together=check_adjust(adjust))
+        return summary(limits, level, together=self._together(adjust))
 
     def report(
         self, method: str | None = None, level: float | None = None, adjust: Adjust = None
@@ -520,15 +528,18 @@ class Result(Reported):
             'Mean: 7.00 (95% CI 4.76 to 9.24).'
         """
         limits, level = self._limits(method), self._level(level)
-        return write_up(limits, self._analysis.request, level, together=check_adjust(adjust))
+        return write_up(limits, self._analysis.request, level, together=self._together(adjust))
 
     def __format__(self, spec: str) -> str:
-        return formatted(self._limits(), self.level, spec) if spec else str(self)
+        if not spec:
+            return str(self)
+        return formatted(self._limits(), self._own_level(self._limits(), self.level, None), spec)
 
     def _presentation(self, method: str | None = None, level: float | None = None) -> Presentation:
         limits, level = self._limits(method), self._level(level)
         self._warn_of(limits, level)
-        return Presentation(limits, self._analysis.request.replace(level=level))
+        request = self._analysis.request.replace(level=level)
+        return Presentation(limits, request, together=self._together())
 
     def plot(
         self, method: str | None = None, level: float | None = None, *, kind: Kind | None = None
@@ -564,7 +575,7 @@ class Result(Reported):
         """
         from bootwidget.card.widget import Card
 
-        return Card.of(self._analysis, show, Result)
+        return Card.of(self._analysis, show, Result, adjust=self._adjust)
 
     def save(self, path: str | PathLike[str], show: Iterable[str] | None = None) -> Path:
         """Write the card as one HTML file that works with no kernel and no network.
@@ -579,7 +590,7 @@ class Result(Reported):
         """
         from bootwidget.card import export
 
-        return export.save_analysis(path, self._analysis, self.B, show)
+        return export.save_analysis(path, self._analysis, self.B, show, self._adjust)
 
     def __repr__(self) -> str:
         shown = self._presentation()
@@ -591,5 +602,5 @@ class Result(Reported):
 
 
 def _unpickled(packed: bytes) -> Result:
-    analysis, B, null = pickle.loads(packed)
-    return Result(analysis, analysis.distribution(B), null=null)
+    analysis, B, null, adjust = pickle.loads(packed)
+    return Result(analysis, analysis.distribution(B), null=null, adjust=adjust)

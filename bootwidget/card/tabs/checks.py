@@ -59,7 +59,7 @@ def convergence(
     return panel(
         caption,
         Figure(
-            f"Endpoints, {percent(level)} {method.label}",
+            f"Endpoints, {percent(level, 4)} {method.label}",
             x_axis,
             Axis.around(notation, extent, most=7),
             marks,
