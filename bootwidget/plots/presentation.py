@@ -104,7 +104,7 @@ class Presentation:
 
     def figures(self, most: int = PAGE, kind: Kind | None = None) -> list[Figure]:
         """With no `kind`, they show none of the data's rows."""
-        d, key = self._distribution, f"{percent(self._request.level)} interval"
+        d, key = self._distribution, f"{self._confidence} interval"
         kind = kind or self._kind_without_rows()
         with np.errstate(all="ignore"):
             if kind == "forest":
