@@ -53,6 +53,12 @@ def magnitude(values: Floats) -> Floats:
     return np.asarray(np.ldexp(0.5, np.frexp(largest)[1]))
 
 
+def centred(values: Floats) -> Floats:
+    """Less their mean, and scaled so that their powers cannot overflow."""
+    deviations = values - values.mean()
+    return np.asarray(deviations / magnitude(deviations))
+
+
 def typical(values: Floats) -> Floats:
     """A value from the middle of the data. Unlike the mean, an outlier cannot drag it away."""
     probe = np.sort(values[..., :: max(1, values.shape[-1] // 500)], axis=-1)

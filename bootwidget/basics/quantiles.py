@@ -15,8 +15,8 @@ def moments(replicates: Floats) -> tuple[Ints, Floats, Floats]:
     An infinite replicate is valid: it is an extreme, not a failure.
     """
     if len(parts := row_stretches(replicates)) > 1:
-        valid, mean, se = zip(*(moments(replicates[rows]) for rows in parts), strict=True)
-        return np.concatenate(valid), np.concatenate(mean), np.concatenate(se)
+        counts, means, errors = zip(*(moments(replicates[rows]) for rows in parts), strict=True)
+        return np.concatenate(counts), np.concatenate(means), np.concatenate(errors)
     failed = ~np.isfinite(replicates)
     any_failed = failed.any()
     count = valid = np.full(len(replicates), replicates.shape[1])

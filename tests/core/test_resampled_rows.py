@@ -70,6 +70,7 @@ DESIGNS = {
     "one tile": (table(83), {}),
     "many tiles": (table(8_095), {}),
     "distinct rows": (table(900, distinct=12), {}),
+    "sparse": (table(50).iloc[np.maximum(np.arange(-650, 50), 0)].reset_index(drop=True), {}),
     "fraction": (table(150), {"fraction": 0.5}),
     "clusters": (table(120), {"cluster": "user"}),
     "strata": (table(120), {"strata": "region"}),

@@ -55,8 +55,10 @@ CASES = [
     ("small_strata", "Merge", lambda: boot(NORMAL, strata=np.minimum(ROW, 5))),
     (
         "shared_clusters",
-        "compare=",
-        lambda: boot(NORMAL, by=ROW % 2, cluster=ROW // 2).derive(lambda t: t["1"] - t["0"]),
+        "Merge",
+        lambda: boot(NORMAL, by=(ROW % 2) * (ROW < 12), cluster=ROW // 2).derive(
+            lambda t: t["1"] - t["0"]
+        ),
     ),
 ]
 

@@ -8,11 +8,12 @@ from functools import partial, reduce
 import numpy as np
 import pandas as pd
 
-from bootwidget.basics.arrays import Floats, Ints, take
+from bootwidget.basics.arrays import Floats, Ints, Mask, take, typical
 from bootwidget.cells.cell import Cell, Replicates
 from bootwidget.cells.joint import JointCell
 from bootwidget.cells.sums import WIDEST_VECTOR, UnitSums, padded
 from bootwidget.engine import compiled
+from bootwidget.engine.one_pass.sums import FEWEST_UNITS
 from bootwidget.engine.schemes.banded import ExactSampler
 from bootwidget.engine.schemes.base import SCHEMES, Sampler, Scheme, batch_size
 from bootwidget.engine.schemes.counted import CountedRows
@@ -23,6 +24,7 @@ from bootwidget.statistics.order import OrderModel
 _ROWS_PER_BINOMIAL = 64
 """Drawing one value's count costs about as much as drawing this many rows."""
 _PROBED_ROWS = 4096
+_MOST_UNUSUAL = 0.1
 _FEW_STRATA = 50
 """Up to this many, or while they are large, each stratum is tiled on its own."""
 
@@ -120,8 +122,8 @@ class DistinctRows(ExactSampler):
         super().__init__(cell, exact=exact)
         self._kinds = kinds
         counts = np.bincount(kinds)
-        # Kinds are numbered as they first appear, so the first rows usually hold them all.
-        early = kinds[:256] if kinds[:256].max() == len(counts) - 1 else kinds
+        # The first rows usually hold every kind.
+        early = kinds[:256] if len(np.unique(kinds[:256])) == len(counts) else kinds
         example = np.empty(len(counts), dtype=np.intp)
         example[early] = np.arange(len(early))
         self._distinct = cell.with_columns(take(cell.columns, example))
@@ -130,19 +132,49 @@ class DistinctRows(ExactSampler):
         self.cost = len(counts) * _ROWS_PER_BINOMIAL
         self.batch = batch_size(self.cost, 1 << 20)
 
-    def _counts(self, rng: np.random.Generator, count: int) -> Ints:
-        counts = rng.multinomial(self.cell.layout.draws, self._shares, count)
-        return counts.astype(np.intp, copy=False)
+    def _counts(self, rng: np.random.Generator, count: int) -> Floats:
+        return rng.multinomial(self.cell.layout.draws, self._shares, count).astype(np.float64)
 
     def draw(self, rng: np.random.Generator, count: int, with_se: bool) -> Replicates:
-        return self._distinct.at_weights(self._counts(rng, count).astype(np.float64), with_se)
+        return self._distinct.at_weights(self._counts(rng, count), with_se)
 
     def picks(self, rng: np.random.Generator, count: int, which: int) -> Ints:
-        drawn = np.repeat(np.arange(len(self._shares)), self._counts(rng, count)[which])
+        drawn = np.repeat(
+            np.arange(len(self._shares)), self._counts(rng, count)[which].astype(np.intp)
+        )
         counts = np.bincount(self._kinds)
         within = _own_stream(rng, which).integers(counts[drawn])
         rows = np.argsort(self._kinds, kind="stable")[(np.cumsum(counts) - counts)[drawn] + within]
         return _shuffled(rng, which, rows)
+
+
+class SparseRows(DistinctRows):
+    """When most rows are the same, one binomial stands for those, and only the others are drawn."""
+
+    def __init__(self, cell: Cell, unusual: Mask, *, exact: bool) -> None:
+        super().__init__(cell, np.where(unusual, np.cumsum(unusual), 0), exact=exact)
+        self.cost = _ROWS_PER_BINOMIAL + 4 * len(self._shares)
+        self.batch = batch_size(self.cost, 1 << 20)
+
+    def _counts(self, rng: np.random.Generator, count: int) -> Floats:
+        draws, others = self.cell.layout.draws, len(self._shares) - 1
+        counts = np.empty((count, 1 + others))
+        counts[:, 0] = usual = rng.binomial(draws, self._shares[0], count)
+        for resamples, rows, piece in TiledDraw(
+            rng, slice(1, 1 + others), draws - usual, count
+        ).weights():
+            counts[resamples, rows] = piece
+        return counts
+
+
+def _unusual_rows(cell: Cell) -> Mask | None:
+    """Those that differ from the usual row, if they are few."""
+    if cell.model.needs_rows or any(column.ndim > 1 for column in cell.columns):
+        return None
+    if cell.sums and cell.rows >= FEWEST_UNITS:  # one pass does the same
+        return None
+    unusual: Mask = np.logical_or.reduce([x != typical(x) for x in cell.columns])
+    return unusual if 0 < unusual.mean() <= _MOST_UNUSUAL else None
 
 
 def _kinds_of_row(cell: Cell) -> Ints | None:
@@ -234,6 +266,8 @@ def _fastest(cell: Cell, *, exact: bool) -> Sampler:
             return DistinctRows(cell, kinds, exact=exact)
         if isinstance(model, OrderModel):
             return OrderStatistics(cell, model)
+        if (unusual := _unusual_rows(cell)) is not None:
+            return SparseRows(cell, unusual, exact=exact)
     if isinstance(cell, JointCell) and (together := joint_sampler(cell, exact=exact)):
         return together
     if cell.sums and len(cell.layout.strata) <= max(_FEW_STRATA, cell.layout.units / 1_000):

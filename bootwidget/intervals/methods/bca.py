@@ -10,6 +10,7 @@ from bootwidget.basics.arrays import Floats
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.methods.base import METHODS, Method
 from bootwidget.intervals.methods.plain import widened
+from bootwidget.intervals.serial import block_widening, widened_for_blocks
 from bootwidget.intervals.term import Estimand
 
 Deviate = Callable[[Distribution, Floats], Floats]
@@ -101,8 +102,8 @@ METHODS.add(
             "the bias-corrected and accelerated (BCa) bootstrap interval (Efron 1987), with its "
             "levels expanded by Student's t for the sample's size (after Hesterberg 2015)"
         ),
-        endpoints=_expanded,
-        mc_se=partial(_mc_se, widened),
+        endpoints=lambda d, p: widened_for_blocks(d, _expanded(d, p)),
+        mc_se=lambda d, p: block_widening(d) * _mc_se(widened, d, p),
         needs=("jackknife",),
         families=(),
     ),

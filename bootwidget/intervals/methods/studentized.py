@@ -10,6 +10,7 @@ from bootwidget.basics.arrays import Floats, Mask, row_stretches
 from bootwidget.basics.quantiles import SortedRows
 from bootwidget.intervals.distribution import Distribution, remembered
 from bootwidget.intervals.methods.base import METHODS, Method, method_named
+from bootwidget.intervals.serial import block_widening, widened_for_blocks
 
 _MOST_DEGENERATE = 0.01
 _FARTHEST = 3
@@ -130,8 +131,8 @@ METHODS.add(
             " 1 and 3 times as far from the estimate as the percentile interval's"
             " and, from 99%, no nearer than Student's t would put it"
         ),
-        endpoints=_guarded,
-        mc_se=_guarded_mc_se,
+        endpoints=lambda d, p: widened_for_blocks(d, _guarded(d, p)),
+        mc_se=lambda d, p: block_widening(d) * _guarded_mc_se(d, p),
         needs=("pivots", "jackknife"),
         families=(),
     ),

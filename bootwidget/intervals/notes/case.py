@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from bootwidget.basics.arrays import Floats, Ints, Mask, magnitude
+from bootwidget.basics.arrays import Floats, Ints, Mask
 from bootwidget.basics.lazy import lazy
 from bootwidget.basics.note import Note
 from bootwidget.basics.wording import listed
@@ -15,12 +15,6 @@ from bootwidget.intervals.limits import ConfidenceLimits, tails
 from bootwidget.statistics.order import OrderModel
 
 ENOUGH_TO_STAND_OUT = 15
-
-
-def centred(values: Floats) -> Floats:
-    """Less their mean, and scaled so that their powers cannot overflow."""
-    deviations = values - values.mean()
-    return np.asarray(deviations / magnitude(deviations))
 
 
 def prefix(terms: Sequence[str]) -> str:

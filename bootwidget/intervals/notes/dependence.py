@@ -3,22 +3,15 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import ndtr, ndtri
 
-from bootwidget.basics.arrays import Floats
 from bootwidget.basics.note import Note
-from bootwidget.cells.cell import Cell
-from bootwidget.intervals.notes.case import Case, centred
-from bootwidget.intervals.notes.row_order import autocorrelation, follows_neighbours
+from bootwidget.intervals.notes.case import Case
+from bootwidget.intervals.notes.row_order import follows_neighbours
+from bootwidget.intervals.serial import series_of, shortfalls
 
-_FEWEST_ROWS, _PROBED_ROWS, _PROBED_COLUMNS = 20, 20_000, 8
-_LEAST_COVERAGE = 0.9
-
-
-def _series(cell: Cell) -> list[Floats]:
-    if cell.rows < _FEWEST_ROWS or not cell.layout.plain:
-        return []
-    return [centred(x) for x in cell.model.series(slice(_PROBED_ROWS))[:_PROBED_COLUMNS]]
+_MOST_SHORTFALL = 1.19
+"""An SE too small by this factor leaves a 95% interval covering 90%."""
+_MOST_SHORTFALL_IF_WIDENED = 1.33
 
 
 def _serial_dependence(case: Case) -> Iterator[Note]:
@@ -28,23 +21,8 @@ def _serial_dependence(case: Case) -> Iterator[Note]:
             "use scheme=bw.blocks(); if they share a user or site, pass cluster=. If independent "
             "rows were merely put in order, all is well."
         )
-        terms = case.terms_of(lambda cell: any(map(follows_neighbours, _series(cell))))
+        terms = case.terms_of(lambda cell: any(map(follows_neighbours, series_of(cell))))
         yield from case.note("serial_dependence", terms, text, serious=True)
-
-
-def _coverage_under_blocks(cell: Cell, length: float) -> float:
-    """Roughly what a 95% interval would cover, were the series an AR(1)."""
-    series = _series(cell)
-    if cell.statistic.dimension in ("spread", "squared"):
-        series = [centred(x * x) for x in series]
-    rho = max([0.0, *map(autocorrelation, series)])
-    if rho < 2 / np.sqrt(cell.rows):  # no more than chance
-        return 0.95
-    rho = min(rho + (1 + 4 * rho) / cell.rows, 1 - 1 / cell.rows)  # less its small-sample bias
-    # Two neighbours stay together unless a block ends between them.
-    kept = rho * (1 - 1 / length)
-    variance_kept = (1 + kept) / (1 - kept) * (1 - rho) / (1 + rho)
-    return float(2 * ndtr(ndtri(0.975) * np.sqrt(variance_kept)) - 1)
 
 
 def _persistent_series(case: Case) -> Iterator[Note]:
@@ -55,8 +33,9 @@ def _persistent_series(case: Case) -> Iterator[Note]:
         "If you set the blocks' length, raise it. Otherwise it takes a longer series or, if this "
         "one trends or wanders, an analysis of its changes."
     )
-    lengths = {cell: term.block_length for term in case.distribution.terms for cell in term.cells}
-    terms = case.terms_of(lambda c: _coverage_under_blocks(c, lengths[c]) < _LEAST_COVERAGE)
+    widened = [method.name in ("guarded", "expanded") for method in case.methods]
+    most = np.where(widened, _MOST_SHORTFALL_IF_WIDENED, _MOST_SHORTFALL)
+    terms = shortfalls(case.distribution) > most
     yield from case.note("persistent_series", terms, text, serious=True)
 
 

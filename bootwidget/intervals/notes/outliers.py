@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bootwidget.basics.arrays import Floats
+from bootwidget.basics.arrays import Floats, centred
 from bootwidget.basics.note import Note
 from bootwidget.cells.cell import Cell
-from bootwidget.intervals.notes.case import ENOUGH_TO_STAND_OUT, Case, centred
+from bootwidget.intervals.notes.case import ENOUGH_TO_STAND_OUT, Case
 
 _HEAVY_KURTOSIS = 10
 _JUDGED_CELLS = 50

@@ -7,15 +7,10 @@ sorting, and dependence is not.
 import numpy as np
 
 from bootwidget.basics.arrays import Floats
+from bootwidget.intervals.serial import autocorrelation
 
 _MOST_GROUPS = 12
 _FEWEST_IN_GROUP = 8
-
-
-def autocorrelation(centred: Floats) -> float:
-    """At lag 1."""
-    total = centred @ centred
-    return float(centred[1:] @ centred[:-1] / total) if total > 0 else 0.0
 
 
 def follows_neighbours(centred: Floats) -> bool:
