@@ -10,8 +10,10 @@ from bootwidget.intervals.notes import BootstrapWarning, Note
 from bootwidget.populations import Population, population
 from bootwidget.results.coverage import Coverage
 from bootwidget.results.result import Result
+from bootwidget.statistics.ecdf import ecdf
 from bootwidget.statistics.order import quantile, trimmed_mean
 from bootwidget.statistics.regression.logistic import logistic
+from bootwidget.statistics.roc import roc
 from bootwidget.studies.calibration import Calibration
 
 if TYPE_CHECKING:
@@ -33,12 +35,14 @@ __all__ = [
     "bootstrap",
     "calibrate",
     "coverage",
+    "ecdf",
     "explore",
     "from_replicates",
     "logistic",
     "parametric",
     "population",
     "quantile",
+    "roc",
     "trimmed_mean",
 ]
 

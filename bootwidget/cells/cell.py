@@ -14,6 +14,7 @@ from bootwidget.statistics.models import Linearization, Model, ShareOfRows, Sums
 from bootwidget.statistics.moments import Deviation
 
 _ROWS_FOR_TRIALS = 1_000_000
+_MOST_INFLUENCES = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +116,11 @@ class Cell:
         """Whether all the leave-one-out values together cost about one pass over the rows."""
         model, layout = self.model, self.layout
         whole_units = layout.copies is None and layout.units * model.left_out_together == self.rows
-        return self.sums is not None or (whole_units and model.has_leave_one_out)
+        if self.sums is None:
+            return whole_units and model.has_leave_one_out
+        # A few sums can give many values, as in a prediction, and each would need every unit's.
+        values = len(model.estimate)
+        return values <= self.sums.width() or values * layout.units <= _MOST_INFLUENCES
 
     def _linearization(self) -> Linearization | None:
         if self.layout.crossing is not None or self.layout.counted:

@@ -7,6 +7,7 @@ import numpy as np
 from bootwidget.basics.scales import LINEAR
 from bootwidget.cells.cell import Cell
 from bootwidget.cells.ties import two_values
+from bootwidget.engine.along import places_along
 from bootwidget.engine.plan import Plan
 from bootwidget.engine.schemes.base import Sampler
 from bootwidget.intervals.term import Arm, Estimand, Need, Resampling, Term
@@ -150,8 +151,10 @@ def terms_of(plan: Plan, drawn_by: Sequence[Sampler]) -> tuple[Term, ...]:
         scale = contrast.scale if estimand.positive else LINEAR
     null = (contrast or plan.statistic).null - value_type.origin
     units = [_units_in_smallest_arm(plan, cell) for cell in plan.cells]
-    terms = []
+    terms, along = [], places_along(plan)
     for place, numbers in enumerate(plan.cell_of_output[plan.term_outputs].T.tolist()):
+        if plan.prepared.nulls and not contrast:
+            null = plan.prepared.nulls[place % len(plan.prepared.nulls)]
         term = Term(
             name=plan.names[place],
             estimand=estimand,
@@ -165,7 +168,8 @@ def terms_of(plan: Plan, drawn_by: Sequence[Sampler]) -> tuple[Term, ...]:
             units=min(units[number] for number in numbers),
             df=min(plan.samplers[number].df() for number in numbers),
             block_length=drawn_by[numbers[0]].length,
-            x=plan.metric and plan.metric.x,
+            x=along[place][0],
+            along=along[place][1],
         )
         terms.append(term)
     return tuple(terms)

@@ -12,9 +12,9 @@ from bootwidget.data.value_type import ValueType
 from bootwidget.intervals.arms import default_null
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.influence import merged
-from bootwidget.intervals.term import Estimand, Keys, Term, UnknownTermError, place_of
+from bootwidget.intervals.term import Along, Estimand, Keys, Term, UnknownTermError, place_of
 from bootwidget.statistics.functions.binding import parameters_of
-from bootwidget.statistics.functions.returned import as_floats, read_terms
+from bootwidget.statistics.functions.returned import as_floats, grid_in, read_terms
 from bootwidget.statistics.quantity import Quantity
 
 _STEP = 1e-4
@@ -103,6 +103,16 @@ def _estimand(used: Distribution) -> Estimand:
     )
 
 
+def _places_along(value: Any, names: tuple[str, ...], parent: Distribution) -> dict[str, Any]:
+    """By name, each term's `x` and `along`. Terms named for points of a curve stay on it."""
+    if grid := grid_in(value):
+        places = enumerate(zip(names, grid.x, strict=True))
+        return {name: {"x": x, "along": Along(grid, line=grid.line(i))} for i, (name, x) in places}
+    kept = {term.name: {"x": term.x, "along": term.along} for term in parent.terms}
+    one_comparison = len({term.keys.arm for term in parent.terms}) == 1
+    return kept if one_comparison and set(names) <= set(kept) else {}
+
+
 class Derivation:
     """A function of the terms, which can be applied to any distribution that has them."""
 
@@ -114,7 +124,9 @@ class Derivation:
         estimates = _by_name(parent, parent.estimate)
         with np.errstate(all="ignore"):
             self._call = _caller(function, estimates)
-            self._returned, self._value_type, estimate = read_terms(self._call(estimates))
+            value = self._call(estimates)
+            self._returned, self._value_type, estimate = read_terms(value)
+        self._places = _places_along(value, self._returned or (), parent)
         if not np.isfinite(estimate).any():
             raise ValueError(
                 "The function is undefined at the estimates. Check what it divides by."
@@ -171,7 +183,7 @@ class Derivation:
             block_length=used.terms[0].block_length,
         )
         terms = tuple(
-            replace(shared, name=name, keys=Keys(part=name), null=null)
+            replace(shared, name=name, keys=Keys(part=name), null=null, **self._places.get(name, {}))
             for name, null in zip(self.names, nulls.tolist(), strict=True)
         )
         slopes = gradient[:, places] if len(places) else gradient

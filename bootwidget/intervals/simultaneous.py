@@ -28,16 +28,15 @@ def check_adjust(adjust: object) -> bool:
     return adjust is not None and check_choice("adjust", adjust, choices) == "simultaneous"
 
 
-def _ranks(replicates: Floats, rng: np.random.Generator) -> Ints:
-    """From 0. Ties and failures are placed at random, as if independent of the other terms."""
+def _ranks(replicates: Floats, jitter: Floats, rng: np.random.Generator) -> Ints:
+    """From 0. Ties are placed in the order of `jitter`, and failures at random."""
     if (failed := np.isnan(replicates)).any():
         replicates = replicates.copy()
         replicates[failed] = 0 if failed.all() else rng.choice(replicates[~failed], failed.sum())
     order = np.argsort(replicates)
     ordered = replicates[order]
-    if (ordered[1:] == ordered[:-1]).any():
-        shuffled = rng.permutation(len(order))
-        order = shuffled[np.argsort(replicates[shuffled], kind="stable")]
+    if (tied := ordered[1:] == ordered[:-1]).any():
+        order = order[np.argsort(np.append(0, np.cumsum(~tied)) + jitter[order])]
     ranks = np.empty_like(order)
     ranks[order] = np.arange(len(order))
     return ranks
@@ -54,8 +53,14 @@ def _depths(d: Distribution, terms: tuple[int, ...]) -> Ints:
     if terms not in known:
         B, rng = min(d.B, max(10_000, _MOST_RANKED // len(terms))), np.random.default_rng(0)
         least, greatest = np.full(B, B), np.zeros(B, dtype=np.intp)
+        curve, jitter = None, np.empty(0)
         for term in terms:
-            ranks = _ranks(d.replicates[term, :B], rng)
+            # Ties count as independent, except along one sample's curve. There the points of a
+            # flat stretch, such as where it has reached 1, stand or fall together.
+            own = d.terms[term]
+            if not own.on_a_curve or own.cells != curve:
+                curve, jitter = own.cells, rng.random(B)
+            ranks = _ranks(d.replicates[term, :B], jitter, rng)
             least, greatest = np.minimum(least, ranks), np.maximum(greatest, ranks)
         known[terms] = np.array([least, B - 1 - greatest])
     return known[terms]

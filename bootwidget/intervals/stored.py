@@ -1,5 +1,6 @@
 """A distribution from replicates that were computed elsewhere."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,8 @@ from bootwidget.data.table import read_table
 from bootwidget.data.value_type import ValueType
 from bootwidget.data.values import as_array, is_missing, label_of, measure, plain
 from bootwidget.intervals.distribution import Distribution
-from bootwidget.intervals.term import NO_DATA, Estimand, Keys, Need, Resampling, Term
-from bootwidget.statistics.functions.returned import as_floats, read_terms
+from bootwidget.intervals.term import NO_DATA, Along, Estimand, Keys, Need, Resampling, Term
+from bootwidget.statistics.functions.returned import as_floats, grid_in, read_terms
 from bootwidget.statistics.quantity import Quantity
 
 _DTYPE_KINDS = {"number": "biuf", "duration": "m", "date": "M"}
@@ -52,6 +53,12 @@ def stored_distribution(replicates: Any, estimate: Any) -> Distribution:
         Term(name=name, estimand=_ESTIMAND, keys=Keys(part=name), value_type=value_type, null=null)
         for name in names
     )
+    if keys and (grid := grid_in(estimate)):
+        places = map({name: place for place, name in enumerate(keys)}.__getitem__, names)
+        terms = tuple(
+            replace(term, x=grid.x[place], along=Along(grid, line=grid.line(place)))
+            for term, place in zip(terms, places, strict=True)
+        )
     estimates = as_floats(estimate, names, value_type) if named else values
     return Distribution(terms, np.ravel(estimates), np.array(columns))
 

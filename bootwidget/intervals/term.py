@@ -13,6 +13,7 @@ from bootwidget.basics.registry import suggest
 from bootwidget.basics.scales import LINEAR, Scale
 from bootwidget.cells.cell import Cell
 from bootwidget.data.design import Design
+from bootwidget.data.grid import Grid
 from bootwidget.data.sample import Sample
 from bootwidget.data.value_type import ValueType
 from bootwidget.data.values import label_of
@@ -107,6 +108,16 @@ class Keys(NamedTuple):
     baseline: Hashable = None
 
 
+class Along(NamedTuple):
+    """The curve on which a term lies."""
+
+    grid: Grid
+    panel: str = ""
+    """What the curve measures, if the result has curves in several units."""
+    line: str = ""
+    """What tells it from other curves in that unit, apart from the arms that it compares."""
+
+
 class Arm(NamedTuple):
     """One sample behind a term: its only one, or the arm or the baseline of a comparison."""
 
@@ -141,6 +152,7 @@ class Term:
     """The value that means no effect, or NaN if there is none."""
     x: Hashable = None
     """Its place along a curve."""
+    along: Along | None = None
     arms: tuple[Arm, ...] = ()
     """The sample, or the arm and the baseline. A function of other terms has none."""
     cells: tuple[Cell, ...] = ()
@@ -150,6 +162,10 @@ class Term:
     df: float = np.inf
     """Degrees of freedom of the bootstrap SE, from the design alone."""
     block_length: float = 1.0
+
+    @property
+    def on_a_curve(self) -> bool:
+        return self.along is not None and not self.along.grid.like_codes
 
     @property
     def rows(self) -> int:

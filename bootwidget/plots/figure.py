@@ -12,7 +12,7 @@ from bootwidget.plots.digits import ticks
 from bootwidget.plots.notation import Notation
 
 Json = dict[str, Any]
-Tone = Literal["accent", "inside", "tail", "ink", "muted", "truth", "other", "miss"]
+Tone = Literal["accent", "inside", "tail", "ink", "muted", "truth", "other", "miss", "violet"]
 """Bars are `inside` the interval or in a `tail`. The card clips the first to its interval."""
 
 COLOURS: dict[Tone, str] = {
@@ -24,6 +24,7 @@ COLOURS: dict[Tone, str] = {
     "truth": "#12946f",
     "other": "#d9730d",
     "miss": "#dc4446",
+    "violet": "#9566d9",
 }
 """For pictures that cannot follow the page's theme: these read on both white and black."""
 

@@ -38,6 +38,8 @@ from bootwidget.results.randomization import RandomizationTest, randomization_te
 from bootwidget.results.summary import summary
 from bootwidget.results.write_up import formatted, write_up
 from bootwidget.studies.sample_size import check_projectable
+from bootwidget.statistics.regression.formula import Regression
+from bootwidget.statistics.regression.prediction import prediction
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -497,6 +499,28 @@ class Result(Reported):
         """
         analysis = self._analysis.viewed(Derivation(function, self._distribution))
         return Result(analysis, analysis.distribution(self.B), self._warned.copy())
+
+    def predict(self, newdata: Any = None) -> "Result":
+        """For a formula: a Result for the fitted mean at each row, or the probability if logistic.
+
+        `newdata` is a table of the predictors. By default it is a grid of the one numeric
+        predictor, for each combination of any categories. The intervals are for the mean, and not
+        for a new observation.
+
+        Example:
+            >>> data = {"x": range(40), "y": [2 * x + x % 3 for x in range(40)]}
+            >>> bw.bootstrap(data, "y ~ x", seed=1).predict({"x": [10, 20]}).estimate.round().tolist()
+            [21.0, 41.0]
+        """
+        request, sample = self._analysis.request, self._distribution.estimand.sample
+        if type(request.statistic) is not Regression or request.views or sample is None:
+            raise ValueError(
+                'predict() needs all the coefficients of one formula, as in bootstrap(df, "y ~ x")'
+                ".predict(). For a function of other terms use derive()."
+            )
+        statistic = prediction(request.statistic, sample.table, newdata)
+        analysis = Analysis.start(request.replace(statistic=statistic, B=self.B))
+        return Result(analysis, analysis.finish(), self._warned.copy())
 
     def summary(
         self, method: str | None = None, level: float | None = None, adjust: Adjust = None

@@ -39,7 +39,7 @@ def summary(limits: ConfidenceLimits, level: float, *, together: bool) -> pd.Dat
     if any(metrics := [term.keys.metric for term in d.terms]):
         first["metric"] = metrics
     last: dict[Hashable, Any] = {}
-    if any(term.x is not None for term in d.terms):
+    if any(term.on_a_curve for term in d.terms):
         last["x"] = [term.x for term in d.terms]
     if any(term.estimand.contrast for term in d.terms):
         last["arm_value"], last["baseline_value"] = (_arm_values(d.terms, side) for side in (0, 1))
@@ -59,7 +59,7 @@ def _is_effect(term: Term) -> bool:
     """Whether no effect is worth testing unasked, as it is not for a mean or a spread."""
     quantity = term.estimand.quantity
     association = quantity.family in ("coefficient", "correlation") or quantity.null != 0
-    return len(term.arms) == 2 or (association and bool(term.arms))
+    return len(term.arms) == 2 or (association and bool(term.arms) and not np.isnan(term.null))
 
 
 def effect_p_values(limits: ConfidenceLimits, *, together: bool) -> Floats | None:

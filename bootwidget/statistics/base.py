@@ -10,6 +10,7 @@ from bootwidget.basics.arrays import Columns, Floats
 from bootwidget.basics.note import Note
 from bootwidget.basics.registry import Registry
 from bootwidget.data.design import Design
+from bootwidget.data.grid import Grid
 from bootwidget.data.missing import Incomplete, missing_in
 from bootwidget.data.sample import Sample
 from bootwidget.data.table import UNNAMED, Name, Table
@@ -36,6 +37,10 @@ class PreparedData:
     """What the user should know of how the data were read."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """Terms in words, by name, where the name is not how a person would say it."""
+    grid: Grid | None = None
+    """Where the terms lie, if they make a curve."""
+    nulls: tuple[float, ...] = ()
+    """Each term's value under no effect, if they differ."""
 
 
 @dataclass(frozen=True, kw_only=True)

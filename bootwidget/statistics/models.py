@@ -106,6 +106,10 @@ class Model(ABC):
         """For a fit, weighted if asked, in which a few rows or clusters can have most leverage."""
         return None
 
+    def equivalents(self) -> Columns:
+        """Columns in which rows are equal if the statistic cannot tell them apart."""
+        return self.columns
+
     def series(self, rows: slice) -> Columns:
         """The numeric columns in which dependence between neighbouring rows would show."""
         return [column[rows] for column in self.columns if column.dtype.kind in "biuf"]

@@ -8,7 +8,7 @@ import numpy as np
 from bootwidget.basics.scales import LINEAR, Scale
 
 Family = Literal[
-    "mean", "ratio", "correlation", "proportion", "quantile", "coefficient", "total", "other"
+    "mean", "ratio", "correlation", "proportion", "quantile", "coefficient", "total", "ecdf", "roc", "other"
 ]
 
 

@@ -85,8 +85,12 @@ class Metric:
     """The `columns=` of a call for it alone."""
     x: float | None = None
     """Its place along a curve."""
+    curve: str = ""
+    """The name of that curve, if the call has several."""
     topic: str = ""
     """What all the call's metrics are, to follow "difference in": "mean of each column"."""
+    points: int = 0
+    """How many points each curve of the call has."""
 
 
 def metrics_of(
@@ -113,7 +117,9 @@ def metrics_of(
     if count > 1:
         raise ValueError(f"Two metrics would be named {name!r}. Rename a column or a key.")
     topic = _topic(statistic, table, found)
-    return [replace(metric, topic=topic) for metric in found]
+    if any(entry.x is None or entry.name for entry in entries):
+        found = [replace(metric, x=None) for metric in found]
+    return [replace(metric, topic=topic, points=len(entries)) for metric in found]
 
 
 def _names(entries: Sequence[Entry]) -> list[str]:
@@ -147,7 +153,7 @@ def _expanded(
             share = share_of(level)
             yield Metric(joined(*parts, share.name), share, [column], own)
         if not levels:
-            yield Metric(joined(*parts), statistic, [column], own, None if label else entry.x)
+            yield Metric(joined(*parts), statistic, [column], own, entry.x, label)
 
 
 def _topic(statistic: Statistic, table: Table, metrics: list[Metric]) -> str:

@@ -182,17 +182,18 @@ def _kinds_of_row(cell: Cell) -> Ints | None:
     most = max(2, cell.rows // _ROWS_PER_BINOMIAL)
     if cell.model.needs_rows or any(column.ndim > 1 for column in cell.columns):
         return None
-    for column in cell.columns:
+    columns = cell.model.equivalents()
+    for column in columns:
         probe = np.sort(column[:: max(1, cell.rows // _PROBED_ROWS)])
         changes = probe[1:] != probe[:-1]
         # A value that the probe has only once stands for others that it has missed.
         unseen = int(np.count_nonzero(changes[1:] & changes[:-1])) * (cell.rows // len(probe) - 1)
         if np.count_nonzero(changes) >= min(most - unseen, _PROBED_ROWS // 4):
             return None
-    first = cell.columns[0]
+    first = columns[0]
     binary = cell.statistic.family == "proportion"
     kinds = (first != first[0]).astype(np.intp) if binary else pd.factorize(first)[0]
-    for column in cell.columns[1:]:
+    for column in columns[1:]:
         codes, values = pd.factorize(column)
         kinds = pd.factorize(kinds * np.int64(len(values)) + codes)[0]
     return kinds if kinds.max() < most else None

@@ -43,6 +43,7 @@ def _formulas(d: Distribution) -> Preferences:
     # A scheme or fraction that the user chose should shape the interval, so no formula may,
     # except where resampling is known to fail.
     ordinary = estimand.resampling.draws_units and estimand.resampling.fraction == 1
+    yield "mid_p", estimand.quantity.family in ("ecdf", "roc")
     yield "fieller", weak_denominator(d)
     if estimand.design.pair:
         yield "tango", suits_tango(d) & ordinary
@@ -66,7 +67,7 @@ def _formulas(d: Distribution) -> Preferences:
         )
     fitted = d.failed <= MOST_FAILED * d.B
     # A regression with few rows to spare fits many resamples exactly, or wildly.
-    coefficients = estimand.parts * (estimand.quantity.family == "coefficient")
+    coefficients = len(d.cells[0].columns[0]) if estimand.quantity.family == "coefficient" else 0
     # Welch's t rejects too often when only one arm is tiny.
     lopsided = (d.rows > 4 * units) & (estimand.design.pair is None)
     yield "t", ordinary & fitted & (units < max(TINY, 3 * coefficients)) & ~lopsided

@@ -31,7 +31,8 @@ def _constant(cell: Cell) -> bool:
 
 def _no_variation(case: Case) -> Iterator[Note]:
     d = case.distribution
-    still = d.se == 0
+    # A curve of shares is expected to reach 0 and 1.
+    still = (d.se == 0) & [method.name != "mid_p" for method in case.methods]
     if still.any():
         low, high = case.endpoints.T
         constant, open_ended = case.terms_of(_constant), still & (high > low)
@@ -91,7 +92,7 @@ def _few_events(case: Case) -> Iterator[Note]:
     )
     unknown_sizes &= d.units >= _FEW_CLUSTERS
     yield from case.note("few_events", unknown_sizes & case.served, text, serious=True)
-    exact = ("wilson", "effective_wilson", "agresti_coull", "tango", "gamma", "order", "boundary")
+    exact = ("wilson", "effective_wilson", "agresti_coull", "tango", "gamma", "order", "boundary", "mid_p")
     suspects = case.served & (d.se > 0) & (d.units >= _FEW_CLUSTERS) & ~unknown_sizes
     suspects &= [method.name not in exact for method in case.methods]
     if suspects.any() and case.estimand.quantity.black_box:

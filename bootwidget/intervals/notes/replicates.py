@@ -44,6 +44,7 @@ def _bias(case: Case) -> Iterator[Note]:
     d = case.distribution
     size = np.where(d.se > 0, np.abs(d.bias) / d.se, 0)
     notable = size > _NOTABLE_BIAS + 2 / np.sqrt(d.B)
+    notable &= [method.name != "mid_p" for method in case.methods]  # it allows for a threshold's
     if d.B < 50 or not notable.any():
         return
     # Ties with the estimate, as of a median of ratings or a maximum, move the mean but are no bias.

@@ -10,11 +10,12 @@ import pandas as pd
 from bootwidget.basics.arrays import Array, Columns, Floats, Ints, take
 from bootwidget.basics.lazy import lazy
 from bootwidget.basics.progress import checkpoint
+from bootwidget.data.grid import Grid
 from bootwidget.data.table import UNNAMED, Name, Table
 from bootwidget.data.value_type import ValueType
 from bootwidget.data.values import as_array, is_missing
 from bootwidget.statistics.functions.binding import Binding, Signature, Whole
-from bootwidget.statistics.functions.returned import as_floats, read_terms
+from bootwidget.statistics.functions.returned import as_floats, grid_in, read_terms
 
 _CELLS_AT_ONCE = 1 << 20
 
@@ -32,6 +33,7 @@ class Outcome(NamedTuple):
     terms: tuple[str, ...] | None
     value_type: ValueType
     values: Floats
+    grid: Grid | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -236,7 +238,8 @@ class Caller:
 
     def outcome(self, parts: Sequence[Ints]) -> Outcome:
         """The function on some rows of the table: one set for each sample that it takes."""
-        return Outcome(*read_terms(self._on(parts, self.columns)))
+        value = self._on(parts, self.columns)
+        return Outcome(*read_terms(value), grid_in(value))
 
     def expecting(self, outcome: Outcome) -> "Caller":
         return replace(self, expected=outcome)

@@ -210,10 +210,10 @@ class Function(Statistic):
         bound = replace(self, fit=partial(model, caller), caller=caller, samples=samples)
         if samples == 2:
             bound = replace(bound, null=_between_equals(call))
-        terms, value_type, _ = call.outcome
+        terms, value_type, _, grid = call.outcome
         subject = self._subject(call.caller)
         return PreparedData(
-            bound, caller.columns, terms or (self.name,), subject, value_type, tuple(notes)
+            bound, caller.columns, terms or (self.name,), subject, value_type, tuple(notes), grid=grid
         )
 
     def _subject(self, caller: Caller) -> str:
@@ -238,7 +238,8 @@ def _call(caller: Caller, trials: Trials) -> Call:
     outcomes = [caller.outcome(parts) for parts in trials.cells]
     outcome = outcomes[0]
     if terms := tuple(dict.fromkeys(term for each in outcomes for term in each.terms or ())):
-        outcome = Outcome(terms, outcome.value_type, np.resize(outcome.values, len(terms)))
+        grid = outcome.grid if terms == outcome.terms else None
+        outcome = Outcome(terms, outcome.value_type, np.resize(outcome.values, len(terms)), grid)
     return Call(caller, trials, trials.cells[0], outcome)
 
 

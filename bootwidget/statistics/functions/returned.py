@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bootwidget.basics.arrays import Floats
+from bootwidget.data.grid import Grid, grid_of
 from bootwidget.data.value_type import ValueType
 from bootwidget.data.values import label_of, measure, plain
 
@@ -52,6 +53,15 @@ def read_terms(value: Any) -> tuple[tuple[str, ...] | None, ValueType, Floats]:
     if named is not None:
         return tuple(named), value_type, floats
     return (tuple(map(str, range(array.size))) if array.size > 1 else None), value_type, floats
+
+
+def grid_in(value: Any) -> Grid | None:
+    """Where the terms lie, if they are named by numbers or times."""
+    if isinstance(value, pd.DataFrame):
+        value = value.stack()
+    if isinstance(value, Mapping):
+        return grid_of(pd.Index(list(value)))
+    return grid_of(value.index) if isinstance(value, pd.Series) else None
 
 
 def as_floats(value: Any, terms: tuple[str, ...] | None, value_type: ValueType) -> Floats:

@@ -28,7 +28,8 @@ NARROW = 24
 class Basis:
     """An orthonormal basis for a model matrix, and the way back to its coefficients."""
 
-    def __init__(self, design: Floats) -> None:
+    def __init__(self, design: Floats, predicted: Floats | None = None) -> None:
+        """With `predicted`, other rows of the model matrix, its terms are their fitted values."""
         self._design = design
         terms, self._rows = design.shape
         low, high = design.min(axis=1), design.max(axis=1)
@@ -53,6 +54,8 @@ class Basis:
         self.rank = max(1, int(np.logical_and.accumulate(real).sum()))
         self._transform = directions[: self.rank] / singular[: self.rank, None] / scale.T
 
+        if predicted is not None:
+            uncentre = predicted @ uncentre
         self.to_terms: Floats = uncentre @ self._transform.T
         """(coefficients, rank): from coordinates in this basis to the formula's coefficients."""
         self._directions = _unit_rows(self.to_terms)

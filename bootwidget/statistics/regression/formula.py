@@ -55,7 +55,7 @@ class Regression(Statistic):
             raise ValueError(f'The formula {self.formula!r} must have the form "y ~ x + z".')
         return parsed
 
-    def _mentions(self) -> set[str]:
+    def mentions(self) -> set[str]:
         """Whatever in the formula could be the name of a column.
 
         formulaic's own list cuts "Sepal.Length" at the dot, and leaves out a column that shares
@@ -73,7 +73,7 @@ class Regression(Statistic):
             )
         offered = columns or [name for name in table.names if name not in design]
         by_text = {str(name): name for name in table.names}
-        wanted = self._mentions() & set(by_text)
+        wanted = self.mentions() & set(by_text)
         roots = {name.split(".")[0] for name in wanted}
         parsed = self._parse(offered)
         bare = {factor.expr for term in (*parsed.lhs, *parsed.rhs) for factor in term.factors}
@@ -95,6 +95,10 @@ class Regression(Statistic):
         return [name for text, name in by_text.items() if text in wanted]
 
     def read(self, table: Table) -> PreparedData:
+        return self.read_with_spec(table)[0]
+
+    def read_with_spec(self, table: Table) -> tuple[PreparedData, Any]:
+        """With formulaic's record of how the predictors were made, to apply to other rows."""
         import formulaic
 
         from bootwidget.statistics.regression.model_matrix import (
@@ -112,7 +116,7 @@ class Regression(Statistic):
 
         try:
             with one_thread_at_a_time(), np.errstate(all="ignore"):
-                columns = {str(name): self._column(table, name) for name in table.names}
+                columns = {str(name): self.column(table, name) for name in table.names}
                 materializer = CheckedMaterializer(pd.DataFrame(columns, copy=False), check_width)
                 response, predictors = materializer.get_model_matrix(
                     self._parse(table.names), na_action="ignore", output="numpy"
@@ -132,9 +136,9 @@ class Regression(Statistic):
             f"{self.label} of {self.formula}",
             coefficient_labels(predictors.model_spec),
         )
-        return PreparedData(self, [design, y], terms, subject, labels=labels)
+        return PreparedData(self, [design, y], terms, subject, labels=labels), predictors.model_spec
 
-    def _column(self, table: Table, name: Name) -> Any:
+    def column(self, table: Table, name: Name) -> Any:
         values = table.columns[name]
         if not isinstance(values, pd.Categorical):
             values = plain(values)
@@ -147,9 +151,9 @@ class Regression(Statistic):
             if values.dtype.kind in "biuf":
                 # Integer arithmetic, as in I(x**3), could overflow.
                 return (
-                    values if self._marked_categorical(name) else values.astype(float, copy=False)
+                    values if self.marks_categorical(name) else values.astype(float, copy=False)
                 )
-            if looks_numeric(values) and not self._marked_categorical(name):
+            if looks_numeric(values) and not self.marks_categorical(name):
                 refuse_text(table, name, values, f" If these are codes, write C({name}).")
         categories = pd.Categorical(values).remove_unused_categories()
         if len(categories.categories) > MAX_COEFFICIENTS:
@@ -159,7 +163,7 @@ class Regression(Statistic):
             )
         return categories
 
-    def _marked_categorical(self, name: Name) -> bool:
+    def marks_categorical(self, name: Name) -> bool:
         return bool(re.search(rf"\bC\(\s*`?{re.escape(str(name))}`?\s*[,)]", self.formula))
 
     def _response(self, table: Table, response: Any) -> Floats:

@@ -1,6 +1,7 @@
 """Logistic regression, by Newton's method on a batch of resamples at once."""
 
 import numpy as np
+from scipy.special import expit
 
 from bootwidget.basics.arrays import WORKSPACE, Columns, Floats, stretches
 from bootwidget.basics.lazy import lazy
@@ -20,9 +21,9 @@ class Logistic(Model):
 
     effort = 3
 
-    def __init__(self, columns: Columns) -> None:
+    def __init__(self, columns: Columns, rows: Floats | None = None) -> None:
         super().__init__(columns)
-        self._basis = basis = Basis(columns[0])
+        self._basis = basis = Basis(columns[0], rows)
         # With the sign of each outcome folded in, every row looks like a success.
         self._signed = basis.all_coordinates()
         self._signed *= 2 * columns[1] - 1
@@ -122,6 +123,26 @@ class Logistic(Model):
         return self._basis.standard_errors(self._inverses[0]), np.inf
 
 
+class FittedProbabilities(Model):
+    """At other `rows` of the model matrix."""
+
+    effort = Logistic.effort
+
+    def __init__(self, columns: Columns, rows: Floats) -> None:
+        super().__init__(columns)
+        self._log_odds = Logistic(columns, rows)
+
+    def at_weights(self, weights: Floats) -> Floats:
+        return np.asarray(expit(self._log_odds.at_weights(weights)))
+
+    def series(self, rows: slice) -> Columns:
+        return self._log_odds.series(rows)
+
+
+def _fit(columns: Columns, rows: Floats | None = None) -> Model:
+    return Logistic(columns) if rows is None else FittedProbabilities(columns, rows)
+
+
 def logistic(formula: str) -> Statistic:
     """The coefficients, in log odds, of a logistic regression such as "bought ~ price + region".
 
@@ -141,7 +162,7 @@ def logistic(formula: str) -> Statistic:
         spelling=f"bw.logistic({formula!r})",
         formula=formula,
         binary_response=True,
-        fit=Logistic,
+        fit=_fit,
         reads="formula",
         family="coefficient",
     )

@@ -1,0 +1,156 @@
+"""Curves with their confidence bands and, over a comparison, the arms' own curves."""
+
+from collections.abc import Sequence
+from itertools import cycle
+
+import numpy as np
+
+from bootwidget.basics.arrays import Floats
+from bootwidget.data.values import label_of
+from bootwidget.intervals.distribution import Distribution
+from bootwidget.intervals.term import Term
+from bootwidget.plots.curves import LINE_TONES, Line, Panel
+from bootwidget.plots.digits import Digits, percent
+from bootwidget.plots.figure import Axis, Figure, Mark, Tone, dots, lines
+from bootwidget.plots.forest import no_effect
+from bootwidget.plots.notation import Notation
+
+_MOST_DOTS = 40
+BAND_OPACITY = 0.22
+
+
+def band_name(level: float, *, together: bool) -> str:
+    return f"{percent(level)} {'simultaneous' if together else 'pointwise'} band"
+
+
+def _steps(term: Term) -> bool:
+    return term.along is not None and term.along.grid.steps
+
+
+def traced(panel: Panel, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """The corners of a line through these points, or of one for each row of `y`."""
+    if _steps(panel.first):
+        return np.repeat(x, 2)[1:], np.repeat(y, 2, axis=-1)[..., :-1]
+    return x, y
+
+
+def x_axis(panel: Panel, most: int = 7) -> Axis:
+    x = np.concatenate([line.x for line in panel.lines])
+    margin = 0.015 * np.ptp(x) or 1
+    title = panel.first.along.grid.title if panel.first.along else ""
+    return Axis.over(panel.x_type, x.min() - margin, x.max() + margin, title, most)
+
+
+def _measure(panel: Panel) -> str:
+    """What the lines are values of, before any contrast."""
+    term = panel.first
+    quantity, own = term.estimand.quantity, term.along.grid if term.along else None
+    if quantity.family == "quantile" and own and (not own.x or len(panel.lines) > 1):
+        sample = term.estimand.sample
+        column = sample.table.names[0] if sample and sample.table.labelled else None
+        return panel.name or (column if isinstance(column, str) else "value")
+    return panel.name or quantity.label * (quantity.name != "derived") or "value"
+
+
+def _capitalized(text: str, panel: Panel) -> str:
+    return text if text == panel.name else text[:1].upper() + text[1:]
+
+
+def y_title(panel: Panel) -> str:
+    if contrast := panel.first.estimand.contrast:
+        return contrast.name.capitalize() + f": {panel.name}" * bool(panel.name)
+    return _capitalized(_measure(panel), panel)
+
+
+def y_axis(panel: Panel, notation: Notation, values: Floats) -> Axis:
+    null = no_effect(panel.first)
+    ends = (0, 1) if panel.first.estimand.quantity.family == "roc" and null is None else ()
+    marked = [*np.ravel(values), np.nan if null is None else null, *ends]
+    return Axis.around(notation, marked, y_title(panel), most=6)
+
+
+def guides(panel: Panel, x: Axis) -> list[Mark]:
+    """What no effect would look like."""
+    if (null := no_effect(panel.first)) is not None:
+        return [lines([x.low, x.high], [null, null], "muted", width=1, dashed=True)]
+    if panel.first.estimand.quantity.family == "roc":
+        return [lines([0, 1], [0, 1], "muted", width=1, dashed=True)]
+    return []
+
+
+def curve_marks(
+    panel: Panel, x: Floats, y: Floats, tone: Tone, name: str, texts: tuple[str, ...] = ()
+) -> list[Mark]:
+    """Each point has a dot, to hover over. It shows where the points are few and are the data's."""
+    seen = len(x) <= _MOST_DOTS and not _steps(panel.first)
+    marks = [lines(*traced(panel, x, y), tone, width=2, name=name)]
+    if seen or texts:
+        marks.append(dots(x, y, tone, 5, opacity=float(seen), texts=texts))
+    return marks
+
+
+def _band(panel: Panel, line: Line, endpoints: Floats, y: Axis, name: str) -> Mark:
+    """It breaks where a point has no interval."""
+    ends = np.clip(endpoints[line.places], y.low, y.high).T
+    x, (low, high) = traced(panel, line.x, ends)
+    known = ~np.isnan(low + high)
+    runs = np.split(np.arange(len(x)), np.flatnonzero(np.diff(known)) + 1)
+    outlines = [
+        [[*x[run], *x[run][::-1], np.nan], [*low[run], *high[run][::-1], np.nan]]
+        for run in runs
+        if known[run[0]]
+    ]
+    across, up = np.hstack([np.empty((2, 0)), *outlines])
+    return Mark("area", across, up, line.tone, opacity=BAND_OPACITY, name=name)
+
+
+def arms_figure(panel: Panel, terms: Sequence[Term], notation: Notation) -> Figure | None:
+    """The curves that a panel compares. Each arm has the colour of its own comparison."""
+    if not panel.first.estimand.contrast or len(panel.first.arms) != 2:
+        return None
+    curves: dict[str, dict[float, float]] = {}
+    for side in (0, 1):
+        for line in panel.lines:
+            for x, place in zip(line.x.tolist(), line.places, strict=True):
+                keys, arms = terms[place].keys, terms[place].arms
+                label = label_of((keys.arm, keys.baseline)[side])
+                curves.setdefault(label, {})[x] = arms[side].estimate
+    tones: list[Tone] = [tone for tone, _ in zip(cycle(LINE_TONES), range(len(curves) - 1))]
+    tones.append("other" if len(curves) == 2 else "muted")
+    marks: list[Mark] = []
+    for (label, points), tone in zip(curves.items(), tones, strict=True):
+        x, y = np.array(sorted(points.items())).T
+        marks += curve_marks(panel, x, y, tone, label)
+    values = [value for points in curves.values() for value in points.values()]
+    title = _capitalized(_measure(panel), panel)
+    up = Axis.around(notation.of_arms(panel.first), values, title)
+    return Figure("Each arm", x_axis(panel), up, marks, height=170)
+
+
+def _figure(panel: Panel, d: Distribution, ends: Floats, digits: list[Digits], name: str) -> Figure:
+    places, alone = panel.places, len(panel.lines) == 1
+    values = np.column_stack([d.estimate[places], ends[places]])
+    x, y = x_axis(panel), y_axis(panel, digits[places[0]].notation, values)
+    marks = guides(panel, x) + [_band(panel, line, ends, y, name * alone) for line in panel.lines]
+    for line in panel.lines:
+        texts = tuple(
+            f"{d.names[at]}: {digits[at](d.estimate[at])} ({digits[at].span(*ends[at])})"
+            for at in line.places
+        )
+        marks += curve_marks(panel, line.x, d.estimate[line.places], line.tone, line.label, texts)
+    if not alone:
+        nowhere = np.array([np.nan])
+        marks.append(Mark("area", nowhere, nowhere, "ink", opacity=BAND_OPACITY, name=f"{name}s"))
+    square = panel.first.estimand.quantity.family == "roc" and not panel.first.estimand.contrast
+    return Figure(f"Estimate with its {name}", x, y, marks, height=380 if square else 260)
+
+
+def band_figures(
+    panels: list[Panel], d: Distribution, endpoints: Floats, digits: list[Digits], name: str
+) -> list[Figure]:
+    """`name` says what kind of band the endpoints make."""
+    figures = []
+    for panel in panels:
+        arms = arms_figure(panel, d.terms, digits[panel.places[0]].notation)
+        figures += [*filter(None, [arms]), _figure(panel, d, endpoints, digits, name)]
+    return figures

@@ -1,0 +1,166 @@
+"""A regression's fitted mean at some rows, as a statistic of its own."""
+
+import itertools
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bootwidget.basics.scales import LOGIT
+from bootwidget.basics.wording import listed
+from bootwidget.data.grid import Grid, grid_of, rounded_up
+from bootwidget.data.table import Table, read_table
+from bootwidget.data.values import check_finite, is_missing, label_of, numbers, plain
+from bootwidget.statistics.base import PreparedData, Statistic
+from bootwidget.statistics.regression.formula import Regression
+
+_POINTS = 50
+_MOST_LINES = 12
+_PASS_ROWS = "Pass the rows to predict, as in predict({example})."
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Prediction(Regression):
+    """It has the regression's columns and resamples, and other values."""
+
+    rows: pd.DataFrame = field(compare=False)
+    """The predictors' values. Its index names the terms."""
+    grid: Grid | None = field(compare=False)
+
+    def read(self, table: Table) -> PreparedData:
+        from bootwidget.statistics.regression.model_matrix import one_thread_at_a_time
+
+        prepared, spec = self.read_with_spec(table)
+        try:
+            with one_thread_at_a_time(), np.errstate(all="ignore"):
+                matrix = np.asarray(spec.get_model_matrix(self.rows, context={}), dtype=np.float64)
+        except Exception as error:
+            raise ValueError(f"Cannot evaluate {self.formula!r} on newdata: {error}") from error
+        if (undefined := ~np.isfinite(matrix).all(axis=1)).any():
+            raise ValueError(
+                f"The formula {self.formula!r} is undefined at the row "
+                f"{self.rows.index[undefined][0]!r} of newdata. Drop that row."
+            )
+        return PreparedData(
+            replace(self, fit=partial(self.fit, rows=matrix)),  # type: ignore[call-arg]
+            prepared.columns,
+            tuple(self.rows.index),
+            f"{self.label} from {self.formula}",
+            grid=self.grid,
+        )
+
+
+def _predictors(regression: Regression, table: Table) -> dict[str, Any]:
+    """The columns right of the tilde, as the formula sees them."""
+    right = replace(regression, formula=regression.formula.partition("~")[2])
+    used = right.mentions()
+    if "." in right.formula.replace("+", " ").replace("-", " ").split():
+        left = replace(regression, formula=regression.formula.partition("~")[0])
+        used |= set(map(str, table.names)) - left.mentions()
+    columns = {str(x): regression.column(table, x) for x in table.names if str(x) in used}
+    return {
+        name: pd.Categorical(values) if regression.marks_categorical(name) else values
+        for name, values in columns.items()
+    }
+
+
+def _default_rows(predictors: dict[str, Any]) -> pd.DataFrame:
+    """A grid of the one numeric predictor, for each combination of any categories."""
+    levels: dict[str, Any] = {}
+    numeric = []
+    for name, values in predictors.items():
+        if isinstance(values, pd.Categorical):
+            levels[name] = values.categories
+        elif len(distinct := np.unique(values)) <= 2:
+            levels[name] = distinct
+        else:
+            numeric.append(name)
+            low, high = distinct[[0, -1]]
+            inner = rounded_up(np.linspace(low, high, _POINTS)[1:-1], (high - low) / _POINTS / 2)
+            levels[name] = np.concatenate([[low], inner, [high]])
+    lines = np.prod([float(len(x)) for name, x in levels.items() if name not in numeric])
+    if len(numeric) > 1 or lines > _MOST_LINES * (1 if numeric else _POINTS):
+        example = ", ".join(f"{name!r}: [...]" for name in list(levels)[:4])
+        cause = f"{len(numeric)} numeric predictors" if numeric[1:] else "too many categories"
+        raise ValueError(
+            f"With {cause} there is no one grid to predict on. "
+            + _PASS_ROWS.format(example=f"{{{example}}}")
+        )
+    order = sorted(levels, key=numeric.__contains__)
+    return pd.DataFrame(itertools.product(*(levels[name] for name in order)), columns=order)
+
+
+def _given_rows(newdata: object, predictors: dict[str, Any]) -> pd.DataFrame:
+    if isinstance(newdata, dict):  # one value stands for that value in every row
+        scalars = not any(map(pd.api.types.is_list_like, newdata.values()))
+        newdata = pd.DataFrame(newdata, index=[0] if scalars else None)
+    table = read_table(newdata).snapshot()
+    by_text = {str(name): name for name in table.names}
+    if len(predictors) == len(by_text) == 1 and not table.labelled:
+        by_text = dict(zip(predictors, table.names, strict=True))
+    if absent := [name for name in predictors if name not in by_text]:
+        raise ValueError(
+            f"newdata has no column {absent[0]!r}, which the formula needs. Give a value of each "
+            f"of {listed(list(map(repr, predictors)))}."
+        )
+    if not len(table):
+        raise ValueError("newdata has no rows. Pass one or more.")
+    columns: dict[str, Any] = {}
+    for name, fitted in predictors.items():
+        values = table.columns[by_text[name]]
+        if (missing := is_missing(values)).any():
+            raise ValueError(
+                f"newdata has a missing {name!r} in row {table.label(int(missing.argmax()))}. "
+                "Fill it in, or drop that row."
+            )
+        if not isinstance(fitted, pd.Categorical):
+            if numbers(table, by_text[name])[1].kind != "number":
+                raise TypeError(f"newdata has times in {name!r}, where the data had numbers.")
+            check_finite(table, name, columns.setdefault(name, plain(values).astype(np.float64)))
+        elif unknown := [x for x in pd.unique(values).tolist() if x not in fitted.categories]:
+            raise ValueError(
+                f"newdata has the category {unknown[0]!r} in {name!r}, which the data do not. "
+                f"Use one of {listed(list(map(repr, fitted.categories.tolist())))}."
+            )
+        else:
+            columns[name] = np.asarray(values)
+    labels = newdata.index if isinstance(newdata, pd.DataFrame) else None
+    return pd.DataFrame(columns, index=range(len(table)) if labels is None else labels)
+
+
+def _names_and_grid(rows: pd.DataFrame) -> tuple[list[str], Grid | None]:
+    """Rows along one number are named by their values, and any others by their index."""
+    varying = rows.loc[:, rows.nunique() > 1]
+    amounts = [x for x, own in varying.items() if own.dtype.kind == "f" and own.nunique() > 2]
+    if varying.empty or len(amounts) > 1 or varying.duplicated().any():
+        labels = rows.index if rows.index.is_unique else range(len(rows))
+        return list(map(label_of, labels)), None
+    index = pd.MultiIndex.from_frame(varying)
+    grid = grid_of(index)
+    if grid and grid.lines:
+        others = varying.drop(columns=grid.title)
+        # A bare 0 or 1 would not say what it is a value of.
+        prefixes = [f"{x} = " * (own.dtype.kind == "f") for x, own in others.items()]
+        lines = (map(str.__add__, prefixes, map(label_of, row)) for row in others.to_numpy(object))
+        grid = replace(grid, lines=tuple(map(", ".join, lines)))
+    return list(map(label_of, index)), grid and replace(grid, like_codes=not amounts)
+
+
+def prediction(statistic: Statistic, table: Table, newdata: object) -> Prediction:
+    """`table` holds the rows to which the regression was fitted."""
+    assert isinstance(statistic, Regression)
+    predictors = _predictors(statistic, table)
+    rows = _default_rows(predictors) if newdata is None else _given_rows(newdata, predictors)
+    for name, fitted in predictors.items():
+        if isinstance(fitted, pd.Categorical):
+            rows[name] = pd.Categorical(rows[name], dtype=fitted.dtype)
+    names, grid = _names_and_grid(rows)
+    response = statistic.formula.partition("~")[0].strip()
+    own: dict[str, Any] = {"name": "prediction", "label": f"fitted {response}", "null": np.nan}
+    if statistic.binary_response:
+        label = f"fitted probability of {response}"
+        own |= {"label": label, "family": "other", "bounds": (0, 1), "scale": LOGIT}
+    shared = {each.name: getattr(statistic, each.name) for each in fields(Regression)}
+    return Prediction(**shared | own, rows=rows.set_axis(names), grid=grid)
