@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable
 
+import pandas as pd
+
 from bootwidget.data.grid import Grid, grid_of
 from bootwidget.data.table import UNNAMED
 from bootwidget.data.values import label_of
@@ -13,9 +15,14 @@ from bootwidget.statistics.several import joined
 def _grid_of_groups(plan: Plan) -> Grid | None:
     if (by := plan.design.by) is None:
         return None
-    names = (x[-1] if isinstance(x, tuple) else x for x in plan.sample.roles["by"].names)
+    columns = plan.sample.roles["by"].columns
+    names = (name[-1] if isinstance(name, tuple) else name for name in columns)
     titles = [None if name == UNNAMED else name for name in names]
-    return grid_of(by.levels, titles if len(titles) == by.levels.nlevels else None)
+    if len(columns) == 1:
+        return grid_of(by.levels, titles)
+    pairs = zip(zip(*by.levels, strict=True), columns.values(), strict=True)
+    typed = [pd.Index(list(values), dtype=source.dtype) for values, source in pairs]
+    return grid_of(pd.MultiIndex.from_arrays(typed), titles)
 
 
 def places_along(plan: Plan) -> list[tuple[Hashable, Along | None]]:

@@ -73,7 +73,7 @@ def test_a_roc_curve_agrees_with_scikit_learn(df, digits):
     result = run(data, bw.roc())
     false, true, _ = roc_curve(data.won, data.x)
     table = result.summary()
-    assert table.estimate.to_numpy() == pytest.approx(np.interp(table.x + 1e-13, false, true))
+    assert table.estimate.to_numpy() == pytest.approx(np.interp(table.x + 1e-15, false, true))
     assert ((table.low <= table.estimate) & (table.estimate <= table.high)).all()
     assert (table.high - table.low)["0.2"] == pytest.approx(3.92 * table.se["0.2"], rel=0.3)
     assert result.notes == ()
