@@ -51,7 +51,9 @@ def places_along(plan: Plan) -> list[tuple[Hashable, Along | None]]:
             code, part = codes[keys.group], keys.part or ""
             part = plan.prepared.labels.get(part, part)
             if metric and metric.x is not None:
-                along = Along(groups, metric.curve, joined(groups.line(code), metric.statistic.label))
+                along = Along(
+                    groups, metric.curve, joined(groups.line(code), metric.statistic.label)
+                )
             else:
                 along = Along(groups, joined(name, part), groups.line(code))
             found.append((groups.x[code], along))

@@ -183,7 +183,9 @@ class Derivation:
             block_length=used.terms[0].block_length,
         )
         terms = tuple(
-            replace(shared, name=name, keys=Keys(part=name), null=null, **self._places.get(name, {}))
+            replace(
+                shared, name=name, keys=Keys(part=name), null=null, **self._places.get(name, {})
+            )
             for name, null in zip(self.names, nulls.tolist(), strict=True)
         )
         slopes = gradient[:, places] if len(places) else gradient

@@ -69,6 +69,14 @@ class ConfidenceLimits:
         """The Monte Carlo SE of `endpoints(p)`."""
         return self._each(lambda method: method.mc_se, p, 0)
 
+    def distinct_terms(self) -> tuple[int, ...]:
+        """Those that have an interval, less any whose misses would be those of a neighbour."""
+        found: list[int] = []
+        for method, part, places, terms in self._served:
+            kept = method.distinct(part)[terms] if method.distinct else slice(None)
+            found += places[terms][kept].tolist()
+        return tuple(sorted(found))
+
     def two_sided_p(self, null: Floats) -> Floats:
         """For each term, the p-value of its method's own test, or 1 if it has none."""
         nulls = np.broadcast_to(null, (len(self.methods), 1))

@@ -74,7 +74,7 @@ class _Family:
     """
 
     def __init__(self, limits: ConfidenceLimits, alternative: Alternative) -> None:
-        terms = tuple(term for term, reason in enumerate(limits.refusals) if not reason)
+        terms = limits.distinct_terms()
         self.size = max(len(terms), 1)
         # Without replicates to go by, the terms count as independent.
         self._each, self._all = np.array([1.0]), np.array([float(self.size)])

@@ -66,7 +66,7 @@ def y_axis(panel: Panel, notation: Notation, values: Floats) -> Axis:
     null = no_effect(panel.first)
     ends = (0, 1) if panel.first.estimand.quantity.family == "roc" and null is None else ()
     marked = [*np.ravel(values), np.nan if null is None else null, *ends]
-    return Axis.around(notation, marked, y_title(panel), most=6)
+    return Axis.around(notation, marked, notation.with_unit(y_title(panel)), most=6)
 
 
 def guides(panel: Panel, x: Axis) -> list[Mark]:
@@ -122,8 +122,8 @@ def arms_figure(panel: Panel, terms: Sequence[Term], notation: Notation) -> Figu
         x, y = np.array(sorted(points.items())).T
         marks += curve_marks(panel, x, y, tone, label)
     values = [value for points in curves.values() for value in points.values()]
-    title = _capitalized(_measure(panel), panel)
-    up = Axis.around(notation.of_arms(panel.first), values, title)
+    own = notation.of_arms(panel.first)
+    up = Axis.around(own, values, own.with_unit(_capitalized(_measure(panel), panel)))
     return Figure("Each arm", x_axis(panel), up, marks, height=170)
 
 

@@ -94,6 +94,14 @@ def curve_panels(terms: Sequence[Term]) -> list[Panel]:
     return [] if lone_points or len(panels) > _MOST_PANELS else panels
 
 
+def points_along(panels: Sequence[Panel]) -> list[int]:
+    """The places of a few terms from each line, evenly spread, for a table."""
+    lines = [line for panel in panels for line in panel.lines]
+    shares = np.linspace(0, 1, 11 if len(lines) < 3 else 3)
+    picked = (line.places[(shares * (len(line.x) - 1)).round().astype(np.intp)] for line in lines)
+    return sorted({place for places in picked for place in places.tolist()})
+
+
 def required_panels(terms: Sequence[Term]) -> list[Panel]:
     """For a user who has asked for a band. Raises ValueError if there is no curve."""
     panels = panels_of(terms)

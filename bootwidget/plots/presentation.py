@@ -12,13 +12,15 @@ from bootwidget.intervals.limits import ConfidenceLimits, tails
 from bootwidget.intervals.simultaneous import pointwise_level
 from bootwidget.intervals.term import Keys
 from bootwidget.plots import estimation
+from bootwidget.plots.band import band_figures, band_name
+from bootwidget.plots.curves import curve_panels, points_along, required_panels
 from bootwidget.plots.digits import confidence_text, digits_of
 from bootwidget.plots.figure import Axis, Figure, Label
 from bootwidget.plots.forest import PAGE, forest_figures
 from bootwidget.plots.histogram import PILOT, Bins, annotated, histogram, natural_range
 from bootwidget.plots.labels import label_after_title, shared_comparison
 
-Kind = Literal["histogram", "forest", "estimation"]
+Kind = Literal["histogram", "forest", "band", "estimation"]
 _MOST_HISTOGRAMS = 12
 
 
@@ -38,8 +40,10 @@ class Presentation:
     def __init__(
         self, limits: ConfidenceLimits, request: Request, *, together: bool = False
     ) -> None:
+        """With `together` the intervals hold for all terms at once."""
         self._limits, self._request = limits, request
         self._distribution = limits.distribution
+        self._together, self._panels = together, curve_panels(limits.distribution.terms)
         level = pointwise_level(limits, request.level) if together else request.level
         self.endpoints = limits.endpoints(tails(level))
         self._confidence = confidence_text(request.level, together=together)
@@ -50,8 +54,9 @@ class Presentation:
         d, request = self._distribution, self._request
         facts = [wording.sample_text(d.terms, request), f"{d.B:,} resamples"]
         facts += [] if request.stored else [f"seed {request.seed}"]
-        if len(d.names) > most:
-            facts.append(f"the first {most} of {len(d.names):,} terms; summary() has them all")
+        if len(d) > most:
+            some = f"{len(self._listed())}" if self._panels else f"the first {most}"
+            facts.append(f"{some} of {len(d):,} terms; summary() has them all")
         return heading(d), " · ".join(facts)
 
     def answer(self) -> str:
@@ -65,8 +70,16 @@ class Presentation:
             f"{digits(self._distribution.estimate[0])} ({digits.span(*self.endpoints[0])}, {kind})"
         )
 
+    def _listed(self) -> list[int]:
+        """The terms in the table. A long curve has some from along its whole length."""
+        count = len(self._distribution)
+        if self._panels and count > PAGE:
+            return points_along(self._panels)
+        return list(range(min(count, PAGE)))
+
     def table(self) -> pd.DataFrame:
-        d = self._distribution
+        d, listed = self._distribution, self._listed()
+        every_digits = [self._digits[term] for term in listed]
         rows = [
             (
                 digits(d.estimate[term]),
@@ -75,14 +88,14 @@ class Presentation:
                 digits.difference(d.se[term]),
                 digits.difference(d.bias[term]),
             )
-            for term, digits in enumerate(self._digits[:PAGE])
+            for term, digits in zip(listed, every_digits, strict=True)
         ]
         columns = ["Estimate", f"{self._confidence} interval", "Method", "SE", "Bias"]
-        table = pd.DataFrame(rows, index=list(d.names[:PAGE]), columns=columns)
-        terms = d.terms[:PAGE]
+        table = pd.DataFrame(rows, index=[d.names[term] for term in listed], columns=columns)
+        terms = [d.terms[term] for term in listed]
         arms = [
             " vs ".join(value for _, value in digits.arms(term))
-            for digits, term in zip(self._digits, terms, strict=False)
+            for digits, term in zip(every_digits, terms, strict=True)
         ]
         if any(arms):
             table["Arms"] = arms
@@ -95,11 +108,13 @@ class Presentation:
     def suitable_kind(self) -> Kind:
         """What `plot` draws unless told."""
         d = self._distribution
-        if estimation.suits(d):
+        if not self._panels and estimation.suits(d):
             return "estimation"
         return self._kind_without_rows()
 
     def _kind_without_rows(self) -> Kind:
+        if self._panels:
+            return "band"
         return "forest" if len(self._distribution) > 1 else "histogram"
 
     def figures(self, most: int = PAGE, kind: Kind | None = None) -> list[Figure]:
@@ -107,6 +122,9 @@ class Presentation:
         d, key = self._distribution, f"{self._confidence} interval"
         kind = kind or self._kind_without_rows()
         with np.errstate(all="ignore"):
+            if kind == "band":
+                name = band_name(self._request.level, together=self._together)
+                return band_figures(required_panels(d.terms), d, self.endpoints, self._digits, name)
             if kind == "forest":
                 return forest_figures(d, self.endpoints, self._digits, most, key)
             if kind == "estimation":

@@ -37,9 +37,9 @@ from bootwidget.results.needed import needed, read_targets
 from bootwidget.results.randomization import RandomizationTest, randomization_test
 from bootwidget.results.summary import summary
 from bootwidget.results.write_up import formatted, write_up
-from bootwidget.studies.sample_size import check_projectable
 from bootwidget.statistics.regression.formula import Regression
 from bootwidget.statistics.regression.prediction import prediction
+from bootwidget.studies.sample_size import check_projectable
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -509,7 +509,8 @@ class Result(Reported):
 
         Example:
             >>> data = {"x": range(40), "y": [2 * x + x % 3 for x in range(40)]}
-            >>> bw.bootstrap(data, "y ~ x", seed=1).predict({"x": [10, 20]}).estimate.round().tolist()
+            >>> r = bw.bootstrap(data, "y ~ x", seed=1)
+            >>> r.predict({"x": [10, 20]}).estimate.round().tolist()
             [21.0, 41.0]
         """
         request, sample = self._analysis.request, self._distribution.estimand.sample
@@ -559,22 +560,31 @@ class Result(Reported):
             return str(self)
         return formatted(self._limits(), self._own_level(self._limits(), self.level, None), spec)
 
-    def _presentation(self, method: str | None = None, level: float | None = None) -> Presentation:
+    def _presentation(
+        self, method: str | None = None, level: float | None = None, adjust: Adjust = None
+    ) -> Presentation:
         limits, level = self._limits(method), self._level(level)
-        self._warn_of(limits, level)
+        self._own_level(limits, level, adjust)
         request = self._analysis.request.replace(level=level)
-        return Presentation(limits, request, together=self._together())
+        return Presentation(limits, request, together=self._together(adjust))
 
     def plot(
-        self, method: str | None = None, level: float | None = None, *, kind: Kind | None = None
+        self,
+        method: str | None = None,
+        level: float | None = None,
+        *,
+        kind: Kind | None = None,
+        adjust: Adjust = None,
     ) -> "go.Figure":
         """A Plotly Figure, in Plotly's default template if you have set one.
 
         Args:
             method: That of the intervals.
             level: Their confidence level.
-            kind: `"histogram"` for the replicates, `"forest"` for the terms' intervals, or
-                `"estimation"` for the arms' rows beside the effect. By default, the one that suits.
+            kind: `"histogram"` for the replicates, `"forest"` for the terms' intervals, `"band"`
+                for a curve, or `"estimation"` for the arms' rows beside the effect. By default, the
+                one that suits.
+            adjust: `"simultaneous"` for a band, or intervals, that hold for all terms at once.
 
         Example:
             >>> r = bw.bootstrap([6, 7, 8, 9, 10, 12], versus=[1, 2, 3, 4, 5, 8], seed=1)
@@ -584,7 +594,7 @@ class Result(Reported):
 
         if method in get_args(Kind):
             raise ValueError(f"{method!r} is a kind of plot, not a method. Pass kind={method!r}.")
-        shown = self._presentation(method, level)
+        shown = self._presentation(method, level, adjust)
         kind = checks.check_choice("kind", kind or shown.suitable_kind(), get_args(Kind))
         title, facts = shown.headings(len(self.terms))
         return to_plotly(shown.figures(len(self.terms), kind), title, f"{shown.answer()} · {facts}")

@@ -46,7 +46,7 @@ def _default_points(values: Floats) -> Floats:
     ordered = np.sort(values)
     distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
     if len(distinct) <= _MOST_POINTS:
-        return distinct
+        return np.asarray(distinct)
     by_share = ordered[np.linspace(0, len(ordered) - 1, 61).astype(np.intp)]
     by_value = np.linspace(ordered[0], ordered[-1], 41)
     spread = np.subtract(*np.quantile(distinct, [0.75, 0.25]))

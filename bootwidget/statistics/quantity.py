@@ -8,7 +8,16 @@ import numpy as np
 from bootwidget.basics.scales import LINEAR, Scale
 
 Family = Literal[
-    "mean", "ratio", "correlation", "proportion", "quantile", "coefficient", "total", "ecdf", "roc", "other"
+    "mean",
+    "ratio",
+    "correlation",
+    "proportion",
+    "quantile",
+    "coefficient",
+    "total",
+    "ecdf",
+    "roc",
+    "other",
 ]
 
 

@@ -200,3 +200,37 @@ def test_a_band_holds_a_curve_that_touches_its_limits(name):
         low, high = result.interval(level=0.8, adjust="simultaneous")
         held.append(((low <= truth) & (truth <= high)).all())
     assert 0.73 < np.mean(held) < 0.95
+
+
+def legend(figure):
+    return [trace.name for trace in figure.data if trace.showlegend]
+
+
+@pytest.mark.parametrize(
+    ("adjust", "word"), [(None, "pointwise"), ("simultaneous", "simultaneous")]
+)
+def test_the_band_is_the_interval_and_says_which(df, adjust, word):
+    result = run(df, "y ~ x").predict()
+    figure = result.plot(adjust=adjust)
+    (band,) = (trace for trace in figure.data if trace.fill == "toself")
+    low, high = result.interval(adjust=adjust)
+    assert legend(figure) == [f"95% {word} band"]
+    assert band.y[:-1] == pytest.approx([*low, *high[::-1]])
+    assert (figure.layout.xaxis.title.text, figure.layout.yaxis.title.text) == ("x", "Fitted y")
+
+
+def test_a_comparison_of_trends_draws_the_arms_over_their_difference(df):
+    figure = run(df, columns="y", by="day", compare="arm").plot()
+    assert legend(figure) == ["b", "a", "95% pointwise band"]
+    arm = next(trace for trace in figure.data if trace.name == "b")
+    assert arm.y[:-1] == pytest.approx(df[df.arm == "b"].groupby("day").y.mean().tolist())
+
+
+def test_a_band_needs_two_points_along_something(df):
+    sizes = run(df, columns="y", by="size")
+    assert "95% pointwise band" not in legend(sizes.plot())
+    assert "95% pointwise band" in legend(sizes.plot(kind="band"))
+    with pytest.raises(ValueError, match="at least 2 points"):
+        run(df.y, bw.ecdf(at=1)).plot(kind="band")
+    with pytest.raises(ValueError, match="along a number or a date"):
+        run(df, columns="y", by="arm").plot(kind="band")

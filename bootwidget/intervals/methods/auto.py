@@ -49,6 +49,7 @@ def _formulas(d: Distribution) -> Preferences:
         yield "tango", suits_tango(d) & ordinary
     if (two_valued := is_two_valued(d)).any():
         simple = estimand.design.cluster is None and estimand.design.weights is None
+        yield "mid_p", np.array([term.on_a_curve for term in d.terms]) & ordinary & simple
         yield "wilson", two_valued & ordinary & simple
     if sparse_arms(d):
         scarce = np.zeros(len(d), dtype=bool)

@@ -66,6 +66,8 @@ class Method(Rule):
     """The terms for which it fails on these data, and why."""
     two_sided_p: Endpoints | None = None
     """The p-value of a null, where the confidence set has a hole that the endpoints do not show."""
+    distinct: Callable[[Distribution], Mask] | None = None
+    """The terms that can miss apart from their neighbours. Simultaneous intervals count those."""
 
     def refusal(self, estimand: Estimand) -> str | None:
         unmet = (estimand.unavailable[need] for need in self.needs if need in estimand.unavailable)

@@ -1,4 +1,4 @@
-"""The mid-p binomial interval, for each point of an ECDF or a ROC curve.
+"""The mid-p binomial interval, for each point of an ECDF, a ROC curve or a trend of shares.
 
 These curves run to 0 and 1, where every resample agrees and so says nothing. A simultaneous band
 also asks for levels like 99.9%, at which Wilson's interval misses far too often near those ends.
@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betainc, betaln, expit, logit, ndtr, ndtri, stdtrit
 
-from bootwidget.basics.arrays import Floats, Ints
+from bootwidget.basics.arrays import Floats, Ints, Mask
 from bootwidget.basics.quantiles import moments
+from bootwidget.intervals.arms import two_values
 from bootwidget.intervals.distribution import Distribution, Side, remembered
 from bootwidget.intervals.methods.base import METHODS, Method
 from bootwidget.intervals.methods.formulas import dependence_refusal, from_arms, is_contrast
@@ -18,6 +19,9 @@ from bootwidget.intervals.methods.proportions import wilson
 from bootwidget.intervals.term import Arm, Estimand
 from bootwidget.statistics.roc import Roc, TruePositiveRates, read_curve
 
+_RESOLUTION = 4
+"""In standard errors of the false positive rate: the width of its own interval."""
+_NOT_A_SHARE = 'The mid-p interval is for a proportion, bw.ecdf() or bw.roc(). Use method="auto".'
 _MOST_STEPS = 30
 _SETTLED = 2e-3
 """A step of this many standard errors leaves an error of about its square."""
@@ -75,7 +79,7 @@ class _Points(NamedTuple):
             return own
         # The threshold is uncertain too: a binomial number of negatives lie past the true one.
         n = np.maximum(np.divide(self.negatives, design_effect), 1)
-        passed = np.clip(_count_quantile(n, self.rates, ndtri(p)) - 0.5, -1, n)
+        passed = np.clip(_count_quantile(n, self.rates, np.clip(ndtri(p), -40, 40)) - 0.5, -1, n)
         passed = np.where(self.rates == 0, np.minimum(passed, 0), passed)
         whole, part = np.divmod(passed, 1)
         below, above = (read_curve(count / n, *self.corners) for count in (whole, whole + 1))
@@ -154,16 +158,40 @@ def _endpoints(d: Distribution, p: Floats) -> Floats:
     if not d.estimand.design.shared_clusters:
         return from_arms(limit, d, p)
     arm, baseline = d.sides
-    a, b = limit(arm, p) - arm.estimate[:, None], baseline.estimate[:, None] - limit(baseline, 1 - p)
+    a, b = (
+        limit(arm, p) - arm.estimate[:, None],
+        baseline.estimate[:, None] - limit(baseline, 1 - p),
+    )
     # Newcombe's (1998) interval for pairs. Arms that agree on every row could yet differ on one.
     correlation = np.minimum(_correlation(d), 1 - np.abs(ndtri(p)) / (d.units[:, None] + 4))
     reach = np.sqrt(a * a + b * b - 2 * correlation * a * b)
-    return np.clip(d.estimate[:, None] + np.where(p < 0.5, -reach, reach), -1, 1)
+    return np.asarray(np.clip(d.estimate[:, None] + np.where(p < 0.5, -reach, reach), -1, 1))
+
+
+def _distinct(d: Distribution) -> Mask:
+    """A ROC curve's limits are read from it some way along, as far as the threshold is uncertain.
+
+    So points nearer than that miss together, however jagged the resampled curves are between them.
+    """
+    kept = np.ones(len(d), dtype=bool)
+    for points, _ in _samples(d)[0]:
+        if points.rates is not None:
+            standard_errors = 2 * np.sqrt(points.negatives) * np.arcsin(np.sqrt(points.rates[:, 0]))
+            last = -np.inf
+            for term, place in zip(points.terms, standard_errors.tolist(), strict=True):
+                kept[term] = place - last >= _RESOLUTION
+                last = place if kept[term] else last
+    return kept
+
+
+def is_a_share(d: Distribution) -> Mask:
+    curve = d.estimand.quantity.family in ("ecdf", "roc")
+    return np.asarray(curve | (two_values(d) == [0, 1]).all(axis=1))
 
 
 def _refusal(estimand: Estimand) -> str | None:
-    if estimand.quantity.family not in ("ecdf", "roc"):
-        return 'The mid-p interval is for bw.ecdf() and bw.roc(). Use method="auto".'
+    if estimand.quantity.family not in ("ecdf", "roc", "proportion", "mean"):
+        return _NOT_A_SHARE
     if estimand.design.shared_clusters and estimand.contrast and estimand.contrast.relative:
         return 'The mid-p interval of a quotient needs independent arms. Use method="auto".'
     return None
@@ -181,6 +209,8 @@ METHODS.add(
         ),
         combines_arms=is_contrast,
         endpoints=_endpoints,
+        breakdown=lambda d: (~is_a_share(d), _NOT_A_SHARE),
+        distinct=_distinct,
         objection=_refusal,
         families=("ecdf", "roc"),
     ),

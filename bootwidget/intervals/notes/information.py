@@ -92,7 +92,16 @@ def _few_events(case: Case) -> Iterator[Note]:
     )
     unknown_sizes &= d.units >= _FEW_CLUSTERS
     yield from case.note("few_events", unknown_sizes & case.served, text, serious=True)
-    exact = ("wilson", "effective_wilson", "agresti_coull", "tango", "gamma", "order", "boundary", "mid_p")
+    exact = (
+        "wilson",
+        "effective_wilson",
+        "agresti_coull",
+        "tango",
+        "gamma",
+        "order",
+        "boundary",
+        "mid_p",
+    )
     suspects = case.served & (d.se > 0) & (d.units >= _FEW_CLUSTERS) & ~unknown_sizes
     suspects &= [method.name not in exact for method in case.methods]
     if suspects.any() and case.estimand.quantity.black_box:

@@ -258,7 +258,7 @@ class Caller:
 
     def _floats(self, value: Any) -> Floats:
         assert self.expected is not None
-        terms, value_type, estimate = self.expected
+        terms, value_type, estimate, _ = self.expected
         if value is None:
             return np.full(len(estimate), np.nan)
         found = as_floats(value, terms, value_type).ravel()
@@ -272,7 +272,7 @@ class Caller:
     def evaluate(self, samples: Columns, weights: Floats | None = None) -> Floats:
         """(terms, samples), for columns of the shape (samples, rows) that it may overwrite."""
         assert self.expected is not None
-        terms, value_type, estimate = self.expected
+        terms, value_type, estimate, _ = self.expected
         width, count = len(estimate), len(samples[0])
         if self.batches and weights is None:
             batch = as_floats(self._call(self._arguments(samples), samples[0]), terms, value_type)

@@ -213,7 +213,13 @@ class Function(Statistic):
         terms, value_type, _, grid = call.outcome
         subject = self._subject(call.caller)
         return PreparedData(
-            bound, caller.columns, terms or (self.name,), subject, value_type, tuple(notes), grid=grid
+            bound,
+            caller.columns,
+            terms or (self.name,),
+            subject,
+            value_type,
+            tuple(notes),
+            grid=grid,
         )
 
     def _subject(self, caller: Caller) -> str:

@@ -150,9 +150,7 @@ class Regression(Statistic):
             check_finite(table, name, values)
             if values.dtype.kind in "biuf":
                 # Integer arithmetic, as in I(x**3), could overflow.
-                return (
-                    values if self.marks_categorical(name) else values.astype(float, copy=False)
-                )
+                return values if self.marks_categorical(name) else values.astype(float, copy=False)
             if looks_numeric(values) and not self.marks_categorical(name):
                 refuse_text(table, name, values, f" If these are codes, write C({name}).")
         categories = pd.Categorical(values).remove_unused_categories()

@@ -11,12 +11,12 @@ from bootwidget.statistics.regression.formula import Regression
 
 
 class LeastSquares(Model):
-    """The coefficients of an ordinary least squares fit, or its values at other `rows`."""
+    """The coefficients of an ordinary least squares fit, or its values at the `predicted` rows."""
 
-    def __init__(self, columns: Columns, rows: Floats | None = None) -> None:
+    def __init__(self, columns: Columns, predicted: Floats | None = None) -> None:
         super().__init__(columns)
         design, y = columns
-        self.basis = basis = Basis(design, rows)
+        self.basis = basis = Basis(design, predicted)
         self.effort = basis.rank
         self._solution = np.zeros(basis.rank)
         self.residuals: Floats = y.copy()
@@ -98,8 +98,8 @@ class NarrowLeastSquares(LeastSquares, SumsModel):
         return np.concatenate([by_score, by_product])
 
 
-def _fit(columns: Columns, rows: Floats | None = None) -> Model:
-    return (NarrowLeastSquares if len(columns[0]) <= NARROW else LeastSquares)(columns, rows)
+def _fit(columns: Columns, predicted: Floats | None = None) -> Model:
+    return (NarrowLeastSquares if len(columns[0]) <= NARROW else LeastSquares)(columns, predicted)
 
 
 def least_squares(formula: str) -> Statistic:

@@ -21,9 +21,9 @@ class Logistic(Model):
 
     effort = 3
 
-    def __init__(self, columns: Columns, rows: Floats | None = None) -> None:
+    def __init__(self, columns: Columns, predicted: Floats | None = None) -> None:
         super().__init__(columns)
-        self._basis = basis = Basis(columns[0], rows)
+        self._basis = basis = Basis(columns[0], predicted)
         # With the sign of each outcome folded in, every row looks like a success.
         self._signed = basis.all_coordinates()
         self._signed *= 2 * columns[1] - 1
@@ -124,13 +124,13 @@ class Logistic(Model):
 
 
 class FittedProbabilities(Model):
-    """At other `rows` of the model matrix."""
+    """At the `predicted` rows of the model matrix."""
 
     effort = Logistic.effort
 
-    def __init__(self, columns: Columns, rows: Floats) -> None:
+    def __init__(self, columns: Columns, predicted: Floats) -> None:
         super().__init__(columns)
-        self._log_odds = Logistic(columns, rows)
+        self._log_odds = Logistic(columns, predicted)
 
     def at_weights(self, weights: Floats) -> Floats:
         return np.asarray(expit(self._log_odds.at_weights(weights)))
@@ -139,8 +139,8 @@ class FittedProbabilities(Model):
         return self._log_odds.series(rows)
 
 
-def _fit(columns: Columns, rows: Floats | None = None) -> Model:
-    return Logistic(columns) if rows is None else FittedProbabilities(columns, rows)
+def _fit(columns: Columns, predicted: Floats | None = None) -> Model:
+    return Logistic(columns) if predicted is None else FittedProbabilities(columns, predicted)
 
 
 def logistic(formula: str) -> Statistic:

@@ -41,10 +41,10 @@ class Prediction(Regression):
         if (undefined := ~np.isfinite(matrix).all(axis=1)).any():
             raise ValueError(
                 f"The formula {self.formula!r} is undefined at the row "
-                f"{self.rows.index[undefined][0]!r} of newdata. Drop that row."
+                f"{self.rows.index[int(undefined.argmax())]!r} of newdata. Drop that row."
             )
         return PreparedData(
-            replace(self, fit=partial(self.fit, rows=matrix)),  # type: ignore[call-arg]
+            replace(self, fit=partial(self.fit, predicted=matrix)),  # type: ignore[call-arg]
             prepared.columns,
             tuple(self.rows.index),
             f"{self.label} from {self.formula}",
