@@ -19,7 +19,7 @@ OWN_DEFAULTS = {
 }
 MEMBERS = {
     "Result": "B bias block_length derive dropped estimate explore failed interval level method n "
-    "notes permutation_test plot predict replicates report save se seed summary terms test",
+    "needed notes permutation_test plot predict replicates report save se seed summary terms test",
     "Coverage": "B intervals level plot seed simulations summary term truth",
     "Population": "sample",
     "Interval": "high level low mc_error method",
