@@ -18,6 +18,7 @@ COUNTS = {
     "lognormal": lambda rng: np.round(10 * rng.lognormal(size=12_000)),
     "sparse": lambda rng: rng.geometric(0.1, 150_000) * (rng.random(150_000) < 0.03),
     "pareto": lambda rng: np.minimum(np.round(5 * rng.pareto(1.2, 20_000)), 3_000),
+    "refined": lambda rng: np.round(30 * rng.lognormal(size=4_500)),
     "outlier": lambda rng: np.append(rng.poisson(50, 10_000), 4_000),
 }
 
@@ -137,6 +138,31 @@ def test_a_quantile_drawn_with_sums_has_its_exact_distribution():
     assert np.abs((ranks[:, None] <= grid).mean(axis=0) - exact).max() < 1.8 / 5_000**0.5
     theory = np.corrcoef(x, x > np.median(x))[0, 1]
     assert np.corrcoef(result.replicates.T)[0, 1] == pytest.approx(theory, abs=0.04)
+
+
+@pytest.mark.parametrize(
+    "design", [{"cluster": "id"}, {"strata": "site"}, {"cluster": "id", "strata": "site"}]
+)
+def test_a_quantile_of_many_clusters_or_strata_is_that_of_a_plain_loop(design):
+    rng, ids = np.random.default_rng(6), np.arange(12_000) // 2
+    x = rng.normal(size=6_000)[ids] + ids // 2_000 + 0.3 * rng.normal(size=len(ids))
+    data = {"x": x, "id": ids, "site": ids // 2_000}
+    result = bw.bootstrap(data, bw.quantile(0.7), columns="x", B=4_000, seed=1, **design)
+    assert sampler_of(result).approximates
+    units = x.reshape(3 if "strata" in design else 1, -1, 2 if "cluster" in design else 1)
+    looped = [np.quantile([rng.choice(own, len(own)) for own in units], 0.7) for _ in range(1_000)]
+    assert stats.ks_2samp(result.replicates, looped, method="asymp").pvalue > 0.001
+
+
+def test_totals_of_many_groups_vary_as_in_one_sample():
+    rng, n = np.random.default_rng(7), 40_000
+    x, group, site = rng.gamma(4, size=n), rng.integers(12, size=n) // 2 * 2, np.arange(n) % 2
+    group = np.where(site, group, np.minimum(group, 4))
+    data = {"x": x, "group": group, "site": site}
+    result = bw.bootstrap(data, "sum", by="group", strata="site", seed=1)
+    parts = x * (group == np.unique(group)[:, None])
+    theory = sum(np.cov(parts[:, site == each]) * n / 2 for each in (0, 1))
+    np.testing.assert_allclose(np.cov(result.replicates.T), theory, atol=0.04 * theory.max())
 
 
 def test_a_resample_without_a_rare_category_fails():

@@ -20,6 +20,8 @@ _VALUES_AT_ONCE = 1 << 16
 _TRIMMED = 0.05
 _BULK_REACH = 1.5
 """The innermost band reaches this many times as far as the probe does once it is trimmed."""
+_REFINED_REACH = 2.0
+"""In standard deviations."""
 _ROUNDING = 1e-11
 
 
@@ -119,9 +121,24 @@ def bands_of(totals: Totals, units: slice, directions: Floats) -> list[Band]:
         size, still = units.stop - units.start - len(unusual), np.zeros(len(directions))
         bands.append(Band(size, None, centre[:, 0], 0 * centre.T, still, still, still))
         groups = _divided(totals, unusual, _DEPTH)
+    return bands + _summarized(totals, groups, directions)
+
+
+def refined(totals: Totals, band: Band, directions: Floats, noise: Floats) -> list[Band]:
+    """A band that needs many real draws, divided by how far its units move any term."""
+    assert band.members is not None
+    standard = directions / np.maximum(np.sqrt(band.variance), noise + 1e-150)[:, None]
+    parts = pieces(band.members, len(band.mean))
+    reach = [np.abs(standard @ (totals(units) - band.mean[:, None])).max(axis=0) for units in parts]
+    levels = np.maximum(0, np.frexp(np.concatenate(reach) / _REFINED_REACH)[1])
+    groups = [band.members[levels == level] for level in np.flatnonzero(np.bincount(levels))]
+    return _summarized(totals, groups, directions)
+
+
+def _summarized(totals: Totals, groups: list[Ints], directions: Floats) -> list[Band]:
     small = np.concatenate([g[: len(g) * (len(g) < SMALLEST_BAND)] for g in groups])
     groups = [*(group for group in groups if len(group) >= SMALLEST_BAND), small]
-    return bands + [summarize(totals, group, directions) for group in groups if len(group)]
+    return [summarize(totals, group, directions) for group in groups if len(group)]
 
 
 def _slices(units: slice, features: int) -> Iterator[slice]:

@@ -1,7 +1,7 @@
 """The sums of any features over resamples of any size, by bands where that is accurate."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -18,8 +18,13 @@ from bootwidget.engine.one_pass.strata import Stratum
 FEWEST_UNITS = 4_096
 """With fewer, drawing every unit is as quick."""
 _SMALLEST_STRATUM = 256
+_MANY_DRAWS = 50
+_WORTH_ANOTHER_PASS = 800
 _FINEST_LATTICE = 10_000
 _ROUNDING = 1e-11
+
+_Banded: TypeAlias = list[tuple[Band, int]]
+"""A stratum's bands, each with its number of real draws."""
 
 
 class _Lattice(NamedTuple):
@@ -51,48 +56,58 @@ class OnePass:
 
     def __init__(self, totals: Totals, layout: Layout, terms: Floats, *, exact: bool) -> None:
         """`terms` is (terms, features): the direction of each one's influence."""
-        self._totals, self._terms = totals, terms
-        stretches = layout.stratum_stretches()
-        self._bands: list[list[Band]] = []
-        banded: Sequence[Sequence[tuple[Band, int]]] = [()] * len(stretches)
+        self._terms = terms
         self._lattice: _Lattice | None = None
+        self._banded: list[_Banded] = [[] for _ in layout.strata]
+        self.cost: float = layout.units
+        """Work per resample, counted in real draws."""
         if not exact and layout.units >= FEWEST_UNITS:
-            banded = self._banded(layout, stretches)
+            self._find_bands(totals, layout)
+        strata = zip(layout.stratum_stretches(), self._banded, layout.omitting, strict=True)
         self._strata = [
-            Stratum(totals, units, terms, bands, omits=omits)
-            for units, bands, omits in zip(stretches, banded, layout.omitting, strict=True)
+            Stratum(totals, units, terms, own, omits=omit) for units, own, omit in strata
         ]
         self.real_units = sum(stratum.real_units for stratum in self._strata)
-        drawn = [few for stratum in self._strata for _, few in stratum.bands]
-        self.approximates = any(drawn)
-        features = terms.shape[1]
-        self.cost = self.real_units + (sum(drawn) + 4 * len(drawn)) * (4 + 2 * features)
-        """Work per resample, counted in real draws."""
+        self.approximates = any(few for stratum in self._strata for _, few in stratum.bands)
 
-    def _banded(self, layout: Layout, stretches: list[slice]) -> list[list[tuple[Band, int]]]:
-        some = banding.probe(self._totals, slice(0, layout.units))
+    def _find_bands(self, totals: Totals, layout: Layout) -> None:
+        some = banding.probe(totals, slice(0, layout.units))
         centred = some - banding.middle(some)
         directions = _directions(self._terms, centred)
-        self._bands = [
-            banding.bands_of(self._totals, units, directions)
-            if units.stop - units.start >= _SMALLEST_STRATUM
-            else [banding.summarize(self._totals, np.r_[units], directions)]
-            for units in stretches
-        ]
-        noise = _ROUNDING * np.sqrt(layout.units) * np.abs(directions) @ np.abs(some).mean(axis=1)
-        draws = real_draws(self._bands, directions, noise)
+        noise = _ROUNDING * np.abs(directions) @ np.abs(some).mean(axis=1)
+
+        def consider(bands: list[list[Band]]) -> list[_Banded]:
+            draws = real_draws(bands, directions, noise * np.sqrt(layout.units))
+            pairs = zip(bands, draws, strict=True)
+            banded = [list(zip(own, few.tolist(), strict=True)) for own, few in pairs]
+            if (cost := _cost(banded, len(some))) < self.cost:
+                self._banded, self.cost = banded, cost
+            return banded
+
+        def finer(band: Band, draws: int) -> list[Band]:
+            costly = draws > _MANY_DRAWS and band.size >= _SMALLEST_STRATUM
+            return banding.refined(totals, band, directions, noise) if costly else [band]
+
+        first = consider(
+            [
+                banding.bands_of(totals, units, directions)
+                if units.stop - units.start >= _SMALLEST_STRATUM
+                else [banding.summarize(totals, np.r_[units], directions)]
+                for units in layout.stratum_stretches()
+            ]
+        )
+        if self.cost > _WORTH_ANOTHER_PASS + layout.units / 500:
+            consider([[band for pair in own for band in finer(*pair)] for own in first])
         # Rounding features one by one would break any exact relation between them.
         lattice = _Lattice.of(some)
         if len(lattice.features) and _are_independent(centred):
             self._lattice = lattice
-        pairs = zip(self._bands, draws, strict=True)
-        return [list(zip(bands, own.tolist(), strict=True)) for bands, own in pairs]
 
     @lazy
     def root(self) -> Floats:
         """A square root of the features' scatter within strata."""
         rows = []
-        for bands in self._bands:
+        for bands in ([band for band, _ in own] for own in self._banded):
             mean = np.average([b.mean for b in bands], axis=0, weights=[b.size for b in bands])
             rows += [np.sqrt(b.size) * np.vstack([b.root, b.mean - mean]) for b in bands]
         return banding.root_of(np.vstack(rows))
@@ -122,6 +137,15 @@ class OnePass:
         width = padded(self._terms.shape[1] + squares * len(self._terms))
         if width <= WIDEST_VECTOR:
             compiled.expect(count * self.real_units, width, wait=wait)
+
+
+def _cost(strata: list[_Banded], features: int) -> float:
+    gathering = (4 + 2 * features) / (1 + features / 16)
+    return sum(
+        draws if draws == band.size else (draws + 4) * gathering
+        for stratum in strata
+        for band, draws in stratum
+    )
 
 
 def _directions(terms: Floats, centred: Floats) -> Floats:

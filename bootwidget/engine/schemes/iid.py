@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from bootwidget.basics.arrays import Floats, Ints, Mask, take, typical
+from bootwidget.basics.lazy import lazy
 from bootwidget.cells.cell import Cell, Replicates
-from bootwidget.cells.joint import JointCell
+from bootwidget.cells.joint import JointCell, joint_cell
 from bootwidget.cells.sums import WIDEST_VECTOR, UnitSums, padded
 from bootwidget.engine import compiled
 from bootwidget.engine.one_pass.sums import FEWEST_UNITS
@@ -19,7 +20,7 @@ from bootwidget.engine.schemes.base import SCHEMES, Sampler, Scheme, batch_size
 from bootwidget.engine.schemes.counted import CountedRows
 from bootwidget.engine.schemes.together import joint_sampler
 from bootwidget.engine.tiles import BootknifeDraw, TiledDraw
-from bootwidget.statistics.order import OrderModel
+from bootwidget.statistics.order import OrderModel, Quantiles
 
 _ROWS_PER_BINOMIAL = 64
 """Drawing one value's count costs about as much as drawing this many rows."""
@@ -52,6 +53,22 @@ class PickedUnits(Sampler):
         return units if self._order is None else self._order[units]
 
 
+class PickedQuantile(PickedUnits):
+    """Of many clusters or strata, where it pays to pick only the units near the quantile."""
+
+    def __init__(self, cell: Cell, *, exact: bool) -> None:
+        super().__init__(cell)
+        self._exact = exact
+
+    @lazy
+    def _watching(self) -> Sampler | None:
+        alone = replace(self.cell, urn=None, places=None)
+        return joint_sampler(joint_cell(alone.layout, [alone]), exact=self._exact)
+
+    def settled(self) -> Sampler:
+        return self._watching or self
+
+
 def _influence_cost(sums: UnitSums) -> float:
     return sums.layout.units * len(sums.model.estimate) * (2 + sums.features / 16)
 
@@ -69,8 +86,9 @@ class TiledSums(ExactSampler):
         self.cost = units
         self.se_cost = 0 if sums.multiplies else _influence_cost(sums)
         # Enough resamples share each tile to pay for fetching it from memory.
+        per_stratum = units / min(16, len(cell.layout.strata))
         self.batch = max(
-            batch_size(units / len(cell.layout.strata) + 2 * sums.features**1.5, 1 << 22),
+            batch_size(per_stratum + 2 * sums.features**1.5, 1 << 22),
             50 if units < 3e6 else 10,
         )
 
@@ -271,8 +289,10 @@ def _fastest(cell: Cell, *, exact: bool) -> Sampler:
             return SparseRows(cell, unusual, exact=exact)
     if isinstance(cell, JointCell) and (together := joint_sampler(cell, exact=exact)):
         return together
-    if cell.sums and len(cell.layout.strata) <= max(_FEW_STRATA, cell.layout.units / 1_000):
+    if cell.sums and len(cell.layout.strata) <= max(_FEW_STRATA, cell.layout.units / 100):
         return TiledSums(cell, cell.sums, exact=exact)
+    if type(model) is Quantiles and cell.layout.units >= FEWEST_UNITS:
+        return PickedQuantile(cell, exact=exact)
     return PickedUnits(cell)
 
 

@@ -18,24 +18,31 @@ from bootwidget.statistics.order import Quantiles
 
 _FEWEST_UNITS = 500
 """Up to here the plain path is quick, and the card can show each resample's rows."""
-_MOST_PIECES = 5_000
+_MOST_PIECES, _MOST_WATCHED_STRATA = 5_000, 50
 _WINDOW_SDS, _WINDOW_UNITS = 6.5, 25
 """A resample's quantile lies outside its window less than once in a billion times."""
 
 
 def joint_sampler(cell: JointCell, *, exact: bool) -> Sampler | None:
     urn = cell.layout
-    if urn.units <= _FEWEST_UNITS or urn.omitting.any():
+    counted = any(member.layout.copies is not None for member in cell.members)
+    if urn.units <= _FEWEST_UNITS or urn.omitting.any() or counted:
         return None
     if all(member.sums for member in cell.members):
         domains = _domains(cell)
         return DomainSums(cell, domains, exact=exact) if domains else None
-    if not urn.stratified and all(m.sums or type(m.model) is Quantiles for m in cell.members):
+    served = all(m.sums or type(m.model) is Quantiles for m in cell.members)
+    if served and len(urn.strata) <= _MOST_WATCHED_STRATA:
         windows = [_Window.of(member, urn) for member in cell.members if not member.sums]
         watched = np.unique(np.concatenate([window.units for window in windows]))
-        if len(watched) < 0.75 * urn.units:
+        if (_per_stratum(urn, watched) < 0.75 * urn.strata).all():
             return WatchedQuantiles(cell, windows, watched, exact=exact)
     return None
+
+
+def _per_stratum(urn: Layout, units: Ints) -> Ints:
+    """How many of some units, in order, each stratum has."""
+    return np.diff(np.searchsorted(units, urn.stratum_starts), append=len(units))
 
 
 def _outputs(cell: JointCell, chosen: Sequence[Cell]) -> Ints:
@@ -104,7 +111,8 @@ class WatchedQuantiles(Sampler):
         self._table = self._totals(watched)
         own = [self._sums.directions] if self._sums else []
         directions = block_diag(*own, *(window.directions for window in windows))
-        rest = Layout(np.array([len(self._rest)]))
+        self._watched = Layout(_per_stratum(cell.layout, watched))
+        rest = Layout(cell.layout.strata - self._watched.strata)
         self._one_pass = OnePass(self._of_rest, rest, directions, exact=exact)
         self.approximates = self._one_pass.approximates
         singly = sum(len(window.units) for window in windows)
@@ -119,12 +127,17 @@ class WatchedQuantiles(Sampler):
         return self._totals(self._rest[units])
 
     def draw(self, rng: np.random.Generator, count: int, with_se: bool) -> Replicates:
-        layout, watched = self.cell.layout, self._table.shape[1]
-        draws = rng.binomial(layout.draws, watched / layout.units, count)
-        weights = np.empty((count, watched))
-        for resamples, units, piece in TiledDraw(rng, slice(0, watched), draws, count).weights():
-            weights[resamples, units] = piece
-        totals = self._one_pass.draw(rng, [layout.draws - draws], count, squares=False)[0]
+        layout, watched = self.cell.layout, self._watched
+        draws = rng.binomial(
+            layout.stratum_draws, watched.strata / layout.strata, (count, len(layout.strata))
+        ).T
+        weights = np.empty((count, watched.units))
+        for among, own in zip(watched.stratum_stretches(), draws, strict=True):
+            if among.stop > among.start:
+                for resamples, units, piece in TiledDraw(rng, among, own, count).weights():
+                    weights[resamples, units] = piece
+        others = list(layout.stratum_draws[:, None] - draws)
+        totals = self._one_pass.draw(rng, others, count, squares=False)[0]
         totals += self._table @ weights.T
         first = self._sums.features if self._sums else 0
         values = [self._sums.value(totals[:first, None], layout.draws)] if self._sums else []
@@ -165,7 +178,7 @@ class DomainSums(Sampler):
         self._sizes = np.zeros((len(urn.strata), len(domains) + 1), dtype=np.intp)
         self._domains = []
         for number, (units, members) in enumerate(domains):
-            sizes = np.diff(np.searchsorted(units, urn.stratum_starts), append=len(units))
+            sizes = _per_stratum(urn, units)
             self._sizes[:, number] = sizes
             layout = Layout(sizes[sizes > 0])
             own = [replace(m, places=np.searchsorted(units, m.urn_units)) for m in members]
