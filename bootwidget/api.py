@@ -199,8 +199,8 @@ def explore(
         data, statistic, and the keywords from `columns` on: As for `bootstrap`.
         show: All that is to appear beside the answer and the histogram. Controls: "level", "B",
             "n", "play", "step", "seed", "menus", "null", "pivot", "code". Parts: "notes", "forest",
-            "fits", "overlays". Tabs: "coverage", "convergence", "diagnostics", "data". And
-            "methods" for the usual rows, or the names of methods, of which the first is the
+            "fits", "overlays". Tabs: "test", "coverage", "convergence", "diagnostics", "data".
+            And "methods" for the usual rows, or the names of methods, of which the first is the
             default `method`.
         term: The term whose histogram is shown, if there are several.
         null: A value to test, which is marked on the histogram.

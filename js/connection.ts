@@ -6,7 +6,7 @@ import { kernelProbe, refreshStill } from "./host";
 import { puller } from "./pull";
 
 /** The page answers these itself. Only the notes, the code and some tabs then lag behind. */
-const LOCAL = ["level", "method", "sort"];
+const LOCAL = ["level", "method", "sort", "alternative"];
 const PROBE_INTERVAL = 500;
 
 export type State = "done" | "busy" | "error" | "waiting" | "disconnected" | "saved";
@@ -92,7 +92,9 @@ export function connection(model: Model, redraw: () => void) {
     return { state: frame.busy || lagging ? "busy" : "done", lagging };
   }
 
-  const watched = "B n level method seed term null tab pivot sort adjust playing _frame _controls";
+  const watched =
+    "B n level method seed term null tab pivot sort adjust alternative overall playing " +
+    "_frame _controls";
   const listeners: [string, (reply: PullReply) => void][] = [
     ...watched.split(" ").map((name): [string, () => void] => [`change:${name}`, changed]),
     ["change:_still", () => refreshStill(model)],

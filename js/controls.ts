@@ -52,7 +52,7 @@ export function controls(link: Link, code: HTMLElement) {
   });
   play.className = "bw-play bw-live";
   const step = button("Step", () => {
-    link.set("tab", "distribution");
+    if (link.get("tab") !== "test") link.set("tab", "distribution");
     link.ask("step");
   });
   const additions = div(

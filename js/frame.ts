@@ -88,12 +88,35 @@ export interface Coverage {
   methods: Record<string, { endpoints: string; shares: Shares[] } | undefined>;
 }
 
+export type Alternative = "less" | "two-sided" | "greater";
+
+/** The randomization test's answer for one choice of tail. */
+export interface Tail {
+  count: string;
+  p: string;
+  arithmetic: string;
+  textbook: string;
+  /** These take the place of the figure's marks of the same tone. */
+  shading: Mark[];
+}
+
+export interface Test {
+  /** Whether all the arms are tested at once; null if they cannot be. */
+  overall: boolean | null;
+  tails: Partial<Record<Alternative, Tail>>;
+  observed?: string;
+  /** For the still picture. */
+  summary?: string;
+  step?: Step | null;
+}
+
 /** What a tab other than Distribution shows. */
 export interface Panel {
   tab: string;
   caption: string;
   figures: Figure[];
   coverage?: Coverage;
+  test?: Test;
 }
 
 /** A row of the sample, with its position on each of the step's axes. */
@@ -101,9 +124,11 @@ export interface Dot {
   at: number[];
   text: string;
   arm: number;
+  /** The number of its colour, if that is not its arm's. */
+  tone?: number;
 }
 
-/** One resample, to be animated. */
+/** One resample or shuffle, to be animated. */
 export interface Step {
   number: number;
   dots: Dot[];
@@ -112,6 +137,12 @@ export interface Step {
   axes: Axis[];
   arms: string[];
   caption: string;
+  /** A shuffle has a title, and dots and arms of its own. With no `draws`, its dots fall in. */
+  title?: string;
+  moved?: Dot[];
+  movedArms?: string[];
+  /** Whether the dots are categories, which their places already name. */
+  plain?: boolean;
   /** The replicate, in words and as a position on the histogram's axis. */
   value: string;
   at: number;
@@ -214,6 +245,8 @@ export interface Traits {
   pivot: boolean;
   sort: string;
   adjust: string | null;
+  alternative: Alternative;
+  overall: boolean;
   playing: boolean;
   _frame: Frame | null;
   _controls: Controls;

@@ -9,10 +9,14 @@ import type { Dot, Step } from "./frame";
 const [DRAWING, FLIGHT, DROP] = [1100, 450, 900];
 /** Up to this many values are listed, if the dots have no space to show them. */
 const MOST_LISTED = 30;
+const GOLDEN_RATIO = 0.618;
 const LANE_GAP = 6;
+const TONES = ["accent", "other", "truth", "miss", "muted"];
+
+const titleOf = (step: Step) => step.title ?? `Resample ${withCommas(step.number)}`;
 
 /** The sample or the resample: a heading, a field for dots, and an axis of its own. */
-function tray(step: Step, dots: Dot[], title: string, value: HTMLElement) {
+function tray(step: Step, dots: Dot[], title: string, value: HTMLElement, arms = step.arms) {
   const [x, y] = step.axes;
   const field = div("field");
   const list = div("listed");
@@ -54,12 +58,12 @@ function tray(step: Step, dots: Dot[], title: string, value: HTMLElement) {
   }
 
   function fill(points: Point[], withValues: boolean): HTMLElement[] {
-    const elements = dots.map(({ text, arm }, place) => {
-      const own = span(`dot bw-${arm ? "other" : "accent"}`, withValues ? span("tag", text) : "");
+    const elements = dots.map(({ text, arm, tone = arm }, place) => {
+      const own = span(`dot bw-${TONES[tone % TONES.length]}`, withValues ? span("tag", text) : "");
       own.style.cssText = `left:${points[place][0]}px;bottom:${points[place][1]}px`;
-      return assign(own, { title: text });
+      return assign(own, { title: text, "data-lane": arm });
     });
-    const names = step.arms.map((name, arm) => span(arm ? "other" : "accent", name));
+    const names = arms.map((name, arm) => span(TONES[arm], name));
     field.replaceChildren(div("arm-names", ...names), y ? yTicks(y) : "", ...elements);
     return elements;
   }
@@ -74,6 +78,15 @@ function timing(delay: number, duration: number): KeyframeAnimationOptions {
 
 function animateDraws(step: Step, sample: HTMLElement[], resample: HTMLElement[]): void {
   const [from, to] = [sample, resample].map((own) => own.map((dot) => dot.getBoundingClientRect()));
+  if (step.moved && !step.draws.length) {
+    // Coins fall in an order that does not give away how they will land.
+    for (const [place, coin] of resample.entries())
+      coin.animate(
+        { transform: ["translateY(-60px) scaleX(0.2)", "none"], opacity: [0, 1, 1] },
+        timing(DRAWING * ((place * GOLDEN_RATIO) % 1), FLIGHT),
+      );
+    return;
+  }
   for (const [place, dot] of sample.entries())
     if (!step.draws.includes(place)) dot.animate({ opacity: [1, 0.3] }, timing(DRAWING, FLIGHT));
   for (const [turn, source] of step.draws.entries()) {
@@ -97,19 +110,22 @@ export function stage() {
   function showTrays(step: Step, estimate: string): void {
     const replicate = span("tray-value", step.value);
     replicate.animate({ opacity: [0, 1] }, timing(DRAWING + FLIGHT, 200));
-    const drawn = step.draws.map((place) => step.dots[place]);
+    const drawn = step.moved ?? step.draws.map((place) => step.dots[place]);
+    const [before, after] = step.moved
+      ? ["The data", [step.title, step.caption].filter(Boolean).join(" · ")]
+      : [`Sample · ${step.caption}`, titleOf(step)];
     const trays = [
-      tray(step, step.dots, `Sample · ${step.caption}`, span("tray-value", estimate)),
-      tray(step, drawn, `Resample ${withCommas(step.number)}`, replicate),
+      tray(step, step.dots, before, span("tray-value", estimate)),
+      tray(step, drawn, after, replicate, step.movedArms),
     ];
     element.prepend(div("dots", ...trays.map((own) => own.element)));
     placeDots = () => {
       placedFor = element.clientWidth;
       const paired = step.axes.length > 1;
       for (const own of trays) own.listValues(false);
-      const tags = trays.map((own) => (paired ? undefined : own.layOut(tagged)));
+      const tags = trays.map((own) => (paired || step.plain ? undefined : own.layOut(tagged)));
       const withValues = tags.every(Boolean);
-      for (const own of trays) own.listValues(!withValues);
+      for (const own of trays) own.listValues(!withValues && !step.moved);
       const [sample, resample] = trays.map((own, place) => {
         const points = withValues ? tags[place] : own.layOut(paired ? scattered : stacked);
         return own.fill(points ?? [], withValues);
@@ -125,7 +141,7 @@ export function stage() {
     placeDots = undefined;
     element.hidden = !step;
     if (!step) return;
-    const drawing = step.draws.length ? DRAWING + FLIGHT : 0;
+    const drawing = step.moved || step.draws.length ? DRAWING + FLIGHT : 0;
     const chip = placeAt(span("chip", step.value), step.at);
     chip.animate({ opacity: [0, 1] }, timing(drawing, 200));
     const ball = placeAt(span("ball"), step.at);
@@ -141,8 +157,7 @@ export function stage() {
     running.onfinish = landed;
     element.replaceChildren(div("fall", chip, ball));
     if (step.dots.length) showTrays(step, estimate);
-    else
-      element.prepend(div("stage-caption", `Resample ${withCommas(step.number)}: ${step.caption}`));
+    else element.prepend(div("stage-caption", `${titleOf(step)}: ${step.caption}`));
   }
 
   return { element, play, stop: () => resized.disconnect() };

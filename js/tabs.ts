@@ -5,6 +5,7 @@ import { assign, button, cssPercent, div, html, onlyOnChange, uniqueName, write 
 import { chart, legend, plot } from "./figure";
 import { type Link, type Panel, type Picture, type Scene, SIZE } from "./frame";
 import { stage } from "./step";
+import { testTab } from "./test";
 
 /** Tabs that stay true when the level or the method changes. Others must wait for Python. */
 const LEVEL_FREE = ["coverage", "diagnostics", "data"];
@@ -57,10 +58,11 @@ function tabStrip(link: Link, area: HTMLElement) {
 
 export function tabs(link: Link) {
   const stepper = stage();
+  const test = testTab(link);
   const [bars, others] = [div("bars"), div("panel")];
   const histogram = div("histogram", bars, stepper.element);
   const alert = html("div", { class: "bw-error", role: "alert" });
-  const area = assign(div("view", histogram, others, alert), { id: uniqueName() });
+  const area = assign(div("view", histogram, test.element, others, alert), { id: uniqueName() });
   const strip = tabStrip(link, area);
   const onNewStep = onlyOnChange();
   let drawn: Picture | undefined;
@@ -97,7 +99,8 @@ export function tabs(link: Link) {
     write(alert, error ?? "");
     alert.hidden = !error;
     histogram.hidden = Boolean(error) || scene.tab !== "distribution";
-    others.hidden = Boolean(error) || scene.tab === "distribution";
+    others.hidden = Boolean(error) || ["distribution", "test"].includes(scene.tab);
+    test.draw(scene, !error && scene.tab === "test");
     const hasLegend = latest.t || (population && show.includes("overlays"));
     histogram.classList.toggle("bw-has-legend", Boolean(hasLegend));
     histogram.classList.toggle("bw-over-rows", rows);
@@ -119,5 +122,10 @@ export function tabs(link: Link) {
     if (!others.hidden) drawPanel(scene);
   }
 
-  return { strip: strip.element, area, draw, stop: stepper.stop };
+  function stop(): void {
+    stepper.stop();
+    test.stop();
+  }
+
+  return { strip: strip.element, area, draw, stop };
 }

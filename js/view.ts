@@ -64,6 +64,8 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
       tab: link.get("tab"),
     };
     const failed = error !== undefined;
+    const hasTest = scene.tab === "test" || scene.controls.show.includes("test");
+    assign(root, { "data-tab": scene.tab, "data-has-test": hasTest });
     side.hidden = !shown.forest && !shown.fan;
     top.draw({ ...scene, picture: { ...shown, title: latest?.title ?? shown.title } }, failed);
     noteLine.draw(scene, failed);

@@ -8,6 +8,7 @@ from bootwidget.card.job import Task
 _NAMES = {
     "draws": "Resampling",
     "pivots": "Studentizing",
+    "shuffles": "Shuffling",
     "ranks": "Calibrating",
     "sampling": "Simulating the true distribution",
 }

@@ -126,7 +126,7 @@ def _contents(
         B=counts, n=sorted(filter(None, banks)), menus=[], offline=True
     )
     traits = {name: getattr(settings, name) for name in ("B", "n", "level", "method", "sort")}
-    traits |= {"adjust": settings.adjust}
+    traits |= {name: getattr(settings, name) for name in ("adjust", "alternative", "overall")}
     traits |= {"seed": str(settings.seed), "term": names[place], "playing": True}
     traits |= {"tab": tab if tab in tabs else "distribution", "_controls": controls}
     last = replace(settings, tab=traits["tab"])

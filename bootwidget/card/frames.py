@@ -18,6 +18,7 @@ from bootwidget.card.step import step
 from bootwidget.card.tabs import checks
 from bootwidget.card.tabs.coverage import CoverageTab
 from bootwidget.card.tabs.data import Fan, data_tab
+from bootwidget.card.tabs.test import RandomizationTab
 from bootwidget.plots.digits import Digits
 from bootwidget.plots.figure import Axis, Figure, Json
 from bootwidget.plots.presentation import heading
@@ -41,6 +42,8 @@ def _panel(scene: Scene) -> Json:
         if scene.together and "coverage" in found:
             found["caption"] += " This is the term on its own, not all at once."
         return found
+    if settings.tab == "test":
+        return RandomizationTab(scene).panel()
     if settings.tab == "data":
         make = partial(data_tab, scene.run, one, scene.variables, settings.request)
         return scene.cached("data", scene.name, make)
@@ -128,6 +131,9 @@ class Composer:
     def next_task(self, job: Job, settings: Settings) -> Task | None:
         """The simulation that the open tab calls for."""
 
+        if settings.tab == "test":
+            return RandomizationTab(self._scene(job, settings, 2)).next_task()
+
         def find() -> CoverageTab | TrueCurve | None:
             scene = self._scene(job, settings, 2)
             if settings.tab == "coverage":
@@ -163,6 +169,6 @@ class Composer:
         if settings.tab != "distribution":
             frame["panel"] = _panel(scene) | {"tab": settings.tab}
             self.opened.add(settings.tab)
-        if settings.stepping and count == settings.paused_at:
+        if settings.stepping and count == settings.paused_at and settings.tab != "test":
             frame["step"] = _step(scene, view)
         return frame

@@ -58,7 +58,9 @@ class Ranges:
             return checks.check_choice("sort", value, SORTS)
         if name == "adjust":
             return "simultaneous" if check_adjust(value) else None
-        if name in ("pivot", "playing"):
+        if name == "alternative":
+            return checks.check_alternative(value)
+        if name in ("overall", "pivot", "playing"):
             if not isinstance(value, bool | np.bool_):
                 raise TypeError(f"{name} must be True or False; got {name}={value!r}.")
             return bool(value)

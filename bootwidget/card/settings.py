@@ -4,13 +4,17 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from bootwidget.analysis.request import Request
+from bootwidget.basics.checks import Alternative
 from bootwidget.basics.lazy import lazy
 from bootwidget.card.call import Call
 from bootwidget.card.show import Show
 from bootwidget.intervals.simultaneous import Adjust
 from bootwidget.plots.figure import Json
 
-CONTROLS = ("B", "n", "level", "method", "seed", "term", "null", "tab", "pivot", "sort", "adjust")
+CONTROLS = (
+    *("B", "n", "level", "method", "seed"),
+    *("term", "null", "tab", "pivot", "sort", "adjust", "alternative", "overall"),
+)
 """The settings that are traits of the card."""
 _IN_CODE = ("level", "method", "seed", "term", "null", "adjust")
 
@@ -43,6 +47,9 @@ class Settings:
     sort: str = "original"
     """The order of the forest."""
     adjust: Adjust = None
+    alternative: Alternative = "two-sided"
+    overall: bool = False
+    """With `alternative`, the Test tab's arguments to `permutation_test`."""
     paused_at: int | None = None
     """The number of resamples at which the card is paused."""
     halted: bool = False

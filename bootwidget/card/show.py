@@ -10,11 +10,11 @@ from bootwidget.intervals.methods import METHODS, offered_for
 from bootwidget.intervals.term import Estimand
 from bootwidget.plots.figure import Json
 
-TABS = ("coverage", "convergence", "diagnostics", "data")
+TABS = ("test", "coverage", "convergence", "diagnostics", "data")
 SORTS = ("original", "name", "estimate")
 _FIRST_METHODS = ("auto", "percentile", "basic", "normal")
 _CONTROLS = ("level", "B", "n", "play", "step", "seed", "menus", "null", "pivot", "code")
-_NEED_DATA = ("n", "step", "seed", "menus", "code", "fits", "coverage", "data")
+_NEED_DATA = ("n", "step", "seed", "menus", "code", "fits", "test", "coverage", "data")
 _PARTS = ("methods", "notes", "forest", "fits", "overlays")
 
 

@@ -11,11 +11,11 @@ from bootwidget.plots.figure import Axis, Json
 from bootwidget.studies import resamples
 from bootwidget.studies.resamples import Variable
 
-_MOST_DOTS = 120
+MOST_DOTS = 120
 _MOST_ROWS = 1_000_000
 
 
-def _digits(variable: Variable, values: Floats) -> Digits:
+def digits_for(variable: Variable, values: Floats) -> Digits:
     """As few as write every value in full, up to four across their range."""
     size = float(np.abs(values).max())
     spread = float(np.ptp(values)) or size or 1.0
@@ -28,7 +28,7 @@ def _digits(variable: Variable, values: Floats) -> Digits:
     return Digits(variable.value_type, size, next(whole, steps[-2:][0]), figures=1)
 
 
-def _axis(variable: Variable, values: Floats, digits: Digits) -> Axis:
+def axis_for(variable: Variable, values: Floats, digits: Digits) -> Axis:
     axis = Axis.around(variable.value_type, values, variable.name, most=7)
     if len(distinct := np.unique(values)) > 2:
         return axis
@@ -55,14 +55,14 @@ def step(run: Run, one: Distribution, variables: list[Variable], number: int) ->
         if (drawn := picked[part.cell]) is None:
             return empty | {"caption": f"made by {one.estimand.resampling.label}"}
         left_out += int(np.count_nonzero(~np.isin(part.members, drawn)))
-        shown = spread_over(len(part.rows), _MOST_DOTS // len(parts))
+        shown = spread_over(len(part.rows), MOST_DOTS // len(parts))
         members = part.members[shown]
         draws += (len(rows) + np.searchsorted(members, drawn[np.isin(drawn, members)])).tolist()
         rows += part.rows[shown].tolist()
         arms += [arm] * len(shown)
     columns = [variable.values[rows] for variable in variables]
-    digits = list(map(_digits, variables, columns))
-    axes = list(map(_axis, variables, columns, digits))
+    digits = list(map(digits_for, variables, columns))
+    axes = list(map(axis_for, variables, columns, digits))
     positions = np.transpose(list(map(Axis.place, axes, columns))).tolist()
     texts = zip(*map(map, digits, columns), strict=True)
     caption = f"{left_out:,} of {total:,} rows left out"

@@ -85,6 +85,7 @@ class _Still:
         lines.append(" vs ".join(map(" ".join, frame["arms"])))
         if "p" in row:
             lines.append(f"Null {frame['null']['text']}: {row['p']}")
+        lines.append(self._panel.get("test", {}).get("summary"))
         if frame["busy"] or frame.get("unfinished"):
             lines.append("The card had not finished, so these numbers are provisional.")
         return list(filter(None, lines))

@@ -40,6 +40,8 @@ _VIEW_DEFAULTS = {
     "pivot": False,
     "sort": "original",
     "adjust": None,
+    "alternative": "two-sided",
+    "overall": False,
     "playing": True,
 }
 _RESUMED = {"halted": False, "stepping": False}
@@ -86,6 +88,8 @@ class Card(anywidget.AnyWidget):
     pivot: Any = _Setting()
     sort: Any = _Setting()
     adjust: Any = _Setting()
+    alternative: Any = _Setting()
+    overall: Any = _Setting()
     playing: Any = _Setting()
     _frame = _from_python(lambda card: card._latest)
     _controls = _from_python(lambda card: card._controls_json())

@@ -4,15 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bootwidget.basics.arrays import Floats, Mask
+from bootwidget.basics.arrays import Floats
 from bootwidget.basics.checks import Alternative
 from bootwidget.basics.lazy import lazy
 from bootwidget.plots.digits import Digits, p_text
 from bootwidget.plots.figure import Axis, Figure, Label, Mark
 from bootwidget.plots.histogram import PILOT, Bins, Curve, histogram, natural_range
 from bootwidget.plots.notation import Notation, notation_of
+from bootwidget.studies.randomization.nulls import Unrelated
 from bootwidget.studies.randomization.questions import Question
 from bootwidget.studies.randomization.run import NullDistribution, p_value
+
+_LEAST_FOR_CURVE = 30
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Wording:
         null, term = question.null, question.term
         notation = Notation() if null.statistic else notation_of(term)
         title = term.estimand.title + (f": {term.keys.part}" if term.keys.part else "")
+        if isinstance(null, Unrelated) and term.keys.part:
+            title = "Slope of {1} on {0}".format(*null.names)
         centre = Digits(notation, null.centre, 0)(null.centre)
         hypothesis = null.hypothesis.replace("{null}", centre)
         words = hypothesis, null.action, null.noun
@@ -94,29 +99,43 @@ class NullPicture:
         d = self.distribution
         return p_value(*d.textbook.tails(d.observed), self.alternative) if d.textbook else np.nan
 
-    def _in_tail(self) -> Mask:
-        d = self.distribution
-        beyond = (d.replicates - d.observed) * (1 if self._upper else -1)
-        return np.asarray((beyond >= -d.tolerance) | (d.replicates == d.observed))
+    def _shading(self, edge: float, figure: Figure, *, upper: bool, opacity: float) -> list[Mark]:
+        """The region beyond `edge`, and its bars. A bar astride the edge is split."""
+        d, bins, top = self.distribution, self.bins, figure.y.high
+        with np.errstate(invalid="ignore"):
+            beyond = (d.replicates - edge) * (1 if upper else -1) >= -d.tolerance
+        tail = bins.count(d.replicates[beyond | (d.replicates == edge)]).counts
+        start = float(np.clip(np.nan_to_num(edge), bins.axis.low, bins.axis.high))
+        end = bins.axis.high if upper else bins.axis.low
+        middle = np.array([] if np.isnan(edge) else [(start + end) / 2])
+        heights, width = np.maximum(tail[tail > 0], top / 80), figure.marks[0].width
+        return [
+            Mark(
+                "bars", middle, np.full(len(middle), top), "miss", abs(end - start), 0.08 * opacity
+            ),
+            Mark("bars", bins.centres[tail > 0], heights, "miss", width, opacity),
+        ]
 
-    def figure(self, *, textbook: bool = True) -> Figure:
+    def _other_edge(self) -> float:
+        """Where the other of two tails begins, which doubling takes to hold as many."""
+        d = self.distribution
+        ordered = np.sort(d.replicates)[: d.valid]
+        if self.alternative != "two-sided" or not 0 < 2 * self.extreme <= d.valid:
+            return np.nan
+        return float(ordered[self.extreme - 1] if self._upper else ordered[-self.extreme])
+
+    def figure(self) -> Figure:
+        """Its marks in the tone "miss" are all that depends on the choice of tail."""
         d, bins = self.distribution, self.bins
         curves: tuple[Curve, ...] = ()
-        if textbook and d.textbook and np.isfinite(self.textbook_p()):
+        if d.textbook and d.valid >= _LEAST_FOR_CURVE and np.isfinite(self.textbook_p()):
             edges = np.linspace(bins.axis.low, bins.axis.high, 161)
             density = -np.diff(d.textbook.above(edges)) / np.diff(edges)
             curves = (Curve((edges[1:] + edges[:-1]) / 2, density, d.textbook.name, "other"),)
         rule = Label(d.observed, f"observed {self.digits(d.observed)}", "ink")
         figure = histogram(bins.count(d.replicates), [rule], curves=curves)
-        # The tail is counted on its own, so that a bar astride the observed value is split.
-        with np.errstate(invalid="ignore"):
-            tail = bins.count(d.replicates[self._in_tail()]).counts
         every, _, *others = figure.marks
-        heights = np.maximum(tail[tail > 0], figure.y.high / 80)
-        shaded = Mark("bars", bins.centres[tail > 0], heights, "miss", every.width)
-        edge = bins.axis.high if self._upper else bins.axis.low
-        start = float(np.clip(d.observed, bins.axis.low, bins.axis.high))
-        middle, top = np.array([(start + edge) / 2]), np.array([figure.y.high])
-        region = Mark("bars", middle, top, "miss", abs(edge - start), opacity=0.07)
-        marks = [region, every, shaded, *others]
+        counted = self._shading(d.observed, figure, upper=self._upper, opacity=1)
+        doubled = self._shading(self._other_edge(), figure, upper=not self._upper, opacity=0.45)
+        marks = [replace(every, tone="muted", opacity=0.5), *counted, *doubled, *others]
         return replace(figure, title="Null distribution", marks=marks)

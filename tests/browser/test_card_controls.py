@@ -176,6 +176,7 @@ def test_population_tabs_and_accessibility(nb, explore):
     assert card.serious_findings() == []
 
     card.role("tab", "Coverage").press("ArrowLeft")
+    card.role("tab", "Test").press("ArrowLeft")
     card.click("t statistic")
     expect(card.role("img", "Bootstrap distribution")).to_contain_text("t statistic")
     card.role("combobox", "Population").select_option("Uniform")

@@ -113,6 +113,13 @@ class SameArms(_OfRows):
             if rows.independent and plan.statistic.reads == 1:
                 self.textbook = self._textbook(in_arm)
 
+    @property
+    def flips_signs(self) -> bool:
+        """Whether the statistic is the mean of the pairs' differences."""
+        plan = self.rows.plan
+        mean = plan.statistic.reads == 1 and plan.statistic.family in ("mean", "proportion")
+        return bool(plan.design.pair and mean and self._contrast and not self._contrast.relative)
+
     def _textbook(self, in_arm: Ints) -> Textbook | None:
         family, x, copies = self.rows.plan.statistic.family, self.columns[0], self.rows.copies
         if family not in ("mean", "proportion"):

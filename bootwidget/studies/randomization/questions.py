@@ -238,6 +238,7 @@ def _overall(plans: Sequence[Plan], terms: Sequence[Term], null: Any) -> nulls.N
     plan, by_arm = plans[0], _rows_by_arm(terms)
     design, statistic = plan.design, plan.statistic
     _check_unweighted(plan)
+    by_arm = {name: by_arm[name] for name in np.roll(list(by_arm), 1).tolist()}  # baseline first
     rows = Rows(plan, np.concatenate(list(by_arm.values())))
     if not design.compare and len(plans) > 1:
         return _fit_of_shares(plans, rows, null)
@@ -259,6 +260,16 @@ def _overall(plans: Sequence[Plan], terms: Sequence[Term], null: Any) -> nulls.N
     if statistic.family == "mean":
         return nulls.AllAlike(rows, arms, list(by_arm), rows.columns[0], ())
     return nulls.AllAlike(rows, arms, list(by_arm), *_categories(plans, rows))
+
+
+def has_overall(analysis: Analysis, term: Term) -> bool:
+    """Whether the term is one of several arms or categories that could be tested at once."""
+    if not term.arms:
+        return False
+    plan = analysis.run_of(term).plan
+    several = plan.design.compare is not None and len(plan.design.compare.levels) > 2
+    means = plan.statistic.reads == 1 and plan.statistic.family in ("mean", "proportion")
+    return means and (several or _share_in(plan) is not None)
 
 
 def _subject(plan: Plan) -> str:

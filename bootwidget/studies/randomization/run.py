@@ -1,5 +1,6 @@
 """A null distribution, grown on the engine's loop, and the p-value that it gives."""
 
+import sys
 import threading
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -80,12 +81,13 @@ def _values(null: Null, task: _Task) -> Floats:
 
 
 class NullRun:
-    """`B` random outcomes or, if there are no more than that, all of them in a random order."""
+    """Random outcomes or, if there are no more than `B`, all of them in a random order."""
 
     def __init__(self, null: Null, run: Run, B: int) -> None:
         self.null, self.seed, self._batch = null, run.seed, null.batch
         ways = null.chance.ways(B)
-        self.total = min(ways, B)
+        self.most = ways if ways <= B else sys.maxsize
+        """The outcomes that can be drawn."""
         self._order = stream(run.seed, Purpose.PERMUTATION).permutation(ways) if ways <= B else None
         with np.errstate(all="ignore"):
             self._observed = null.values(null.chance.actual)[:, 0]
@@ -101,10 +103,10 @@ class NullRun:
 
     @property
     def count(self) -> int:
-        return min(self._loop.count, self.total)
+        return min(self._loop.count, self.most)
 
     def draw(self, count: int, stop: threading.Event | None = None) -> Steps:
-        return self._loop.extend(min(count, self.total), stop)
+        return self._loop.extend(min(count, self.most), stop)
 
     def outcome(self, number: int) -> Array:
         """The one that gives a replicate, counted from 0, as an array of one."""
@@ -114,7 +116,7 @@ class NullRun:
     def distribution(self, count: int, place: int = 0) -> NullDistribution:
         """Of one of the statistic's values, in the first `count` outcomes that have been drawn."""
         batches = [np.empty(0), *(batch[place] for batch in self._loop.outcomes())]
-        values = np.concatenate(batches)[: min(count, self.total)]
-        exact = self._order is not None and len(values) == self.total
+        values = np.concatenate(batches)[: min(count, self.most)]
+        exact = self._order is not None and len(values) == self.most
         observed, null = float(self._observed[place]), self.null
         return NullDistribution(observed, values, exact, null.rounding, null.textbook)
