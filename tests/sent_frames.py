@@ -28,6 +28,8 @@ def frames_of(card, tabs):
     for command in ("clear", "step"):
         ask(card, command)
         yield settled(card)
+    card.tab = "test"
+    yield settled(card)
 
 
 def declarations():
