@@ -4,6 +4,7 @@ import { assign, button, div, html, nearest, percent, span, withCommas, write } 
 import type { Controls, Frame, Link, Picture } from "./frame";
 
 const ADDITIONS = [1, 10, 100, 1000];
+const SPENT = "This file holds no more. Press Clear to start again.";
 
 function slider(name: string, choose: (value: number) => void) {
   const input = html("input", { type: "range", "aria-label": name, min: 0, step: 1 });
@@ -55,9 +56,12 @@ export function controls(link: Link, code: HTMLElement) {
     if (link.get("tab") !== "test") link.set("tab", "distribution");
     link.ask("step");
   });
+  const adders = ADDITIONS.map((more) =>
+    button(`+${withCommas(more)}`, () => link.ask("add", more)),
+  );
   const additions = div(
     "group",
-    ...ADDITIONS.map((count) => button(`+${withCommas(count)}`, () => link.ask("add", count))),
+    ...adders,
     button("Clear", () => link.ask("clear")),
   );
   const reseed = button("", () => link.ask("reseed"));
@@ -89,6 +93,10 @@ export function controls(link: Link, code: HTMLElement) {
     const has = (name: string) => offered.show.includes(name);
     assign(play, { "aria-label": action, title: action, hidden: !has("play") });
     step.hidden = additions.hidden = !has("step");
+    if (offered.lastAdded) {
+      const spent = (picture?.count ?? 0) >= offered.lastAdded;
+      for (const own of [step, ...adders]) assign(own, { disabled: spent, title: spent && SPENT });
+    }
     assign(reseed, { hidden: !has("seed"), title: `Seed ${link.get("seed")}` });
     write(reseed, offered.population ? "New sample" : "New seed");
     pivot.hidden = !has("pivot") || (picture?.t ?? null) === null;

@@ -222,6 +222,8 @@ export interface Controls {
   menus: Menu[];
   population?: boolean;
   offline?: boolean;
+  /** In an exported file, the count at which Step and the buttons beside it stop. */
+  lastAdded?: number;
   /** The class of the still picture that the card replaces. */
   still?: string;
   /** The widget's id. */

@@ -3,36 +3,32 @@
 import base64
 import gzip
 import json
-import threading
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 from html import escape
-from itertools import product
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from bootwidget.analysis.analysis import Analysis
-from bootwidget.card import stops
-from bootwidget.card.frames import Composer
-from bootwidget.card.job import Job, term_place
-from bootwidget.card.scene import page_of
+from bootwidget.card.banks import Allowance, Banks
+from bootwidget.card.job import Job
 from bootwidget.card.settings import Settings
-from bootwidget.card.show import TABS, Show
+from bootwidget.card.show import Show
 from bootwidget.card.still import still_of
-from bootwidget.card.tabs.data import spread_over
 from bootwidget.intervals.simultaneous import Adjust
 from bootwidget.plots.figure import Json
 
 STATIC = Path(__file__).parent / "static"
 
 _MOST_BYTES = 3_000_000
-_ALLOWANCES = ((120, True), (120, False), (60, False))
-"""Tried in turn until the file is small enough: the frames (sample sizes times terms times stops
-of B), and whether every term gets the tabs."""
-_LESSON_SIZES = (5, 10, 20, 50, 100, 200, 500, 1_000)
-_NEEDS_KERNEL = ("step", "seed", "menus", "null", "pivot", "code")
+_ALLOWANCES = (
+    Allowance(frames=240, steps=600),
+    Allowance(frames=120, steps=300, samples=6),
+    Allowance(frames=120, steps=200, samples=3, all_tabs=False),
+    Allowance(frames=60, steps=0, samples=2, all_tabs=False),
+)
+"""Tried in turn until the file is small enough."""
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -49,98 +45,12 @@ _PAGE = """<!doctype html>
 """
 
 
-def _finish(job: Job, composer: Composer, settings: Settings) -> None:
-    while task := job.next_task(settings) or composer.next_task(job, settings):
-        for _ in task.begin(threading.Event()):
-            pass
-
-
-def _frames_for_size(
-    job: Job,
-    composer: Composer,
-    settings: Settings,
-    terms: list[str],
-    counts: list[int],
-    tabs: list[str],
-    all_tabs: bool,
-) -> Json:
-    """The frames of one sample size."""
-    by_term = {term: replace(settings, term=term) for term in terms}
-    frames: Json = {term: [] for term in terms}
-    panels: Json = {term: {} for term in terms}
-    forests: dict[int, Json] = {}
-    for own in by_term.values():
-        _finish(job, composer, own)
-    for count in counts:
-        for term, own in by_term.items():
-            frame = composer.frame(job, replace(own, B=count), count, busy=False, thorough=True)
-            frame["rows"] = [row for row in frame["rows"] if "done" not in row]
-            if "forest" in frame:
-                forests[count] = frame.pop("forest") | {"before": None, "after": None}
-            frames[term].append(frame)
-    for term, tab in product(terms, tabs):
-        if term == settings.term or (all_tabs and tab != "coverage"):
-            opened = replace(by_term[term], tab=tab)
-            _finish(job, composer, opened)
-            panels[term][tab] = composer.frame(job, opened, counts[-1], busy=False)["panel"]
-    return {"frames": frames, "panels": panels, "forests": list(forests.values())}
-
-
-def _contents(
-    job: Job, settings: Settings, opened: Collection[str], frames: int, all_tabs: bool
-) -> tuple[Json, str]:
-    tab, B = settings.tab, job.complete(settings)[1].B
-    show, names = settings.show, job.names
-    place = term_place(names, settings.term)
-    settings = replace(
-        settings,
-        B=B,
-        paused_at=None,
-        halted=False,
-        stepping=False,
-        tab="distribution",
-        term=names[place],
-    )
-    terms = [names[i] for i in (page_of(job, settings) if "forest" in show else [place])]
-    tabs = [t for t in TABS if t in opened or (show.chosen and t in show)]
-    sizes = [settings.n]
-    if settings.analysis.populations and "n" in show and len(terms) <= 4:
-        sizes = [*_LESSON_SIZES, settings.n]
-    counts = stops.counts(10, B, coarse=True)[::-1]
-    most = max(1, frames // (len(set(sizes)) * len(terms)))
-    counts = sorted(counts[i] for i in spread_over(len(counts), most))
-    composer = Composer()
-    banks = {settings.n: _frames_for_size(job, composer, settings, terms, counts, tabs, all_tabs)}
-    for n in set(sizes) - {settings.n}:
-        own = replace(settings, n=n)
-        cheap = [t for t in tabs if t != "coverage"]
-        try:
-            other = Job(own)
-        except ValueError:  # too few rows for this analysis
-            continue
-        if set(terms) <= set(other.names):
-            banks[n] = _frames_for_size(other, Composer(), own, terms, counts, cheap, all_tabs)
-    absent = [*_NEEDS_KERNEL, *(t for t in TABS if t not in tabs), *["n"] * (len(banks) == 1)]
-    absent += ["B", "play"] * (len(counts) == 1)
-    controls = show.without(*absent).to_json(
-        B=counts, n=sorted(filter(None, banks)), menus=[], offline=True
-    )
-    traits = {name: getattr(settings, name) for name in ("B", "n", "level", "method", "sort")}
-    traits |= {name: getattr(settings, name) for name in ("adjust", "alternative", "overall")}
-    traits |= {"seed": str(settings.seed), "term": names[place], "playing": True}
-    traits |= {"tab": tab if tab in tabs else "distribution", "_controls": controls}
-    last = replace(settings, tab=traits["tab"])
-    frame = composer.frame(job, last, B, busy=False) | {"settings": last.to_json()}
-    return {"traits": traits, "banks": banks}, still_of(frame).html()
-
-
-def _page(contents: Json, still: str) -> bytes:
+def _page(contents: Json, last_frame: Json) -> bytes:
     packed = gzip.compress(json.dumps(contents, separators=(",", ":")).encode(), 6, mtime=0)
-    traits = contents["traits"]
     return _PAGE.format(
-        title=escape(contents["banks"][traits["n"]]["frames"][traits["term"]][-1]["title"]),
+        title=escape(last_frame["title"]),
         style=(STATIC / "style.css").read_text("utf-8"),
-        still=still,
+        still=still_of(last_frame).html(),
         frames=base64.b64encode(packed).decode(),
         script=(STATIC / "standalone.js").read_text("utf-8"),
     ).encode()
@@ -149,7 +59,7 @@ def _page(contents: Json, still: str) -> bytes:
 def save(
     path: str | PathLike[str], job: Job, settings: Settings, opened: Collection[str] = ()
 ) -> Path:
-    """`opened` holds the tabs that the user has looked at, which go into the file too."""
+    """`opened` holds the tabs that the user has looked at."""
     target = Path(path).expanduser()
     if target.suffix.lower() not in (".html", ".htm"):
         raise ValueError(
@@ -158,11 +68,14 @@ def save(
         )
     for allowance in _ALLOWANCES:
         with np.errstate(all="ignore"):
-            page = _page(*_contents(job, settings, opened, *allowance))
+            page = _page(*Banks(job, settings, opened, allowance).contents())
         if len(page) < _MOST_BYTES:
-            break
-    target.write_bytes(page)
-    return target
+            target.write_bytes(page)
+            return target
+    raise ValueError(
+        f"This card needs {len(page) / 1e6:.1f} MB, and a file is kept under 3 MB. "
+        'Name less in show: without "forest", only the selected term is saved.'
+    )
 
 
 def save_analysis(

@@ -144,6 +144,14 @@ class Composer:
         source = job.cached("simulation", settings, find) if simulates else None
         return source.next_task() if source else None
 
+    def view(self, job: Job, settings: Settings, count: int) -> MainView:
+        return MainView(self._scene(job, settings, count), self._across_runs)
+
+    def step(self, job: Job, settings: Settings, number: int) -> Json:
+        """What a frame would animate after Step had led to `number` resamples."""
+        scene = self._scene(job, settings, number)
+        return _step(scene, MainView(scene, self._across_runs))
+
     def frame(
         self, job: Job, settings: Settings, count: int, *, busy: bool, thorough: bool = False
     ) -> Json:

@@ -84,6 +84,10 @@ class Bins:
         return float(self.edges[1] - self.edges[0])
 
     @property
+    def bar_width(self) -> float:
+        return min(0.88 * self.width, (self.axis.high - self.axis.low) / 16)
+
+    @property
     def centres(self) -> Floats:
         return self.edges[:-1] + self.width / 2
 
@@ -145,7 +149,7 @@ def histogram(
     peak = max(counts.max(), _LEAST_HEIGHT)
     top = max([peak, *(min(area * c.density.max(), 2.5 * peak) for c in curves)]) * 1.04 / height
     x, y = bins.centres[counts > 0], np.maximum(counts[counts > 0], top / 250)
-    width = min(0.88 * bins.width, (axis.high - axis.low) / 16)
+    width = bins.bar_width
     if interval is None:
         marks = [Mark("bars", x, y, "tail", width), Mark("bars", x, y, "inside", width)]
     else:

@@ -614,6 +614,9 @@ class Result(Reported):
     def save(self, path: str | PathLike[str], show: Iterable[str] | None = None) -> Path:
         """Write the card as one HTML file that works with no kernel and no network.
 
+        `show` lists what the card has, as in `explore`. Rows of the data go into the file only
+        if it names a view of them: "step", "fits", "data" or "diagnostics".
+
         Returns:
             The path of the file.
 

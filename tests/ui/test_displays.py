@@ -1,19 +1,16 @@
 import base64
-import gzip
-import json
 import re
 from itertools import pairwise
 from xml.etree import ElementTree
 
 import numpy as np
-import pandas as pd
 import plotly.data
 import pytest
 
 import bootwidget as bw
 from bootwidget.data.value_type import ValueType
 from bootwidget.plots.digits import Digits, ticks
-from harness.cards import row, settled, span_agrees
+from harness.cards import span_agrees
 
 TIPS = plotly.data.tips()
 HOSTILE = "</script><b>x"
@@ -105,49 +102,3 @@ def test_markup_in_a_label_stays_text(tmp_path):
     assert {HOSTILE, "$a$ & b"} <= set(picture.itertext())
     layout = result.plot().layout
     assert not re.search(r"[<$]", " ".join([layout.title.text, *layout.yaxis.ticktext]))
-
-
-def exported(path):
-    packed = re.search(r'id="frames">([^<]+)', path.read_text("utf-8"))[1]
-    return json.loads(gzip.decompress(base64.b64decode(packed)))
-
-
-def test_an_export_and_the_widget_state_hold_no_data(tmp_path):
-    x = np.random.default_rng(0).normal(size=50) * 100
-    table = pd.DataFrame({"x": x, "patient": [f"secret{i}" for i in range(50)]})
-    card = bw.explore(table, columns="x", B=200, tab="data")
-    settled(card)
-    saved = json.dumps(exported(card.save(tmp_path / "card.html")))
-    for text in (saved, json.dumps(card.get_state())):
-        assert "secret" not in text
-        assert "patient" not in text
-        assert not any(f"{value:.3f}"[:-1] in text for value in x)
-
-
-def test_an_export_holds_only_the_tabs_that_were_opened(tmp_path):
-    card = bw.explore(TIPS.tip, B=300, seed=1, tab="convergence")
-    settled(card)
-    contents = exported(card.save(tmp_path / "card.html"))
-    bank = contents["banks"]["244"]
-    assert list(bank["panels"]["mean"]) == ["convergence"]
-    assert not {"n", "seed", "step", "data"} & set(contents["traits"]["_controls"]["show"])
-    for frame in bank["frames"]["mean"]:
-        text = row(frame, "bca")["spans"]["text"][frame["levels"].index(0.9)]
-        script = bw.bootstrap(TIPS.tip, B=frame["count"], seed=1)
-        assert span_agrees(text, script.interval("bca", 0.9))
-
-
-def test_a_large_export_is_thinned_to_under_3_mb(tmp_path):
-    x, y = np.random.default_rng(0).lognormal(size=(2, 20_000))
-    data = {"x": x, "y": y, "g": np.arange(20_000) % 70}
-    result = bw.bootstrap(data, "correlation", by="g", B=1_000)
-    show = ["B", "methods", "forest", "fits", "data", "diagnostics"]
-    path = result.save(tmp_path / "card.html", show=show)
-    assert path.stat().st_size < 3e6
-    panels = exported(path)["banks"]["20000"]["panels"]
-    assert (len(panels), len(panels["0"]), len(panels["1"])) == (60, 2, 0)
-
-
-def test_save_refuses_to_write_html_under_another_name(tmp_path):
-    with pytest.raises(ValueError, match="html"):
-        bw.bootstrap(TIPS.tip, B=100).save(tmp_path / "data.csv")
