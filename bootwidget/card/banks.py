@@ -20,8 +20,8 @@ _LESSON_SIZES = (5, 10, 20, 50, 100, 200, 500, 1_000)
 _MOST_LESSON_TERMS = 4
 _NEEDS_KERNEL = ("menus", "null", "pivot", "code")
 _SHOWS_ROWS = ("step", "fits", "data", "diagnostics")
-_SAMPLES_BY_SIZES, _SAMPLES = 6, 20
-"""For New sample, with and without a slider for the sample size."""
+_FRAMES_A_SAMPLE = (4, 8)
+"""Without Step and with it. There are as many samples as can each have this many frames."""
 _MOST_ADDED, _BEYOND_B = 20_000, 2_000
 """The buttons add resamples up to the first number, and at most the second beyond B."""
 _LEAST_STEPS = 10
@@ -35,7 +35,8 @@ class Allowance:
 
     frames: int
     steps: int
-    samples: int = _SAMPLES
+    samples: int = 20
+    """Of each size, for New sample."""
     all_tabs: bool = True
     """Whether every term gets the tabs, or only the selected one."""
 
@@ -81,8 +82,8 @@ class Banks:
         self._sizes = list(dict.fromkeys([settings.n, *sizes]))
         self._samples = 1
         if settings.analysis.populations and "seed" in show:
-            many = len(self._sizes) * len(self._terms) > 1
-            self._samples = min(allowance.samples, _SAMPLES_BY_SIZES if many else _SAMPLES)
+            each = len(self._sizes) * len(self._terms) * _FRAMES_A_SAMPLE["step" in show]
+            self._samples = min(allowance.samples, max(3, allowance.frames // each))
         self._shares = len(self._sizes) * len(self._terms) * self._samples
         self._end = self._last_added()
         self._B_stops, self._counts = self._choose_counts()
