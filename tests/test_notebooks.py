@@ -43,6 +43,12 @@ CLAIMS = {
         assert none_blue.interval().high == near(0.11, 0.005)
         assert coverages.loc[0.02, ["wald", "percentile"]].max() < 0.5
         assert coverages[["agresti_coull", "wilson"]].min(axis=None) > 0.92
+        each = colours.result.summary()
+        assert each.estimate.idxmax() == "orange" and each.estimate.idxmin() == "brown"
+        assert (each.low < 1 / 6).all() and (each.high > 1 / 6).all() and each.low.max() > 0.16
+        assert 1 / 3 < equal_shares.pvalue < 0.4
+        assert sweets.result.needed(width=0.04) == near(1_540, 5)
+        assert bw.bootstrap(np.repeat(bag, 10), seed=1).permutation_test(overall=True).pvalue < 1e-3
         big = bw.bootstrap(np.arange(300) < 60, "proportion", seed=1)
         ends = np.array([tuple(big.interval(method)) for method in methods])
         assert np.ptp(ends, axis=0).max() < 0.01 and ends.mean(0) == near((0.16, 0.25), 0.005)
@@ -77,6 +83,15 @@ CLAIMS = {
         assert by_visit > 1 / 3 and by_user == near(0.05, 0.025)
         assert any_effect < 0.01 and shuffled < 0.01 and pays > 0.1
         assert result.test(0.1).pvalue == near(2 * pays, 1e-6)
+        assert 0.035 < result.test(0.05).pvalue < 0.045 and result.interval(level=0.999).low > 0
+        for table in (each, together):
+            assert list(table.metric[table.pvalue < 0.05]) == ["click rate", "load time"]
+            assert (table.estimate[table.pvalue < 0.05] > 0).all()
+        _, views, spend, _ = each.itertuples()
+        assert abs(views.estimate) < 0.01 and spend.low < -0.05 and spend.high > 0.05
+        same = visits.assign(page=rng.choice(["old", "new"], 4_000)[visits.user])
+        no_change = bw.bootstrap(same, metrics, **arms, seed=1)
+        assert no_change.summary(adjust="simultaneous").pvalue.min() > 0.05
         many = experiment(np.random.default_rng(2), users=64_000, lift=0.15)
         large = bw.bootstrap(many, "ratio", **design, cluster="user", B=2_000, seed=1)
         assert large.se / result.se == near(0.25, 0.04) and large.interval().low > 0.1
@@ -98,6 +113,37 @@ CLAIMS = {
             skewed, n=50, level=0.9, method="percentile", tune="fraction", seed=1
         )
         assert float(fraction) == near(0.6, 0.06)
+    """,
+    "7-randomization-tests": """
+        left, right = (feeding.result.permutation_test(tail) for tail in ("less", "greater"))
+        assert right.observed == 7 and len(right.replicates) == 252
+        assert right.pvalue == near(7 / 252, 1e-9) and left.pvalue + right.pvalue > 1
+        assert feeding.result.permutation_test().pvalue == near(0.056, 0.0005)
+        assert gains.result.permutation_test("two-sided").pvalue == near(14 / 256, 1e-9)
+        assert tea.result.permutation_test("greater").pvalue == near(0.02, 0.003)
+        assert bills.result.permutation_test().pvalue < 0.002
+        assert any_day.pvalue == near(0.18, 0.01) and smokers.pvalue == near(1 / 10_001, 1e-9)
+        assert bw.bootstrap(quiz.after, versus=quiz.before, seed=1).permutation_test().pvalue > 0.5
+        assert tea.result.permutation_test("greater", null=0.6).pvalue == near(0.13, 0.01)
+        assert days.permutation_test().pvalue["Sun - Thur"] == near(0.02, 0.005)
+    """,
+    "8-curves-and-planning": """
+        band = bills.result.summary()
+        assert band.estimate[(band.high - band.low).idxmax()] == near(0.5, 0.1)
+        assert shares["20"].estimate == near(0.6, 0.005)
+        assert tuple(shares["20"].interval()) == near((0.54, 0.66), 0.005)
+        together = shares.summary(adjust="simultaneous").loc["20"]
+        assert (together.low, together.high) == near((0.52, 0.68), 0.005)
+        band = line.summary()
+        assert 10 < band.x[(band.high - band.low).idxmin()] < 20
+        assert dinner.estimate == near(0.37, 0.005)
+        assert tuple(dinner.interval()) == near((0, 0.7), 0.03)
+        assert mean.needed(width=0.35) == near(244, 8) and mean.needed(width=0.17) == near(1e3, 50)
+        assert mean.needed(width=0.1) / mean.needed(width=0.2) == near(4, 0.05)
+        assert rows == near(1_000, 30) and dinner.needed(effect=0.5) == near(260, 5)
+        assert dinner.needed(effect=0.25, power=0.9) == near(1_360, 5)
+        assert fit.predict({"total_bill": [200]}).estimate == near(22, 0.5)
+        assert round(tips.total_bill.max()) == 51
     """,
 }
 NEAR = "import pytest\nnear = lambda value, within: pytest.approx(value, abs=within)"
