@@ -24,7 +24,7 @@ function slider(name: string, choose: (value: number) => void) {
     write(value, text);
   }
 
-  return { element, value, draw };
+  return { element, input, value, draw };
 }
 
 /** Moves an element only if need be, since moving it would take its focus. */
@@ -32,12 +32,12 @@ function keepIn(parent: HTMLElement, element: HTMLElement): void {
   if (element.parentElement !== parent) parent.append(element);
 }
 
-export function controls(link: Link, code: HTMLElement) {
+export function controls(link: Link, code: HTMLElement, chooseSize: (size: number) => void) {
   let goal = 0;
   let action: "Play" | "Pause" | "Replay" = "Pause";
   const level = slider("Confidence", (value) => link.set("level", value));
   const resamples = slider("Resamples", (value) => link.set("B", value));
-  const size = slider("Sample size", (value) => link.set("n", value));
+  const size = slider("Sample size", chooseSize);
   const automatic = button("auto", () => link.set("B", link.get("B") === "auto" ? goal : "auto"), {
     class: "bw-toggle",
     title: "Stop once the endpoints are steady",
@@ -107,15 +107,28 @@ export function controls(link: Link, code: HTMLElement) {
     more.hidden = offered.listed || !["step", "seed", "code"].some(has);
   }
 
+  function drawSize(offered: Controls, projected: number | undefined): void {
+    const stops = [...offered.n, ...(offered.projected ?? [])];
+    const present = projected ?? link.get("n");
+    const text = withCommas(present) + (projected ? " projected" : "");
+    size.draw(offered.show.includes("n"), stops, present, text);
+    assign(size.input, { "data-runs-on": stops.length > offered.n.length });
+    size.input.style.setProperty(
+      "--data",
+      `${(100 * (offered.n.length - 1)) / (stops.length - 1)}%`,
+    );
+  }
+
   function draw(
     offered: Controls,
     picture: Picture | undefined,
     frame: Frame | undefined,
     working: boolean,
+    projected: number | undefined,
   ): void {
     const failed = frame?.error !== undefined;
     const has = (name: string) => offered.show.includes(name);
-    const [B, n, confidence] = [link.get("B"), link.get("n"), link.get("level")];
+    const [B, confidence] = [link.get("B"), link.get("level")];
     const count = failed ? 0 : (picture?.count ?? 0);
     goal = B === "auto" ? (picture?.goal ?? offered.B[0]) : B;
     const finished = (failed || count >= goal) && !frame?.unfinished;
@@ -123,7 +136,7 @@ export function controls(link: Link, code: HTMLElement) {
     if (working) action = "Pause";
     level.draw(has("level"), (picture ?? offered).levels, confidence, percent(confidence));
     resamples.draw(has("B"), offered.B, goal, withCommas(goal));
-    size.draw(has("n"), offered.n, n, withCommas(n));
+    drawSize(offered, projected);
     sliders.hidden = !["level", "B", "n"].some(has);
     assign(automatic, { "aria-pressed": String(B === "auto"), hidden: Boolean(offered.offline) });
     drawButtons(offered, picture);

@@ -19,14 +19,16 @@ export function layer(marks: Mark[]): SVGElement {
   return svg("svg", { viewBox: `0 0 ${SIZE} ${SIZE}`, preserveAspectRatio: "none" }, ...paths);
 }
 
+const widthOf = (text: string) => Math.max(...text.split("\n").map((line) => line.length));
+
 export function ticks(axis: Axis): HTMLElement {
-  const longest = Math.max(0, ...axis.ticks.map(([, text]) => text.length));
+  const longest = Math.max(0, ...axis.ticks.map(([, text]) => widthOf(text)));
   const spacing = axis.ticks.length > 2 ? axis.ticks[1][0] - axis.ticks[0][0] : SIZE;
   const zero = axis.ticks.findIndex(([, text]) => Number.parseFloat(text) === 0);
   const marks = axis.ticks.map(([place, text], number) => {
     const tick = span("tick", text);
     // Text near an end is moved inward, so that no sign or digit is cut off.
-    const inset = `${Math.max(0, 0.47 * text.length - 1)}ch`;
+    const inset = `${Math.max(0, 0.47 * widthOf(text) - 1)}ch`;
     tick.style.left = `clamp(${inset}, ${cssPercent(place)}, 100% - ${inset})`;
     // Every second tick shrinks to nothing once the axis is too short for them all.
     const needed = ((longest + 1) * SIZE) / Math.max(1, spacing);
@@ -95,5 +97,11 @@ export function chart(figure: Figure): HTMLElement {
   body.querySelector(".bw-area")?.prepend(...rules, yTicks(figure.y));
   body.style.marginLeft = `${Math.max(0, ...figure.y.ticks.map(([, t]) => t.length)) + 1.5}ch`;
   body.append(div("axis-title", figure.x.title));
-  return div("chart", div("chart-head", span("chart-title", figure.title), legend(figure)), body);
+  const head = div("chart-head", span("chart-title", figure.title), legend(figure));
+  const element = div("chart", head, body);
+  if (figure.beside) {
+    element.classList.add("bw-beside");
+    element.style.flexGrow = String(figure.beside / (1 - figure.beside));
+  }
+  return element;
 }

@@ -25,6 +25,8 @@ export interface Figure {
   y: Axis;
   marks: Mark[];
   labels: { x: number; text: string; tone: string }[];
+  /** If it stands to the right of the figure before it, its share of their width. */
+  beside?: number;
 }
 
 /** An interval at each of the frame's levels. An endpoint past 0 or SIZE is off the axis. */
@@ -119,6 +121,13 @@ export interface Panel {
   test?: Test;
 }
 
+/** The width of interval to expect at each size past the data. */
+export interface Projection {
+  caption: string;
+  points: { size: number; at: number[]; text: string; label: string }[];
+  figure: Figure | null;
+}
+
 /** A row of the sample, with its position on each of the step's axes. */
 export interface Dot {
   at: number[];
@@ -193,6 +202,7 @@ export interface Picture extends Stamp {
   /** Whether the histogram is of the t statistic; null if it cannot be. */
   t: boolean | null;
   fan: Figure | null;
+  projection?: Projection | null;
   forest?: Forest;
   panel?: Panel;
   step?: Step;
@@ -219,6 +229,8 @@ export interface Controls {
   levels: number[];
   B: number[];
   n: number[];
+  /** The sizes past the data, at which the card shows a projection. */
+  projected?: number[];
   menus: Menu[];
   population?: boolean;
   offline?: boolean;

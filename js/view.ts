@@ -12,6 +12,7 @@ import { shareKeyboard } from "./keyboard";
 import { menus } from "./menus";
 import { methods } from "./methods";
 import { notes } from "./notes";
+import { projection } from "./projection";
 import { statusLine } from "./status";
 import { tabs } from "./tabs";
 
@@ -28,16 +29,16 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
   const rows = methods(link, draw);
   const code = codeLine(() => bottom.openDrawer(true));
   const sentence = menus(link, code.copyButton);
-  const bottom = controls(link, code.element);
+  const future = projection(link, draw);
+  const bottom = controls(link, code.element, future.choose);
   const fan = div("fan");
   const side = div("side", terms.element, fan);
   const main = div("main", picturePanel.strip, picturePanel.area, rows.element);
+  const body = div("body", side, main, state.element);
   const screen = div(
     "screen",
     div("top", sentence.element, top.subject),
-    top.headline,
-    noteLine.element,
-    div("body", side, main, state.element),
+    div("result", top.headline, noteLine.element, body, future.element),
     bottom.element,
   );
   const root = html(
@@ -85,7 +86,8 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
     assign(root, { "data-blank": !frame });
     drawScene(picture ?? BLANK, frame);
     const working = frame && current(frame) ? frame.busy : link.get("playing");
-    bottom.draw(model.get("_controls"), picture, frame, working);
+    const projected = future.draw(model.get("_controls"), picture, frame?.error !== undefined);
+    bottom.draw(model.get("_controls"), picture, frame, working, projected);
     sentence.draw(model.get("_controls"));
     code.draw(frame?.code);
   }

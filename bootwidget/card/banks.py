@@ -19,7 +19,7 @@ from bootwidget.plots.figure import Json
 _LESSON_SIZES = (5, 10, 20, 50, 100, 200, 500, 1_000)
 _MOST_LESSON_TERMS = 4
 _NEEDS_KERNEL = ("menus", "null", "pivot", "code")
-_SHOWS_ROWS = ("step", "fits", "data", "diagnostics")
+_SHOWS_ROWS = ("step", "fits", "estimation", "data", "diagnostics")
 _FRAMES_A_SAMPLE = (4, 8)
 """Without Step and with it. There are as many samples as can each have this many frames."""
 _MOST_ADDED, _BEYOND_B = 20_000, 2_000
@@ -71,6 +71,7 @@ class Banks:
         # The null stays in `show`, since that is what makes the frames test for no effect.
         shown = settings.show.without(*(name for name in _SHOWS_ROWS if name not in show))
         resumed: Json = {"paused_at": None, "halted": False, "stepping": False}
+        resumed |= {"all_rows": None}  # so that no frame has a projection
         self._settings = replace(
             settings, show=shown, B=B, tab="distribution", term=job.names[place], **resumed
         )

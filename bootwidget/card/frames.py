@@ -10,6 +10,7 @@ from bootwidget.card.cache import Cache
 from bootwidget.card.job import Job, Task
 from bootwidget.card.main_view import MainView
 from bootwidget.card.overlays import TrueCurve
+from bootwidget.card.projection import projection
 from bootwidget.card.rows import interval_length, method_rows, term_rows
 from bootwidget.card.scene import Scene
 from bootwidget.card.settings import Settings
@@ -18,6 +19,7 @@ from bootwidget.card.step import step
 from bootwidget.card.tabs import checks
 from bootwidget.card.tabs.coverage import CoverageTab
 from bootwidget.card.tabs.data import Fan, data_tab
+from bootwidget.card.tabs.estimation import estimation_tab
 from bootwidget.card.tabs.test import RandomizationTab
 from bootwidget.plots.digits import Digits
 from bootwidget.plots.figure import Axis, Figure, Json
@@ -47,6 +49,8 @@ def _panel(scene: Scene) -> Json:
     if settings.tab == "data":
         make = partial(data_tab, scene.run, one, scene.variables, settings.request)
         return scene.cached("data", scene.name, make)
+    if settings.tab == "estimation":
+        return estimation_tab(scene)
     limits = scene.limits(settings.method)
     if scene.count - one.failed[0] < checks.LEAST_RESAMPLES or limits is None:
         return checks.panel(f"This view needs {checks.LEAST_RESAMPLES} resamples or more.")
@@ -99,7 +103,7 @@ def _answer(scene: Scene, view: MainView) -> Json:
     one, scaling = scene.one, view.scaling()
     digits, axis, small = scaling.digits, scaling.bins.axis, scaling.digits.difference
     sample = wording.sample_text(one.terms, scene.settings.request)
-    if one.rows[0] < sum(cell.rows for cell in one.estimand.cells):
+    if one.rows[0] < one.estimand.rows_in(one.estimand.cells):
         sample += f", {one.rows[0]:,} in this term"
     return {
         "title": heading(one),
@@ -171,6 +175,7 @@ class Composer:
             "bars": view.bars.to_json(),
             "t": view.t if offers_t else None,
             "fan": _fan(scene),
+            "projection": projection(scene),
         }
         if len(scene.job.names) > 1 and "forest" in settings.show:
             frame["forest"] = term_rows(scene, thorough=thorough)

@@ -13,6 +13,7 @@ from bootwidget.card import stops
 from bootwidget.card.show import SORTS, TABS
 from bootwidget.intervals.simultaneous import check_adjust
 from bootwidget.intervals.term import place_of
+from bootwidget.plots import estimation
 from bootwidget.plots.digits import parse_number
 from bootwidget.plots.figure import Json
 
@@ -32,16 +33,22 @@ class Ranges:
         """The usable rows of the data. A population has no such limit."""
         self._terms = analysis.names if analysis else ()
         self._term_count = len(analysis.source.terms) if analysis else 1
+        self._projected = []
+        if analysis and self.rows:
+            self._projected = stops.past_the_data(analysis.source.terms[0].estimand)[1]
+        self._compares = bool(analysis and _has_arms_to_draw(analysis))
         affordable = min(checks.MAX_RESAMPLES, checks.MAX_REPLICATES // self._term_count)
         self.max_B = request.stored.B if request.stored else affordable
 
     def to_json(self) -> Json:
-        """The stops of the sliders."""
+        """The stops of the sliders, and the tabs that apply."""
         max_n = self.rows or max(_MAX_SLIDER_N, self._request.n or 0)
         return {
             "population": bool(self._request.populations),
             "B": stops.counts(10, min(_MAX_SLIDER_B, self.max_B)),
             "n": stops.counts(5 if max_n > 10 else 2, max_n),
+            "projected": self._projected,
+            "tabs": ["distribution", *(t for t in TABS if t != "estimation" or self._compares)],
         }
 
     def checked(self, name: str, value: Any) -> Any:
@@ -73,6 +80,11 @@ class Ranges:
             checks.check_replicates(value, self._term_count)
             checks.check_whole("B", value, 2, self.max_B)
         return value
+
+
+def _has_arms_to_draw(analysis: Analysis) -> bool:
+    firsts = (source.terms[0] for source in analysis.source.by_metric)
+    return any(not estimation.refusal(term.estimand, term) for term in firsts)
 
 
 def _checked_null(value: object) -> object:

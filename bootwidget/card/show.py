@@ -10,11 +10,22 @@ from bootwidget.intervals.methods import METHODS, offered_for
 from bootwidget.intervals.term import Estimand
 from bootwidget.plots.figure import Json
 
-TABS = ("test", "coverage", "convergence", "diagnostics", "data")
+TABS = ("estimation", "test", "coverage", "convergence", "diagnostics", "data")
 SORTS = ("original", "name", "estimate")
 _FIRST_METHODS = ("auto", "percentile", "basic", "normal")
 _CONTROLS = ("level", "B", "n", "play", "step", "seed", "menus", "null", "pivot", "code")
-_NEED_DATA = ("n", "step", "seed", "menus", "code", "fits", "test", "coverage", "data")
+_NEED_DATA = (
+    "estimation",
+    "n",
+    "step",
+    "seed",
+    "menus",
+    "code",
+    "fits",
+    "test",
+    "coverage",
+    "data",
+)
 _PARTS = ("methods", "notes", "forest", "fits", "overlays")
 
 

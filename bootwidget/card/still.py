@@ -49,7 +49,8 @@ class _Still:
     """One frame, read at its own level and method as the page reads it."""
 
     def __init__(self, frame: Json) -> None:
-        self._frame, self._settings = frame, frame["settings"]
+        self._frame = frame | {"projection": None}  # which is no result
+        self._settings = frame["settings"]
         self._level = self._place_among(frame["levels"])
         self._row = next(row for row in frame["rows"] if row["name"] == self._settings["method"])
         self._panel = frame.get("panel", {})

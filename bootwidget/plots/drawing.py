@@ -108,10 +108,12 @@ class Drawing:
         margin = _margin([figure for figure in figures if not figure.get("beside")])
         top = bottom = 0.0
         for figure, after in zip(figures, [*figures[1:], {}], strict=True):
-            self._left, right = margin, WIDTH * (1 - after.get("beside", 0))
+            self._left: float = margin
+            right = WIDTH * (1 - after.get("beside", 0))
             if share := figure.get("beside"):
                 self._left, self.height = WIDTH * (1 - share) + _margin([figure]) - 24, top
-            self._width, top = right - self._left - 24, self.height
+            self._width: float = right - self._left - 24
+            top = self.height
             self._add_key(figure)
             self._add_plot(figure)
             self.height = bottom = max(bottom, self.height)

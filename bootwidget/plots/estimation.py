@@ -24,7 +24,7 @@ MOST_BY_DEFAULT = 4
 """With more effects than this, a forest is easier to read."""
 _MOST_EFFECTS = 12
 _HEIGHT = 300
-_LEAST_ALIGNED_SHARE = 0.1
+_LEAST_ALIGNED_PIXELS = 33
 """An effect whose distribution would fill less of the rows' axis gets an axis of its own."""
 _TICK_CHARACTERS = 56
 
@@ -147,7 +147,7 @@ class _Estimation:
             return 1.0, baseline
         return (baseline, baseline * (1 - contrast.null)) if baseline > 0 else None
 
-    def _axes(self) -> tuple[Axis, Axis, bool]:
+    def _axes(self, height: int) -> tuple[Axis, Axis, bool]:
         """Those of the rows and of the effects, and whether equal heights mean the same."""
         d, rows = self._d, self._extent_of_rows()
         effects = np.array([*np.ravel(self._ranges), *d.estimate, *self._endpoints.ravel()])
@@ -155,6 +155,8 @@ class _Estimation:
         name, notation = self._sample.table.names[0], self._digits[0].notation
         unnamed = "Share of rows" if self._shares else "Value"
         title = unnamed if name == UNNAMED or self._sample.wide else str(name)
+        if self._shares and (category := d.terms[0].keys.metric) not in (None, title):
+            title = f"{title}: {category}"
         if self._notation.kind == "duration" and not self._notation.time_unit:
             self._notation = replace(self._notation, time_unit=time_unit_for(max(map(abs, rows))))
         title = self._notation.with_unit(title)
@@ -163,7 +165,7 @@ class _Estimation:
         effect = notation.with_unit(effect[0].upper() + effect[1:])
         if alignment := self._alignment():
             slope, intercept = alignment
-            if slope * np.ptp(effects) > _LEAST_ALIGNED_SHARE * np.ptp(rows):
+            if height * slope * np.ptp(effects) > _LEAST_ALIGNED_PIXELS * np.ptp(rows):
                 left = self._axis_of_rows([*rows, *(slope * effects + intercept)], title)
                 low, high = ((end - intercept) / slope for end in (left.low, left.high))
                 return left, Axis.over(notation, low, high, effect, 6), True
@@ -198,8 +200,8 @@ class _Estimation:
         d, places = self._d, np.arange(len(self._d), dtype=np.float64)
         for x, values, extent in zip(places, d.replicates, self._ranges, strict=True):
             y, density = arm_rows.silhouette(values[np.isfinite(values)], None, *extent)
-            outline = x + 0.5 * np.pad(density, 1), np.pad(y, 1, "edge")
-            yield arm_rows.outline(*outline, "accent", opacity=0.5, name="" if x else "Resamples")
+            outline = x + 0.42 * np.pad(density, 1), np.pad(y, 1, "edge")
+            yield arm_rows.outline(*outline, "accent", opacity=0.5, name=key and "Resamples")
         spans = np.clip(self._endpoints, axis.low, axis.high)
         yield lines(places[:, None], spans, "ink", width=3, name=key)
         rows = zip(labels, self._digits, d.estimate, self._endpoints, strict=True)
@@ -208,8 +210,8 @@ class _Estimation:
         )
         yield dots(places, d.estimate, "ink", 10, texts=texts)
 
-    def figures(self, key: str) -> list[Figure]:
-        d, arms, (left, right, aligned) = self._d, self._arms, self._axes()
+    def figures(self, key: str, height: int) -> list[Figure]:
+        d, arms, (left, right, aligned) = self._d, self._arms, self._axes(height)
         share = min(0.42, 0.3 + 0.04 * len(d))
         names = [f"{arm.group}\n{arm.name}\nn = {arm.size:,}".lstrip("\n") for arm in arms]
         ticks = _ticks([arm.x for arm in arms], names, _TICK_CHARACTERS)
@@ -231,15 +233,15 @@ class _Estimation:
         of_rows += self._marks_of_rows(left)
         of_effects += self._marks_of_effects(right, labels, key)
         return [
-            Figure(left.title, across, left, of_rows, height=_HEIGHT),
-            Figure(right.title, beside, right, of_effects, height=_HEIGHT, beside=share),
+            Figure(left.title, across, left, of_rows, height=height),
+            Figure(right.title, beside, right, of_effects, height=height, beside=share),
         ]
 
 
 def estimation_figures(
-    d: Distribution, endpoints: Floats, digits: Sequence[Digits], key: str
+    d: Distribution, endpoints: Floats, digits: Sequence[Digits], key: str, height: int = _HEIGHT
 ) -> list[Figure]:
-    """Two figures side by side for each metric. `key` names the intervals."""
+    """Two figures side by side for each metric. `key` names the intervals in a legend."""
     figures = []
     for places, part in d.parts():
         reason = refusal(part.estimand, part.terms[0])
@@ -249,5 +251,7 @@ def estimation_figures(
             raise ValueError(
                 f'There is no estimation plot of {part.names[0]!r}: {reason}. Use kind="forest".'
             )
-        figures += _Estimation(part, endpoints[places], [digits[i] for i in places]).figures(key)
+        figures += _Estimation(part, endpoints[places], [digits[i] for i in places]).figures(
+            key, height
+        )
     return figures

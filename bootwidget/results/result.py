@@ -39,7 +39,7 @@ from bootwidget.results.summary import summary
 from bootwidget.results.write_up import formatted, write_up
 from bootwidget.statistics.regression.formula import Regression
 from bootwidget.statistics.regression.prediction import prediction
-from bootwidget.studies.sample_size import check_projectable
+from bootwidget.studies.sample_size import obstacle
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -461,7 +461,8 @@ class Result(Reported):
         level, targets = self._level(level), read_targets(self._distribution, width, effect)
         places = np.array(list(targets))
         chosen = self._limits("auto").distribution.select(places)
-        check_projectable(ConfidenceLimits(chosen, "auto"), level)
+        if found := obstacle(ConfidenceLimits(chosen, "auto"), level):
+            raise ValueError("No other sample size can be projected for {!r}: {}.".format(*found))
         chosen = self._limits("normal_t").distribution.select(places)
         return needed(chosen, list(targets.values()), level, None if effect is None else power)
 

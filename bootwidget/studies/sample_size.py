@@ -70,10 +70,9 @@ def _obstacles(limits: ConfidenceLimits, level: float) -> Iterator[tuple[str, st
             yield term.name, _TIED
 
 
-def check_projectable(limits: ConfidenceLimits, level: float) -> None:
-    """Refuse terms whose SE cannot be trusted to fall with the root of the sample size."""
-    for name, reason in _obstacles(limits, level):
-        raise ValueError(f"No other sample size can be projected for {name!r}: {reason}.")
+def obstacle(limits: ConfidenceLimits, level: float) -> tuple[str, str] | None:
+    """A term whose SE cannot be trusted to fall with the root of the sample size, and why."""
+    return next(_obstacles(limits, level), None)
 
 
 def _size(arm: Arm) -> float:

@@ -242,3 +242,20 @@ def test_the_null_field_holds_still_when_a_p_value_appears(explore):
     field.fill("0")
     expect(card.root.locator(".bw-p")).to_have_text("p < 0.002")
     assert field.bounding_box()["x"] == before
+
+
+def test_past_the_data_the_card_shows_a_projection_and_no_result(nb, explore):
+    card = explore('tips, columns="tip", compare="sex", n=200, B=1000, seed=1')
+    card.done(1_000)
+    slider, projection = card.role("slider", "Sample size"), card.role("region", "Projection")
+    place = slider.bounding_box()
+    slider.press("End")
+    expect(projection).to_contain_text("With 12,000 rows, expect a 95% interval about 0.098 wide")
+    expect(card.status).to_have_count(0)
+    expect(card.root.locator(".bw-p")).to_be_hidden()
+    assert slider.bounding_box() == place
+    assert nb.evaluate("w.n, w.result.n") == (244, 244)
+    assert card.serious_findings() == []
+    card.click("Back to the data")
+    expect(projection).to_be_hidden()
+    assert card.shows(*python(nb))
