@@ -1,7 +1,7 @@
 """How soon the card answers in real JupyterLab, beside ipywidgets + SciPy + a FigureWidget.
 
 The clock runs in the page, from the input event to the end of the animation frame that paints its
-effect. Every job is a mean with B=10,000. Run `python run.py benchmark card`.
+effect. Every job has B=10,000, and all but one are means. Run `python run.py benchmark card`.
 """
 
 import argparse
@@ -73,6 +73,13 @@ CHANGE_ANSWER = """(input, step) => {
         input.dispatchEvent(new Event("input", { bubbles: true }));
     } else input.click();
     return until(() => status.textContent !== before, start);
+}"""
+MOVE_BAND = """(input, step) => {
+    const band = () => input.closest(".bootwidget").querySelector(".bw-moving").innerHTML;
+    const [before, start] = [band(), performance.now()];
+    input.value = input.valueAsNumber + step;
+    input.dispatchEvent(new Event("input", { bubbles: true }));
+    return until(() => band() !== before, start);
 }"""
 SLIDE_PEER = """(handle, key) => {
     const ends = () => document.querySelector(".js-plotly-plot").layout.shapes[0].x0;
@@ -154,6 +161,19 @@ def controls(server, browser, repeats):
         print_row([f"{n:,}", "FigureWidget", *peer_controls(server, browser, n, peer_repeats)])
 
 
+def curve(server, browser, repeats):
+    cell = "bw.explore(data(100_000), bw.ecdf(np.arange(1, 201) / 20), seed=1)"
+    notebook, _ = show(server, browser, cell, CARD)
+    print_header("An ECDF of 200 points on 100,000 rows", ["Slider", "To the first repaint"])
+    with notebook:
+        for name in ("Sample size", "Confidence"):
+            slider, trials = notebook.cards.get_by_role("slider", name=name), []
+            for step in (-1, 1) * repeats:
+                settle(notebook)
+                trials.append(slider.evaluate(MOVE_BAND, step))
+            print_row([name, typical(trials)])
+
+
 def ten(server, browser, _):
     print_header("Ten in one cell, n=1,000", ["Tool", "All painted", "Saved with widget state"])
     painted = []
@@ -181,7 +201,7 @@ def large(server, browser, _):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (controls, ten, large)}
+    parts = {part.__name__: part for part in (controls, curve, ten, large)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--repeats", type=int, default=7)

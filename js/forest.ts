@@ -1,5 +1,6 @@
 /** Several terms, one row each, in a list that scrolls and sorts. A click selects a term. */
 
+import type { AdjustSwitch } from "./adjust";
 import { assign, button, div, html, onlyOnChange, placeAt, span, write } from "./dom";
 import { ticks } from "./figure";
 import { type Forest, type ForestTerm, type Link, type Scene, SIZE } from "./frame";
@@ -41,16 +42,12 @@ function termRow(link: Link, { name, label }: ForestTerm) {
   return { element, draw };
 }
 
-export function forest(link: Link) {
+export function forest(link: Link, adjust: AdjustSwitch) {
   const list = assign(div("terms"), { role: "group", "aria-label": "Terms" });
   const sort = html("select", { "aria-label": "Sort" });
   sort.onchange = () => link.set("sort", sort.value);
   const pager = span("pager");
-  const together = html("input", { type: "checkbox", role: "switch" });
-  together.onchange = () => link.set("adjust", together.checked ? "simultaneous" : null);
-  const hint = "Widen the intervals so that the level is the chance that all of them hold";
-  const adjust = html("label", { class: "bw-adjust", title: hint }, together, "All at once");
-  const head = div("side-head", html("label", { class: "bw-sort" }, "Sort", sort), adjust);
+  const head = div("side-head", html("label", { class: "bw-sort" }, "Sort", sort));
   const element = div("forest", head, list, pager);
   const [rebuild, rearrange, follow] = [onlyOnChange(), onlyOnChange(), onlyOnChange()];
   let rows: ReturnType<typeof termRow>[] = [];
@@ -114,10 +111,7 @@ export function forest(link: Link) {
       list.classList.toggle("bw-few", names.length <= FEW_TERMS);
     });
     sort.value = link.get("sort");
-    together.checked = Boolean(link.get("adjust"));
-    // An exported file holds only the intervals that it was saved with.
-    together.disabled = Boolean(scene.controls.offline);
-    adjust.hidden = together.disabled && !together.checked;
+    adjust(head, scene);
     list.classList.toggle("bw-long", given.intervalLength > LONG_INTERVAL);
     list.style.setProperty("--count", `${scene.picture.fan ? FEW_TERMS : names.length}`);
     list.style.setProperty("--interval", `${0.9 * given.intervalLength}ch`);

@@ -81,6 +81,33 @@ export interface Forest {
   after: string | null;
 }
 
+/** At each knot, the lower and the upper endpoint of each point. */
+export type Band = (number | null)[][][];
+
+/** Lines that share their axes. */
+export interface CurvePanel {
+  /** The axes and the estimates. */
+  figure: Figure;
+  /** In a comparison, the arms' own curves. */
+  arms: Figure | null;
+  /** Whether each line stays level until its next point. */
+  steps: boolean;
+  lines: { tone: string; terms: string[]; x: number[]; y: (number | null)[] }[];
+}
+
+/** Terms that lie along a number or a date. */
+export interface Curves {
+  panels: CurvePanel[];
+  /** For each panel, the latest resampled curves, until the run has settled. */
+  resampled: Mark[][];
+  /** Bands come at a few levels, the knots. This is where each of the frame's lies among them. */
+  knots: number[];
+  /** By method, panel and line. */
+  bands: Record<string, Band[][] | undefined>;
+  /** In an exported file, the terms that have a histogram. */
+  saved?: string[];
+}
+
 export type Shares = [covered: number, truthBelow: number, truthAbove: number, none: number];
 
 export interface Coverage {
@@ -204,6 +231,7 @@ export interface Picture extends Stamp {
   fan: Figure | null;
   projection?: Projection | null;
   forest?: Forest;
+  curves?: Curves;
   panel?: Panel;
   step?: Step;
 }

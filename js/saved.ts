@@ -1,7 +1,7 @@
 /** A stand-in for the widget's model in an exported file. It serves frames that were made ahead. */
 
 import { prefersReducedMotion } from "./dom";
-import type { Command, Forest, Model, Panel, Picture, PullReply, Traits } from "./frame";
+import type { Command, Curves, Forest, Model, Panel, Picture, PullReply, Traits } from "./frame";
 import { pictureAt, stepTo, type Timeline } from "./timeline";
 
 /** The frames of one sample, by term and then by the number of resamples. */
@@ -10,6 +10,7 @@ interface Bank {
   frames: Record<string, Picture[]>;
   panels: Record<string, Record<string, Panel | undefined>>;
   forests: Forest[];
+  curves: Curves[];
   timelines: Record<string, Timeline>;
 }
 
@@ -56,6 +57,7 @@ export function standIn({ traits, start, banks }: Contents): Model {
       busy,
       panel: panelOf(bank, term),
       forest: bank.forests[place],
+      curves: bank.curves[place],
       step: stepping ? stepTo(count, timeline) : undefined,
     };
     listeners.get("change:_frame")?.({ idle: true, fresh: true });

@@ -1,9 +1,11 @@
 /** The card: puts its parts together and redraws them when the model changes. */
 
+import { adjustSwitch } from "./adjust";
 import { answer } from "./answer";
 import { codeLine } from "./code";
 import { connection } from "./connection";
 import { controls } from "./controls";
+import { curves } from "./curves";
 import { assign, div, html, nearest } from "./dom";
 import { chart } from "./figure";
 import { forest } from "./forest";
@@ -25,14 +27,16 @@ function hideStill(name: string | undefined): HTMLElement {
 export function render({ model, el }: { model: Model; el: HTMLElement }): () => void {
   const { link, status, open } = connection(model, draw);
   const state = statusLine();
-  const [top, terms, picturePanel, noteLine] = [answer(link), forest(link), tabs(link), notes()];
+  const adjust = adjustSwitch(link);
+  const [terms, bands] = [forest(link, adjust), curves(link, adjust)];
+  const [top, picturePanel, noteLine] = [answer(link), tabs(link), notes()];
   const rows = methods(link, draw);
   const code = codeLine(() => bottom.openDrawer(true));
   const sentence = menus(link, code.copyButton);
   const future = projection(link, draw);
   const bottom = controls(link, code.element, future.choose);
   const fan = div("fan");
-  const side = div("side", terms.element, fan);
+  const side = div("side", terms.element, bands.element, fan);
   const main = div("main", picturePanel.strip, picturePanel.area, rows.element);
   const body = div("body", side, main, state.element);
   const screen = div(
@@ -67,11 +71,12 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
     const failed = error !== undefined;
     const hasTest = scene.tab === "test" || scene.controls.show.includes("test");
     assign(root, { "data-tab": scene.tab, "data-has-test": hasTest });
-    side.hidden = !shown.forest && !shown.fan;
+    side.hidden = !shown.forest && !shown.curves && !shown.fan;
     top.draw({ ...scene, picture: { ...shown, title: latest?.title ?? shown.title } }, failed);
     noteLine.draw(scene, failed);
     rows.draw(scene, failed);
     terms.draw(scene);
+    bands.draw(scene);
     picturePanel.draw(scene, error);
     if (drawnFan !== shown.fan) fan.replaceChildren(...(shown.fan ? [chart(shown.fan)] : []));
     drawnFan = shown.fan;

@@ -9,13 +9,15 @@ from itertools import product
 from bootwidget.basics import checks
 from bootwidget.card import stops, timeline
 from bootwidget.card.frames import Composer
-from bootwidget.card.job import Job, term_place
+from bootwidget.card.job import Job
 from bootwidget.card.scene import page_of
 from bootwidget.card.settings import CONTROLS, Settings, for_browser
 from bootwidget.card.show import TABS, Show
 from bootwidget.card.tabs.data import spread_over
+from bootwidget.plots.curves import points_along
 from bootwidget.plots.figure import Json
 
+_MOST_POINTS = 40
 _LESSON_SIZES = (5, 10, 20, 50, 100, 200, 500, 1_000)
 _MOST_LESSON_TERMS = 4
 _NEEDS_KERNEL = ("menus", "null", "pivot", "code")
@@ -55,6 +57,13 @@ def _kept(settings: Settings, opened: Collection[str]) -> Show:
     return Show(tuple(names), show.chosen).without(*unasked, *_NEEDS_KERNEL)
 
 
+def _saved_places(job: Job, settings: Settings) -> list[int]:
+    """The terms that get a histogram: a page of the forest, or points along each curve."""
+    if not job.panels or len(job.names) <= _MOST_POINTS:
+        return [int(place) for place in page_of(job, settings)]
+    return sorted({*points_along(job.panels), job.place_of(settings.term)})
+
+
 class Banks:
     """Chooses what a file holds within an allowance, and computes it."""
 
@@ -67,7 +76,7 @@ class Banks:
         self._B = B = job.complete(settings)[1].B
         paused = settings.paused_at is not None and "step" in show
         self._start = min(settings.paused_at or 0, B, _MOST_ADDED) if paused else B
-        place = term_place(job.names, settings.term)
+        place = job.place_of(settings.term)
         # The null stays in `show`, since that is what makes the frames test for no effect.
         shown = settings.show.without(*(name for name in _SHOWS_ROWS if name not in show))
         resumed: Json = {"paused_at": None, "halted": False, "stepping": False}
@@ -75,7 +84,7 @@ class Banks:
         self._settings = replace(
             settings, show=shown, B=B, tab="distribution", term=job.names[place], **resumed
         )
-        places = page_of(job, self._settings) if "forest" in show else [place]
+        places = _saved_places(job, self._settings) if "forest" in show else [place]
         self._terms = [job.names[place] for place in places]
         self._tabs = [tab for tab in TABS if tab in show]
         lesson = bool(settings.analysis.populations) and len(self._terms) <= _MOST_LESSON_TERMS
@@ -160,6 +169,7 @@ class Banks:
         panels: Json = {term: {} for term in by_term}
         tops: Json = {term: [] for term in by_term}
         forests: dict[int, Json] = {}
+        curves: dict[int, Json] = {}
         for own in by_term.values():
             finish(replace(own, B=max(self._B, self._end)))
         for count, (term, own) in product(self._counts, by_term.items()):
@@ -168,6 +178,8 @@ class Banks:
             frame["rows"] = [row for row in frame["rows"] if "done" not in row]
             if "forest" in frame:
                 forests[count] = frame.pop("forest") | {"before": None, "after": None}
+            if "curves" in frame:
+                curves[count] = frame.pop("curves") | {"saved": self._terms}
             frames[term].append(frame)
             if self._end:
                 tops[term].append(composer.view(job, paused, count).figure().y.high)
@@ -185,6 +197,7 @@ class Banks:
             "frames": frames,
             "panels": panels,
             "forests": list(forests.values()),
+            "curves": list(curves.values()),
             "timelines": timelines,
         }
 

@@ -7,6 +7,7 @@ import numpy as np
 from bootwidget.analysis import wording
 from bootwidget.card import stops
 from bootwidget.card.cache import Cache
+from bootwidget.card.curves import curves
 from bootwidget.card.job import Job, Task
 from bootwidget.card.main_view import MainView
 from bootwidget.card.overlays import TrueCurve
@@ -65,7 +66,7 @@ def _panel(scene: Scene) -> Json:
 def _fan(scene: Scene) -> Json | None:
     job = scene.job
     paired = "fits" in scene.settings.show and scene.run.plan.statistic.reads in (2, "formula")
-    if not paired or not resamples.has_fits(scene.run.plan, scene.variables):
+    if not paired or job.panels or not resamples.has_fits(scene.run.plan, scene.variables):
         return None
     # The fits wait for the first frame and, on many rows, for the end of the run.
     if job.rows > _QUICK_SCATTER_ROWS and not (job.drawn or scene.finished):
@@ -177,7 +178,9 @@ class Composer:
             "fan": _fan(scene),
             "projection": projection(scene),
         }
-        if len(scene.job.names) > 1 and "forest" in settings.show:
+        if job.panels and "forest" in settings.show:
+            frame["curves"] = curves(scene, thorough=thorough)
+        elif len(scene.job.names) > 1 and "forest" in settings.show:
             frame["forest"] = term_rows(scene, thorough=thorough)
         if settings.tab != "distribution":
             frame["panel"] = _panel(scene) | {"tab": settings.tab}

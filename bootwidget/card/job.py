@@ -8,6 +8,7 @@ from typing import NamedTuple, get_args
 from bootwidget.analysis.analysis import Analysis
 from bootwidget.analysis.source import Source
 from bootwidget.basics.arrays import Ints
+from bootwidget.basics.lazy import lazy
 from bootwidget.basics.progress import Steps
 from bootwidget.card.cache import Cache
 from bootwidget.card.settings import Settings
@@ -16,9 +17,12 @@ from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.limits import ConfidenceLimits, lacking
 from bootwidget.intervals.methods import METHODS, Method
 from bootwidget.intervals.term import Need, main_term
+from bootwidget.plots.curves import Panel, curve_panels
 
 _QUICK_JACKKNIFE_ROWS = 300_000
 _BEFORE_SLOW_JACKKNIFE = 1_000
+_MOST_POINTS = 2_000
+"""More terms than this stand in a forest, of which each frame computes only a page."""
 _NEEDS: tuple[Need, ...] = get_args(Need)
 
 
@@ -50,6 +54,26 @@ class Job:
         self._auto_goals: tuple[object, Iterator[int], int] | None = None
         self.drawn = False
         """Whether the card has shown anything of this run."""
+
+    @lazy
+    def panels(self) -> list[Panel]:
+        """Those of the terms' curves, if they are drawn as curves."""
+        if not 1 < len(self.names) <= _MOST_POINTS:
+            return []
+        viewed = self.analysis.request.views
+        return curve_panels(self.analysis.distribution(2).terms if viewed else self.source.terms)
+
+    def place_of(self, wanted: str | None) -> int:
+        """That of the term to show. Of a curve it is the middle, since the ends may not vary."""
+        if wanted in self.names:
+            return self.names.index(wanted)
+        if not self.panels:
+            return self.names.index(main_term(self.names))
+        lines = {self.names[line.places[0]]: line for panel in self.panels for line in panel.lines}
+        places = lines[main_term(list(lines))].places
+        # A ROC curve is usually level at 1 well before its middle.
+        roc = self.panels[0].first.estimand.quantity.family == "roc"
+        return int(places[len(places) // (10 if roc else 2)])
 
     @property
     def has_jackknife(self) -> bool:
@@ -131,7 +155,3 @@ def _lacks_quick_pivots(analysis: Analysis) -> bool:
 def limits_if_ready(distribution: Distribution, name: str) -> ConfidenceLimits | None:
     """None if the method would have to wait for work that is not yet done."""
     return None if lacking(distribution, name) else ConfidenceLimits(distribution, name)
-
-
-def term_place(names: tuple[str, ...], wanted: str | None) -> int:
-    return names.index(wanted if wanted in names else main_term(names))

@@ -7,7 +7,7 @@ import numpy as np
 
 from bootwidget.basics.arrays import Floats, Ints
 from bootwidget.basics.lazy import lazy
-from bootwidget.card.job import Job, limits_if_ready, term_place
+from bootwidget.card.job import Job, limits_if_ready
 from bootwidget.card.settings import Settings
 from bootwidget.engine.run import Run
 from bootwidget.intervals.distribution import Distribution
@@ -35,9 +35,11 @@ def page_of(job: Job, settings: Settings) -> Ints:
 def _pages(job: Job, settings: Settings) -> list[Ints]:
     """The places of the terms before the present page, on it, and after it."""
     order = np.arange(len(job.names))
+    if job.panels:
+        return [order[:0], order, order[:0]]
     if len(order) > forest.PAGE:
         order = job.cached("order", settings.sort, partial(_sorted_places, job, settings.sort))
-    rank = int(np.argmax(order == term_place(job.names, settings.term)))
+    rank = int(np.argmax(order == job.place_of(settings.term)))
     first = rank - rank % forest.PAGE
     before, page, after = np.split(order, [first, first + forest.PAGE])
     return [before, np.sort(page), after]
@@ -59,7 +61,7 @@ class Scene:
     def __init__(self, job: Job, settings: Settings, count: int, levels: Floats) -> None:
         self.job, self.settings, self.count, self.levels = job, settings, count, levels
         self.cached = job.cached
-        self.place = np.array([term_place(self.job.names, settings.term)])
+        self.place = np.array([job.place_of(settings.term)])
         self.name = self.job.names[self.place[0]]
         self.before_page, self.page, self.after_page = _pages(job, settings)
         self._state = count, job.readiness(count)
@@ -93,7 +95,7 @@ class Scene:
     def limits(self, name: str) -> ConfidenceLimits | None:
         return self.cached(("limits", name), self.one, partial(limits_if_ready, self.one, name))
 
-    def _family(self, name: str) -> ConfidenceLimits:
+    def family(self, name: str) -> ConfidenceLimits:
         """Of all the terms, on whatever page. Ranking them is slow, so mid-run the pilot serves."""
         complete = self.count == self.job.target(self.settings)
         count = max(2, self.count if complete else min(self.count, self._pilot_size))
@@ -107,7 +109,7 @@ class Scene:
 
     def own_levels(self, name: str) -> Floats:
         """For each stop of the slider, the level of one term's interval by this method."""
-        return pointwise_levels(self._family(name), self.levels) if self.together else self.levels
+        return pointwise_levels(self.family(name), self.levels) if self.together else self.levels
 
     def own_level(self, name: str) -> float:
         """The same for the present level."""
@@ -120,7 +122,7 @@ class Scene:
     def p_value(self, limits: ConfidenceLimits, null: float) -> float:
         p = p_values(limits, null, "two-sided")
         if self.together:
-            p = adjusted_p_values(self._family(limits.rule.name), p, "two-sided")
+            p = adjusted_p_values(self.family(limits.rule.name), p, "two-sided")
         return float(p[0])
 
     def pilot(self, places: Ints) -> Distribution:

@@ -9,6 +9,7 @@ from bootwidget.card import stops
 from bootwidget.intervals.methods import METHODS, offered_for
 from bootwidget.intervals.term import Estimand
 from bootwidget.plots.figure import Json
+from bootwidget.statistics.regression.prediction import Prediction
 
 TABS = ("estimation", "test", "coverage", "convergence", "diagnostics", "data")
 SORTS = ("original", "name", "estimate")
@@ -56,7 +57,8 @@ class Show:
 
     def suited_to(self, request: Request) -> "Show":
         """Without what needs the data or the whole statistic, where the request lacks them."""
-        return self.without(*_NEED_DATA * bool(request.stored), *["menus"] * bool(request.views))
+        made = bool(request.views) or isinstance(request.statistic, Prediction)
+        return self.without(*_NEED_DATA * bool(request.stored), *["menus", "code"] * made)
 
     def methods(self, estimand: Estimand, present: str) -> list[str]:
         """Those that get a row, and always the `present` one."""

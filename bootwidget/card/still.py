@@ -10,6 +10,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from bootwidget.card.curves import still_figures
+from bootwidget.plots.band import band_name
 from bootwidget.plots.digits import confidence_text
 from bootwidget.plots.figure import SIZE, Json
 from bootwidget.plots.report import Report
@@ -64,8 +66,11 @@ class _Still:
         frame = self._frame
         tables = [table for table in (self._terms(), self._methods()) if len(table)]
         figures = [*self._open_tab(), *self._forest()]
+        if curves := frame.get("curves"):
+            name = band_name(self._settings["level"], together=frame["together"])
+            figures[:0] = still_figures(curves, self._row["name"], self._level, name)
         # Cached rows and the forest are large, and hold no figure.
-        read = ("histogram", "panel", "rows", "levels", "forest")
+        read = ("histogram", "panel", "rows", "levels", "forest", "curves")
         figures += _figures_in([part for name, part in frame.items() if name not in read])
         captions = [part.get("caption") for part in frame.values() if isinstance(part, dict)]
         notes = [(text, serious) for text, serious, *_ in self._row.get("notes", ())]

@@ -1,6 +1,7 @@
 """A function of sums, seen unit by unit: its table of features, values and standard errors."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -144,6 +145,20 @@ class UnitSums:
         """(terms, resamples, units): how far one more of each unit would move each value."""
         return gradient.transpose(1, 2, 0) @ totals.transpose(1, 0, 2)
 
+    def _influence_sums(
+        self, gradient: Floats, features: Floats, weights: Floats, *, by_stratum: bool
+    ) -> tuple[Floats, Floats]:
+        """The weighted sums of the influences' squares, and of the influences in each stratum."""
+        add_up = self.layout.to_strata if by_stratum else partial(np.sum, axis=-1, keepdims=True)
+        if self._samples > 1 or gradient.shape[1] <= self.features:
+            influence = self.influence(gradient, features)
+            weighted = influence * weights
+            return np.vecdot(weighted, influence), add_up(weighted)
+        # With more values than features, as in a prediction, it is quicker to sum the features.
+        weighted, slopes = (features * weights).transpose(1, 0, 2), gradient.T
+        squares = np.vecdot(slopes @ (weighted @ features[:, 0].T), slopes)
+        return squares.T, (slopes @ add_up(weighted)).transpose(1, 0, 2)
+
     def se_from_weights(
         self, sums: Floats, draws: Floats | int, pieces: Iterable[tuple[slice, slice, Floats]]
     ) -> Floats:
@@ -159,15 +174,17 @@ class UnitSums:
         for resamples, units, weights in pieces:
             if units != seen:
                 seen, features = units, self.totals(units)
-            influence = self.influence(gradient[..., resamples], features)
-            weighted = influence * weights
-            squares[:, resamples] += np.vecdot(weighted, influence)
-            if weights.shape[1] == self.layout.units:
-                totals[:, resamples] += self.layout.to_strata(weighted)
+            whole = weights.shape[1] == self.layout.units
+            own_squares, own_totals = self._influence_sums(
+                gradient[..., resamples], features, weights, by_stratum=whole
+            )
+            squares[:, resamples] += own_squares
+            if whole:
+                totals[:, resamples] += own_totals
                 counts[resamples] += self.layout.to_strata(weights)
             else:
                 stratum = np.searchsorted(self.layout.stratum_starts, units.start, "right") - 1
-                totals[:, resamples, stratum] += weighted.sum(axis=-1)
+                totals[:, resamples, stratum] += own_totals[..., 0]
                 counts[resamples, stratum] += weights.sum(axis=-1)
         variance = squares - (totals * totals / counts).sum(axis=-1)
         return size * _root(variance, squares + _ROUNDING * self._typical_square)

@@ -1,7 +1,7 @@
 """Curves with their confidence bands and, over a comparison, the arms' own curves."""
 
 from collections.abc import Sequence
-from itertools import cycle
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -9,13 +9,14 @@ from bootwidget.basics.arrays import Floats
 from bootwidget.data.values import label_of
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.term import Term
-from bootwidget.plots.curves import LINE_TONES, Line, Panel
+from bootwidget.plots.curves import LINE_TONES, Panel
 from bootwidget.plots.digits import Digits, percent
 from bootwidget.plots.figure import Axis, Figure, Mark, Tone, dots, lines
 from bootwidget.plots.forest import no_effect
 from bootwidget.plots.notation import Notation
+from bootwidget.statistics.regression.prediction import Prediction
 
-_MOST_DOTS = 40
+_MOST_DOTS, _MOST_ROWS = 40, 600
 BAND_OPACITY = 0.22
 
 
@@ -23,15 +24,33 @@ def band_name(level: float, *, together: bool) -> str:
     return f"{percent(level)} {'simultaneous' if together else 'pointwise'} band"
 
 
-def _steps(term: Term) -> bool:
-    return term.along is not None and term.along.grid.steps
+def has_steps(panel: Panel) -> bool:
+    return panel.first.along is not None and panel.first.along.grid.steps
+
+
+def _as_steps(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    return np.repeat(x, 2)[1:], np.repeat(y, 2, axis=-1)[..., :-1]
 
 
 def traced(panel: Panel, x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """The corners of a line through these points, or of one for each row of `y`."""
-    if _steps(panel.first):
-        return np.repeat(x, 2)[1:], np.repeat(y, 2, axis=-1)[..., :-1]
-    return x, y
+    return _as_steps(x, y) if has_steps(panel) else (x, y)
+
+
+def data_behind(panel: Panel) -> list[Mark]:
+    """The rows to which a regression on one predictor was fitted, or an even sample of them."""
+    term, sample = panel.first, panel.first.estimand.sample
+    if not isinstance(term.estimand.quantity, Prediction) or not sample or not term.along:
+        return []
+    table, name = sample.table, term.along.grid.title
+    if len(table.names) != 2 or len(term.estimand.cells) > 1 or term.estimand.contrast:
+        return []
+    cell = term.cells[0]
+    rows = np.linspace(0, cell.rows - 1, min(cell.rows, _MOST_ROWS)).astype(np.intp)
+    column = next(values for key, values in table.columns.items() if str(key) == name)
+    x = np.asarray(column, dtype=np.float64)[cell.source_rows(rows)]
+    within = (panel.lines[0].x[0] <= x) & (x <= panel.lines[0].x[-1])
+    return [dots(x[within], cell.columns[1][rows][within], "muted", 4, opacity=0.5)]
 
 
 def x_axis(panel: Panel, most: int = 7) -> Axis:
@@ -62,10 +81,11 @@ def y_title(panel: Panel) -> str:
     return _capitalized(_measure(panel), panel)
 
 
-def y_axis(panel: Panel, notation: Notation, values: Floats) -> Axis:
+def y_axis(panel: Panel, notation: Notation, values: Floats, rows: list[Mark]) -> Axis:
     null = no_effect(panel.first)
     ends = (0, 1) if panel.first.estimand.quantity.family == "roc" and null is None else ()
     marked = [*np.ravel(values), np.nan if null is None else null, *ends]
+    marked += [value for mark in rows for value in mark.y]
     return Axis.around(notation, marked, notation.with_unit(y_title(panel)), most=6)
 
 
@@ -82,17 +102,16 @@ def curve_marks(
     panel: Panel, x: Floats, y: Floats, tone: Tone, name: str, texts: tuple[str, ...] = ()
 ) -> list[Mark]:
     """Each point has a dot, to hover over. It shows where the points are few and are the data's."""
-    seen = len(x) <= _MOST_DOTS and not _steps(panel.first)
+    seen = len(x) <= _MOST_DOTS and not has_steps(panel)
     marks = [lines(*traced(panel, x, y), tone, width=2, name=name)]
     if seen or texts:
         marks.append(dots(x, y, tone, 5, opacity=float(seen), texts=texts))
     return marks
 
 
-def _band(panel: Panel, line: Line, endpoints: Floats, y: Axis, name: str) -> Mark:
-    """It breaks where a point has no interval."""
-    ends = np.clip(endpoints[line.places], y.low, y.high).T
-    x, (low, high) = traced(panel, line.x, ends)
+def band_mark(x: Floats, ends: Floats, tone: Tone, name: str = "", *, steps: bool) -> Mark:
+    """`ends` has the lower and the upper endpoints. It breaks where a point has none."""
+    x, (low, high) = _as_steps(x, ends) if steps else (x, ends)
     known = ~np.isnan(low + high)
     runs = np.split(np.arange(len(x)), np.flatnonzero(np.diff(known)) + 1)
     outlines = [
@@ -101,7 +120,7 @@ def _band(panel: Panel, line: Line, endpoints: Floats, y: Axis, name: str) -> Ma
         if known[run[0]]
     ]
     across, up = np.hstack([np.empty((2, 0)), *outlines])
-    return Mark("area", across, up, line.tone, opacity=BAND_OPACITY, name=name)
+    return Mark("area", across, up, tone, opacity=BAND_OPACITY, name=name)
 
 
 def arms_figure(panel: Panel, terms: Sequence[Term], notation: Notation) -> Figure | None:
@@ -115,7 +134,7 @@ def arms_figure(panel: Panel, terms: Sequence[Term], notation: Notation) -> Figu
                 keys, arms = terms[place].keys, terms[place].arms
                 label = label_of((keys.arm, keys.baseline)[side])
                 curves.setdefault(label, {})[x] = arms[side].estimate
-    tones: list[Tone] = [tone for tone, _ in zip(cycle(LINE_TONES), range(len(curves) - 1))]
+    tones: list[Tone] = list(islice(cycle(LINE_TONES), len(curves) - 1))
     tones.append("other" if len(curves) == 2 else "muted")
     marks: list[Mark] = []
     for (label, points), tone in zip(curves.items(), tones, strict=True):
@@ -127,11 +146,16 @@ def arms_figure(panel: Panel, terms: Sequence[Term], notation: Notation) -> Figu
     return Figure("Each arm", x_axis(panel), up, marks, height=170)
 
 
-def _figure(panel: Panel, d: Distribution, ends: Floats, digits: list[Digits], name: str) -> Figure:
+def _figure(
+    panel: Panel, d: Distribution, ends: Floats, digits: list[Digits], name: str, rows: list[Mark]
+) -> Figure:
     places, alone = panel.places, len(panel.lines) == 1
     values = np.column_stack([d.estimate[places], ends[places]])
-    x, y = x_axis(panel), y_axis(panel, digits[places[0]].notation, values)
-    marks = guides(panel, x) + [_band(panel, line, ends, y, name * alone) for line in panel.lines]
+    x, y = x_axis(panel), y_axis(panel, digits[places[0]].notation, values, rows)
+    marks = guides(panel, x) + rows
+    for line in panel.lines:
+        within = np.clip(ends[line.places], y.low, y.high).T
+        marks.append(band_mark(line.x, within, line.tone, name * alone, steps=has_steps(panel)))
     for line in panel.lines:
         texts = tuple(
             f"{d.names[at]}: {digits[at](d.estimate[at])} ({digits[at].span(*ends[at])})"
@@ -146,11 +170,18 @@ def _figure(panel: Panel, d: Distribution, ends: Floats, digits: list[Digits], n
 
 
 def band_figures(
-    panels: list[Panel], d: Distribution, endpoints: Floats, digits: list[Digits], name: str
+    panels: list[Panel],
+    d: Distribution,
+    endpoints: Floats,
+    digits: list[Digits],
+    name: str,
+    *,
+    with_rows: bool,
 ) -> list[Figure]:
     """`name` says what kind of band the endpoints make."""
     figures = []
     for panel in panels:
         arms = arms_figure(panel, d.terms, digits[panel.places[0]].notation)
-        figures += [*filter(None, [arms]), _figure(panel, d, endpoints, digits, name)]
+        rows = data_behind(panel) if with_rows else []
+        figures += [*filter(None, [arms]), _figure(panel, d, endpoints, digits, name, rows)]
     return figures

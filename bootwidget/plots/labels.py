@@ -27,6 +27,9 @@ def term_label(term: Term) -> str:
 def label_after_title(term: Term) -> str:
     """The label without the metric's name if the estimand's title has it, as in "Mean of tip"."""
     metric, *others = _label_parts(term)
+    grid = term.along.grid if term.along else None
+    if grid and grid.title and others[-1] == label_of(term.x):  # a bare number would say little
+        others[-1] = f"{grid.title} = {others[-1]}"
     repeated = re.search(rf" of {re.escape(metric)}(?!\w)", term.estimand.title)
     return ", ".join(filter(None, ("" if repeated else metric, *others)))
 

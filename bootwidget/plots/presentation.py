@@ -120,11 +120,18 @@ class Presentation:
     def figures(self, most: int = PAGE, kind: Kind | None = None) -> list[Figure]:
         """With no `kind`, they show none of the data's rows."""
         d, key = self._distribution, f"{self._confidence} interval"
-        kind = kind or self._kind_without_rows()
+        with_rows, kind = kind is not None, kind or self._kind_without_rows()
         with np.errstate(all="ignore"):
             if kind == "band":
                 name = band_name(self._request.level, together=self._together)
-                return band_figures(required_panels(d.terms), d, self.endpoints, self._digits, name)
+                return band_figures(
+                    required_panels(d.terms),
+                    d,
+                    self.endpoints,
+                    self._digits,
+                    name,
+                    with_rows=with_rows,
+                )
             if kind == "forest":
                 return forest_figures(d, self.endpoints, self._digits, most, key)
             if kind == "estimation":

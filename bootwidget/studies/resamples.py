@@ -15,6 +15,7 @@ from bootwidget.engine.plan import Plan
 from bootwidget.engine.run import Run
 from bootwidget.intervals.term import Term
 from bootwidget.statistics.regression.formula import Regression
+from bootwidget.statistics.regression.prediction import Prediction
 
 MOST_SHOWN = 30
 _ROWS_TO_RESAMPLE = 3_000_000
@@ -98,7 +99,7 @@ def ecdfs(values: Floats, weights: list[Ints], grid: Floats) -> Floats:
 
 
 def has_fits(plan: Plan, pair: list[Variable]) -> bool:
-    if len(pair) != 2 or plan.statistic.black_box:
+    if len(pair) != 2 or plan.statistic.black_box or isinstance(plan.statistic, Prediction):
         return False
     if isinstance(plan.statistic, Regression):
         return not plan.design.shared_clusters

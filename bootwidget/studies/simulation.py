@@ -74,6 +74,8 @@ class Repeats:
             raise ValueError(
                 f"The population has no true {self.term}. Choose a statistic that it has, or give "
                 "the value as bw.population(..., truth=)."
+                + " For an ECDF, fix its points with at=."
+                * (self.plan.statistic.family == "ecdf")
             )
         return value
 

@@ -34,6 +34,9 @@ ANALYSES = {
     "categories": "iris, 'petal_length ~ sepal_length * species'",
     "durations": "trial, columns='wait', compare='page'",
     "dates": "trial, columns='when', by='region'",
+    "ECDF": "tips, bw.ecdf(), columns='tip', by='time'",
+    "ROC": "tips.assign(big=tips['size'] > 2), bw.roc(), columns=['big', 'total_bill']",
+    "trends": "world[world.continent < 'Asia'], columns='lifeExp', by='year', compare='continent'",
     "maximum": "bw.population('uniform'), 'max', n=20, method='percentile'",
     "folded method": "minutes, 'sd', method='bca'",
 }

@@ -93,6 +93,15 @@ def test_predictions_agree_with_the_robust_intervals_of_statsmodels(df):
     assert pickle.loads(pickle.dumps(ours)) == ours
 
 
+@pytest.mark.parametrize("design", [{}, {"strata": "arm"}, {"cluster": "id"}], ids=str)
+def test_a_prediction_has_the_same_interval_alone_as_among_many(df, design):
+    fit = run(df[:200], "y ~ x + I(x**2)", **design)
+    alone, among = fit.predict({"x": 1}), fit.predict({"x": np.arange(20) / 10})["1"]
+    assert tuple(among.interval("studentized")) == pytest.approx(
+        tuple(alone.interval("studentized")), abs=0.15 * alone.se
+    )
+
+
 def test_a_logistic_prediction_is_a_probability(df):
     table = run(df, bw.logistic("won ~ x")).predict().summary()
     fit = smf.logit("won ~ x", df.astype({"won": int})).fit(disp=0, cov_type="HC0")

@@ -74,4 +74,5 @@ def rows_can_stand_out(d: Distribution) -> bool:
     alike = d.estimand.unit_noun != "cluster" and d.estimand.design.weights is None
     counted = d.estimand.quantity.family == "proportion" and alike
     ranked = d.estimand.quantity.q is not None or isinstance(d.cells[0].model, OrderModel)
+    ranked |= d.estimand.quantity.family in ("ecdf", "roc")
     return not counted and not ranked
