@@ -5,12 +5,10 @@ python benchmarks/curve_picture.py
 
 import sys
 import tempfile
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from PIL import Image
 
 import bootwidget as bw
 
@@ -38,11 +36,10 @@ def main() -> None:
     design = {"columns": "bought", "by": "day", "compare": "page", "baseline": "old"}
     card = bw.explore(visits(), **design, adjust="simultaneous", seed=1)
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        page = Tab(browser, device_scale_factor=1.5).page
+        page = Tab(browser).page
         page.goto(card.save(Path(folder) / "card.html").as_uri())
-        picture = page.locator(".bootwidget[data-state=done]").screenshot()
+        page.locator(".bootwidget[data-state=done]").screenshot(path=ROOT / "docs/curve.png")
     card.close()
-    Image.open(BytesIO(picture)).quantize(128).save(ROOT / "docs/curve.png", optimize=True)
 
 
 if __name__ == "__main__":
