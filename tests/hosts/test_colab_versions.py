@@ -45,8 +45,10 @@ def test_notebook_6(python, tab, tmp_path):
     arguments = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port={port}"]
     arguments += ["--NotebookApp.port_retries=0", f"--NotebookApp.token={token}"]
     with serve("notebook", arguments, tmp_path, python=python) as url:
-        tab.visit(f"{url}/notebooks/lesson.ipynb?token={token}")
-        page.wait_for_function("window.Jupyter?.notebook?.kernel?.widget_manager", timeout=90_000)
+        # The page first looks for widgets to restore, and loses any that are made meanwhile.
+        with page.expect_console_message(lambda line: "individual model state" in line.text):
+            tab.visit(f"{url}/notebooks/lesson.ipynb?token={token}")
+        page.evaluate(RERUN, "pass")
         page.evaluate("Jupyter.notebook.execute_cells([0])")
         settings = drive(tab.cards)
         expect(page.locator(".bootwidget-still")).to_be_hidden()

@@ -60,6 +60,7 @@ def test_the_manuals_iframe_puts_the_live_card_on_a_static_site(tab, tmp_path):
     with serve("http.server", ["{port}", "--bind=127.0.0.1"], tmp_path) as url:
         card = tab.visit(url).page.frame_locator("iframe").locator(".bootwidget")
         assert_shows(card)
+        card.get_by_role("button", name="More methods").click()
         card.get_by_role("radio", name="BCa").check()
         assert_shows(card, method="bca", level=slide(card, "Confidence", -1) / 100)
         assert card.evaluate("document.documentElement.scrollHeight <= innerHeight")
