@@ -193,7 +193,8 @@ def explore(
 ) -> "Card":
     """Show the bootstrap as a live card. It returns at once, and the resamples stream in.
 
-    With no data it opens a demo. Given a table and no `columns`, it offers menus for them.
+    With no data it opens a demo. Given a table and no `columns`, it opens on every usable column,
+    with menus for the columns, the statistics and the design.
 
     Args:
         data, statistic, and the keywords from `columns` on: As for `bootstrap`.
@@ -219,8 +220,9 @@ def explore(
         7.5
         >>> card.close()
     """
-    from bootwidget.card.menus import Menus, TableMenus
+    from bootwidget.card.menus import Menus
     from bootwidget.card.origins import Origins
+    from bootwidget.card.table_menus import TableMenus
     from bootwidget.card.widget import Card
 
     options = _shared(locals())

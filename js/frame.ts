@@ -162,6 +162,8 @@ export interface Dot {
   arm: number;
   /** The number of its colour, if that is not its arm's. */
   tone?: number;
+  /** Its width as a multiple of the usual one, which shows its weight. */
+  size?: number;
 }
 
 /** One resample or shuffle, to be animated. */

@@ -8,18 +8,34 @@ const PHRASES = new Map([
   ["statistic", ""],
   ["population", "of the population"],
   ["column", "of"],
-  ["second", "and"],
+  ["versus", "versus"],
   ["compare", "compared across"],
+  ["baseline", "against"],
+  ["pair", "paired by"],
   ["contrast", "as a"],
   ["by", "for each"],
   ["cluster", "clustered by"],
+  ["strata", "within strata of"],
+  ["weights", "weighted by"],
+  ["counts", "with counts in"],
 ]);
-/** Past this many, the menus that are not in use wait behind "+". */
+/** A menu that is not in use waits behind "+", unless it is one of these and among the first. */
+const COMMON = ["column 2", "compare", "by", "cluster"];
 const MOST_CHIPS = 7;
 
+/** "column 2" extends "column": it follows that one, after "and". */
+const stem = (name: string) => name.split(" ")[0];
+const phraseOf = ({ name, label }: Menu) =>
+  name === stem(name) ? (PHRASES.get(name) ?? label.toLowerCase()) : "and";
+
 function rank({ name, unset }: Menu): number {
-  const place = [...PHRASES.keys()].indexOf(name);
-  return (place < 0 ? PHRASES.size : place) + (unset ? 100 : 0);
+  const place = [...PHRASES.keys()].indexOf(stem(name));
+  const inUseFirst = unset ? (COMMON.includes(name) ? 100 : 200) : 0;
+  return (place < 0 ? PHRASES.size : place) + inUseFirst;
+}
+
+function waits({ name, unset }: Menu, place: number): boolean {
+  return unset && (place >= MOST_CHIPS || !COMMON.includes(name));
 }
 
 /** A native select lies unseen over the chip, which is thus only as wide as the chosen entry. */
@@ -30,13 +46,14 @@ function chip(link: Link, name: string) {
   select.onchange = () => link.ask("menu", name, select.selectedIndex);
   const element = span("clause", phrase, span("menu", text, select));
 
-  function draw({ label, options, chosen, unset }: Menu, alone: boolean): void {
+  function draw(menu: Menu, alone: boolean): void {
+    const { label, options, chosen, unset } = menu;
     select.ariaLabel = label;
     select.replaceChildren(...options.map((option) => html("option", {}, option)));
     select.selectedIndex = chosen;
     select.title = `${label}: ${options[chosen]}`;
     element.classList.toggle("bw-unset", unset);
-    write(phrase, unset ? "" : alone ? label : (PHRASES.get(name) ?? label.toLowerCase()));
+    write(phrase, unset ? "" : alone ? label : phraseOf(menu));
     write(text, unset ? label : options[chosen]);
   }
 
@@ -73,9 +90,7 @@ export function menus(link: Link, copyButton: HTMLElement) {
       own.element.hidden = false;
       return own;
     });
-    spare = shown
-      .filter((_, place) => place >= MOST_CHIPS && ordered[place].unset)
-      .map((own) => own.element);
+    spare = shown.filter((_, place) => waits(ordered[place], place)).map((own) => own.element);
     more.hidden = !spare.length;
     unfold(more.ariaExpanded === "true");
     reorder(

@@ -58,9 +58,9 @@ function tray(step: Step, dots: Dot[], title: string, value: HTMLElement, arms =
   }
 
   function fill(points: Point[], withValues: boolean): HTMLElement[] {
-    const elements = dots.map(({ text, arm, tone = arm }, place) => {
+    const elements = dots.map(({ text, arm, tone = arm, size = 1 }, place) => {
       const own = span(`dot bw-${TONES[tone % TONES.length]}`, withValues ? span("tag", text) : "");
-      own.style.cssText = `left:${points[place][0]}px;bottom:${points[place][1]}px`;
+      own.style.cssText = `left:${points[place][0]}px;bottom:${points[place][1]}px;--weight:${size}`;
       return assign(own, { title: text, "data-lane": arm });
     });
     const names = arms.map((name, arm) => span(TONES[arm], name));

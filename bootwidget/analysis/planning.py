@@ -17,7 +17,7 @@ from bootwidget.cells.cell import Cell
 from bootwidget.data.design import Design, read_design
 from bootwidget.data.division import Division, Part
 from bootwidget.data.missing import Incomplete, drop_missing
-from bootwidget.data.pairs import complete_pairs
+from bootwidget.data.pairs import complete_pairs, with_own_arms
 from bootwidget.data.sample import Sample
 from bootwidget.data.subset import Subsets
 from bootwidget.data.value_type import ValueType
@@ -28,7 +28,8 @@ from bootwidget.statistics.base import PreparedData
 from bootwidget.statistics.several import Metric, joined
 from bootwidget.statistics.weighted import with_weights
 
-_FIT_ONE_MODEL = ("residual", "wild", "smoothed", "parametric")
+MAKE_NEW_DATA = ("residual", "wild", "smoothed", "parametric")
+"""The schemes that do so for one statistic, and thus cannot serve several."""
 
 
 def make_plans(request: Request, sample: Sample | None = None) -> list[Plan]:
@@ -36,9 +37,8 @@ def make_plans(request: Request, sample: Sample | None = None) -> list[Plan]:
     sample = sample or request.sample()
     metrics = request.metrics(sample)
     if metrics:
-        sample = drop_missing(sample, Incomplete({}), refuse=request.missing == "raise")
-        sample = complete_pairs(sample)
-        if request.scheme.name in _FIT_ONE_MODEL and len(metrics) > 1:
+        sample = shared_rows(request, sample)
+        if request.scheme.name in MAKE_NEW_DATA and len(metrics) > 1:
             raise ValueError(
                 f"scheme={request.scheme!r} makes new data for one statistic, so it cannot give "
                 'several the same resamples. Call for each in turn, or use scheme="iid".'
@@ -57,6 +57,11 @@ def make_plans(request: Request, sample: Sample | None = None) -> list[Plan]:
         shared.whole, domains=shared.domains, two_samples=two_samples, sizes_vary=shared.sizes_vary
     )
     return [urns.link(plan) for plan in plans]
+
+
+def shared_rows(request: Request, sample: Sample) -> Sample:
+    """Those that several metrics start from, before each drops its own missing values."""
+    return complete_pairs(drop_missing(sample, Incomplete({}), refuse=request.missing == "raise"))
 
 
 def make_plan(request: Request, sample: Sample | None = None) -> Plan:
@@ -241,7 +246,11 @@ class _Planner:
         domains: bool,
     ) -> None:
         self._request, self._sample, self._prepared = request, sample, prepared
-        self._division, self._design, self._domains = division, division.design, domains
+        self._division, self._design, self._domains = (
+            division,
+            with_own_arms(division.design, sample),
+            domains,
+        )
         self._cells: list[Cell] = []
         self._outputs = 0
         self._terms: list[_PlannedTerm] = []

@@ -32,7 +32,7 @@ class Call:
         label, columns = self.statistic.label or "Statistics", self.options["columns"]
         if columns is not None:
             names = columns if pd.api.types.is_list_like(columns) else [columns]
-            label += f" of {' and '.join(map(str, names))}"
+            label += " of " + (" and ".join(map(str, names)) if len(names) < 4 else "each column")
         return label if isinstance(self.statistic.reads, str) else label[0].upper() + label[1:]
 
     def code(self, **controls: object) -> str:
@@ -41,7 +41,7 @@ class Call:
         statistic = self.origins["statistic"] if self.statistic.black_box else repr(self.statistic)
         arguments = [data, statistic, *(f"versus={text}" for text in versus)]
         arguments += [
-            f"{name}={_literal(value) or self.origins[name]}"
+            f"{name}={_literal(value, whole=name == 'columns') or self.origins[name]}"
             for name, value in (self.options | controls).items()
             if value is not None and not _is_default(name, value)
         ]
@@ -56,12 +56,12 @@ def _is_default(name: str, value: object) -> bool:
     return isinstance(value, str | int | float) and value == DEFAULTS.get(name)
 
 
-def _literal(value: object) -> str | None:
-    """None for a column of values, which is too long to write out."""
+def _literal(value: object, *, whole: bool = False) -> str | None:
+    """None for a column of values, which is too long to write out unless `whole`."""
     if isinstance(value, date | timedelta | np.datetime64 | np.timedelta64):
         return f'"{value}"'
     value = value.item() if isinstance(value, np.generic) else value
-    if isinstance(value, list | tuple) and len(value) <= _LONGEST_LIST:
+    if isinstance(value, list | tuple) and (whole or len(value) <= _LONGEST_LIST):
         items = [text for text in map(_literal, value) if text]
         return f"[{', '.join(items)}]" if len(items) == len(value) else None
     if isinstance(value, str):

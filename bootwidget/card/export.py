@@ -13,6 +13,7 @@ import numpy as np
 from bootwidget.analysis.analysis import Analysis
 from bootwidget.card.banks import Allowance, Banks
 from bootwidget.card.job import Job
+from bootwidget.card.ranges import Ranges
 from bootwidget.card.settings import Settings
 from bootwidget.card.show import Show
 from bootwidget.card.still import still_of
@@ -86,12 +87,12 @@ def save_analysis(
     adjust: Adjust,
 ) -> Path:
     """The card of a finished analysis, with its controls where the request has them."""
-    request, sample = analysis.request, analysis.source.terms[0].estimand.sample
+    request = analysis.request
     settings = Settings(
         analysis=request,
         show=Show.read(show).suited_to(request),
         B=B,
-        n=request.n or (len(sample.table) if sample else None),
+        n=request.n or Ranges(request, analysis).rows,
         level=request.level,
         method=request.method,
         seed=request.seed,

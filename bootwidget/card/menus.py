@@ -3,32 +3,35 @@
 The browser sends only the place of an entry in a list made here.
 """
 
-import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
-
 from bootwidget.analysis.request import DEFAULTS, Request
-from bootwidget.basics.checks import MAX_GROUPS
 from bootwidget.basics.seeds import Purpose, stream
 from bootwidget.card.call import Call
+from bootwidget.card.columns import kind_in_menus
 from bootwidget.card.origins import Origins
-from bootwidget.data.sample import ROLES
 from bootwidget.data.table import Table, read_table
-from bootwidget.data.values import Kind, is_missing, kind_of, plain
+from bootwidget.data.values import Kind
 from bootwidget.plots.figure import Json
 from bootwidget.populations import POPULATIONS, Population
 from bootwidget.statistics import STATISTICS, Statistic, as_statistic
+from bootwidget.statistics.ecdf import ecdf
 from bootwidget.statistics.order import quantile, trimmed_mean
+from bootwidget.statistics.roc import roc
+from bootwidget.statistics.several import Several
 
-_FIRST_ROWS = 20_000
-"""Most questions about a column are settled by this many rows, which spares reading the rest."""
-_MOST_GROUPS = MAX_GROUPS // 10
-_MOST_ARMS = 20
-_EXTRA_STATISTICS = (*map(quantile, (0.25, 0.75, 0.9, 0.95, 0.99)), trimmed_mean(0.1))
-_SAFE_IN_FORMULA = re.compile(r"[\w .-]+")
+CURVES = {ecdf(): "Cumulative distribution", roc(): "ROC curve"}
+_QUANTILE_LISTS = {
+    quantile([0.25, 0.5, 0.75]): "Quartiles",
+    quantile([tenths / 10 for tenths in range(1, 10)]): "Deciles",
+}
+_EXTRA_STATISTICS = (
+    *map(quantile, (0.25, 0.75, 0.9, 0.95, 0.99)),
+    *_QUANTILE_LISTS,
+    trimmed_mean(0.1),
+    *CURVES,
+)
 
 
 class Menu(NamedTuple):
@@ -37,32 +40,35 @@ class Menu(NamedTuple):
     label: str
     options: Sequence[Any]
     chosen: Any
+    unset: bool = False
+    """Whether that entry leaves the menu out of the analysis."""
 
 
-def _kinds(table: Table) -> dict[Hashable, Kind]:
-    return {name: _kind(values) for name, values in table.columns.items()}
+def reads_each_column(statistic: Statistic, kinds: Sequence[Kind]) -> bool:
+    """Whether it gives a metric for each of such columns, or a share for each of their labels."""
+    shares = statistic.name in ("mean", "proportion")
+    return all(shares if kind == "category" else statistic.suits([kind]) for kind in kinds)
 
 
-def _kind(values: Any) -> Kind:
-    """A column that cannot be read counts as categories, so that it does not block the others."""
-    first = values[:_FIRST_ROWS]
-    try:
-        kind = kind_of(first)
-        return kind_of(values) if kind == "binary" or is_missing(first).all() else kind
-    except (TypeError, ValueError, OverflowError):
-        return "category"
-
-
-def _statistics_for(kinds: Sequence[Kind]) -> list[Statistic]:
-    return [each for each in (*STATISTICS, *_EXTRA_STATISTICS) if each.suits(kinds)]
+def statistics_for(kinds: Sequence[Kind], *, compared: bool, each: bool = True) -> list[Statistic]:
+    """Those that read such columns together and, with `each`, those that read them one by one."""
+    known = [s for s in (*STATISTICS, *_EXTRA_STATISTICS) if compared or s.samples == 1]
+    apart = [s for s in known if each and s not in CURVES and reads_each_column(s, kinds)]
+    if set(kinds) == {"category"}:
+        apart = [s for s in apart if s.name == "proportion"]  # which is what the mean would be
+    together = [s for s in known if s.suits(kinds)]
+    return list(dict.fromkeys([*together, *apart]))
 
 
 def _text(option: object) -> str:
+    if isinstance(option, Statistic) and (name := (_QUANTILE_LISTS | CURVES).get(option)):
+        return name
     if isinstance(option, Statistic | Population):
-        label = str(getattr(option, "formula", option.label))
+        label = str(getattr(option, "formula", option.label)) or "several"
         own_words = isinstance(option, Statistic) and isinstance(option.reads, str)
-        return label if own_words else label[0].upper() + label[1:]
-    return "None" if option is None else str(option)
+        keeps_case = own_words and not isinstance(option, Several)
+        return label if keeps_case else label[0].upper() + label[1:]
+    return str(option)
 
 
 class Menus:
@@ -90,7 +96,13 @@ class Menus:
 
     def _statistic_menu(self, table: Table, own: Statistic | None = None) -> dict[str, Menu]:
         own = own or self.request.statistic
-        options = _statistics_for(list(_kinds(table).values()))
+        if isinstance(own, Several) and any(entry.columns is not None for entry in own.entries):
+            return {}  # each metric has columns of its own
+        request, kinds = self.request, list(map(kind_in_menus, table.columns.values()))
+        compared = request.data is not None and "compare" in request.data.roles
+        options = statistics_for(
+            kinds, compared=compared and not request.contrast.relative, each=not request.populations
+        )
         return self._offer(options if own in options else [own, *options])
 
     def _offer(self, statistics: list[Statistic]) -> dict[str, Menu]:
@@ -98,21 +110,25 @@ class Menus:
             self._chosen["statistic"] = statistics[0]
         return {"statistic": Menu("Statistic", statistics, self._chosen["statistic"])}
 
+    def _statistic(self) -> Statistic:
+        return as_statistic(self._chosen["statistic"])
+
     def _menus(self) -> dict[str, Menu]:
         data = self.request.data
         return self._population_menus() if data is None else self._statistic_menu(data.table)
 
     def to_json(self) -> list[Json]:
+        menus = self._menus() if self._offered else {}
         return [
             {
                 "name": name,
                 "label": menu.label,
                 "options": list(map(_text, menu.options)),
                 "chosen": menu.options.index(menu.chosen),
-                "unset": menu.chosen is None,
+                "unset": menu.unset,
             }
-            for name, menu in (self._menus() if self._offered else {}).items()
-            if len(menu.options) > 1
+            for name, menu in menus.items()
+            if len(menu.options) > 1 or (name in ("statistic", "column") and "column" in menus)
         ]
 
     def choose(self, name: str, index: int) -> bool:
@@ -136,6 +152,9 @@ class Menus:
         request = self.request
         given = {name: getattr(request, name, None) for name in DEFAULTS} | request.roles
         given["versus"] = request.beside
+        table = request.data.table if request.data and request.columns is None else None
+        if table and table.form == "frame" and self._statistic() != request.statistic:
+            given["columns"] = table.names  # those that the first statistic chose
         given |= {"contrast": request.contrast.name, "workers": None, "executor": None}
         return given | {"scheme": "iid" if request.scheme.name == "iid" else request.scheme}
 
@@ -149,127 +168,4 @@ class Menus:
             sources = (None, None) if request.data.versus and request.beside is None else (None,)
         elif len(sources) == 1:
             sources = (self._chosen["population"],)
-        return Call(self._origins, sources, self._chosen["statistic"], self._arguments())
-
-
-class TableMenus(Menus):
-    """For a table given alone: the columns and the design are chosen in the card too."""
-
-    _ROLES = {"compare": "Compare", "by": "Group by", "cluster": "Cluster"}  # noqa: RUF012
-
-    def __init__(
-        self, table: Table, statistic: Statistic, options: Json, origins: Origins, *, offered: bool
-    ) -> None:
-        self._table = table.select([n for n in table.names if n not in table.repeated]).snapshot()
-        self._options = options
-        self._kinds = _kinds(self._table)
-        self._distinct = {name: _distinct(values) for name, values in self._table.columns.items()}
-        design = [options.get(role) for role in ROLES]
-        fitting = [n for n, kind in self._kinds.items() if statistic.suits([kind])]
-        fitting = [n for n in fitting if n not in design and self._distinct[n]]
-        if not fitting:
-            raise TypeError(
-                f"No column suits the {statistic.label}. Convert one to numbers, as with "
-                'pd.to_numeric(df["column"]), or pass a comparison such as df["column"] == "yes".'
-            )
-        # Counts and identifiers often come first, and are seldom what is of interest.
-        fitting.sort(key=lambda name: self._table.columns[name].dtype.kind != "f")
-        column = next((n for n in fitting if _is_usable(self._table.columns[n])), fitting[0])
-        roles = {role: options.get(role) for role in self._ROLES}
-        request = Request.make(self._table, statistic, **options | {"columns": column})
-        super().__init__(request, origins, offered=offered)
-        self._chosen |= {"column": column, "second": None, **roles}
-
-    @staticmethod
-    def wanted(table: Table | Population, statistic: Statistic, options: Json) -> Table | None:
-        """The table, if the arguments leave open which of its columns to read."""
-        named = options.get("columns") is not None or options.get("versus") is not None
-        if named or statistic.reads != 1 or isinstance(table, Population):
-            return None
-        design = [options[role] for role in ROLES if options.get(role) is not None]
-        by_name = all(isinstance(given, str | int) for given in design)
-        unclear = table.form == "frame" and len(table) and len(table.columns) - len(design) > 1
-        return table if by_name and unclear else None
-
-    def _menus(self) -> dict[str, Menu]:
-        picks = self._chosen
-        numeric = [name for name, kind in self._kinds.items() if kind != "category"]
-        others = [name for name in numeric if name != picks["column"]]
-        picks["second"] = picks["second"] if picks["second"] in others else None
-        columns = self._columns()
-        statistics = _statistics_for([self._kinds[name] for name in columns])
-        if len(columns) == 1 and self.request.statistic.suits([self._kinds[columns[0]]]):
-            statistics = list(dict.fromkeys([*statistics, self.request.statistic]))
-        elif self._can_regress(columns):
-            y, x = (name if name.isidentifier() else f"`{name}`" for name in columns)
-            statistics.append(as_statistic(f"{y} ~ {x}"))
-        menus = {
-            "column": Menu("Column", numeric, picks["column"]),
-            "second": Menu("Second column", [None, *others], picks["second"]),
-            **self._offer(statistics),
-        }
-        limits = {"compare": _MOST_ARMS, "by": _MOST_GROUPS, "cluster": np.inf}
-        for role, label in self._ROLES.items():
-            options = [
-                name
-                for name, count in self._distinct.items()
-                if name not in columns
-                and (name == picks[role] or 1 < count <= limits[role])
-                and (name == picks[role] or count <= _MOST_ARMS or self._is_label(name))
-            ]
-            picks[role] = picks[role] if picks[role] in options else None
-            menus[role] = Menu(label, [None, *options], picks[role])
-        return menus
-
-    def _is_label(self, name: Hashable) -> bool:
-        values = self._table.columns[name]
-        parts = (values[:_FIRST_ROWS], values) if values.dtype.kind == "f" else ()
-        present = (plain(part[~is_missing(part)]) for part in parts)
-        return all((np.floor(part) == part).all() for part in present)
-
-    def _can_regress(self, columns: list[Any]) -> bool:
-        """A column's name becomes part of the formula, so it must be one that is only a name."""
-        return len(columns) == 2 and all(
-            self._kinds[name] in ("number", "binary")
-            and isinstance(name, str)
-            and _SAFE_IN_FORMULA.fullmatch(name)
-            for name in columns
-        )
-
-    def _columns(self) -> list[Any]:
-        return [self._chosen[key] for key in ("column", "second") if self._chosen[key] is not None]
-
-    def _design(self) -> Json:
-        """The arguments that the menus set."""
-        columns = self._columns()
-        design = {role: self._chosen[role] for role in self._ROLES} | {"columns": None}
-        if self._chosen["statistic"].reads != "formula":
-            design["columns"] = columns[0] if len(columns) == 1 else columns
-        if design["compare"] != self._options.get("compare"):
-            design["baseline"] = None
-        if design["compare"] is None:
-            design["contrast"] = "difference"
-        return design
-
-    def _arguments(self) -> Json:
-        return super()._arguments() | self._design()
-
-    def analysis(self) -> Request:
-        options = self._options | self._design()
-        return Request.make(self._table, self._chosen["statistic"], **options)
-
-
-def _is_usable(values: Any) -> bool:
-    """Whether a column can be the first to be shown."""
-    present = plain(values[~is_missing(values)])
-    return len(present) > 1 and (present.dtype.kind != "f" or bool(np.isfinite(present).all()))
-
-
-def _distinct(values: Any) -> int:
-    """The number of distinct values: exact, unless it is more than any menu allows."""
-    try:
-        count = int(pd.Series(values[:_FIRST_ROWS]).nunique())
-        settled = count > _MOST_GROUPS or len(values) <= _FIRST_ROWS
-        return count if settled else int(pd.Series(values).nunique())
-    except (TypeError, ValueError):  # a column of lists, or a matrix
-        return 0
+        return Call(self._origins, sources, self._statistic(), self._arguments())

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from bootwidget.analysis.analysis import Analysis
+from bootwidget.analysis.planning import shared_rows
 from bootwidget.analysis.request import DEFAULT_POPULATION_SAMPLE, Request
 from bootwidget.basics import checks
 from bootwidget.card import stops
 from bootwidget.card.show import SORTS, TABS
+from bootwidget.data.amounts import amounts_of
 from bootwidget.intervals.simultaneous import check_adjust
 from bootwidget.intervals.term import place_of
 from bootwidget.plots import estimation
@@ -29,7 +31,13 @@ class Ranges:
         """`analysis` is None if the user's function raised, so that its terms are unknown."""
         self._request = request
         sample = analysis.source.terms[0].estimand.sample if analysis else request.data
-        self.rows = None if request.populations or sample is None else sample.given_rows
+        if analysis and request.data and request.metrics(request.data):
+            sample = shared_rows(request, request.data)
+        counts = amounts_of(sample, "counts") if sample and not request.populations else None
+        self.has_n = counts is None or bool(counts.max() <= 1)
+        """False for counts that are too large to be repeated as rows, and so to take a subset."""
+        real = None if request.populations or not self.has_n else sample
+        self.rows = real.given_rows if real else None
         """The usable rows of the data. A population has no such limit."""
         self._terms = analysis.names if analysis else ()
         self._term_count = len(analysis.source.terms) if analysis else 1
@@ -71,6 +79,10 @@ class Ranges:
             if not isinstance(value, bool | np.bool_):
                 raise TypeError(f"{name} must be True or False; got {name}={value!r}.")
             return bool(value)
+        if name == "n" and not self.has_n:
+            if value is not None:
+                raise ValueError("n cannot take a subset of counts as large as these.")
+            return None
         if name == "n" and not self._request.stored:
             most = self.rows or checks.MAX_POPULATION_SAMPLE
             usual = self.rows or DEFAULT_POPULATION_SAMPLE

@@ -72,7 +72,18 @@ def _from_python(read: Callable[["Card"], Any]) -> Any:
 
 
 class Card(anywidget.AnyWidget):
-    """What `explore` returns. Its traits go both ways, so they work with `link` and `observe`."""
+    """What `explore` returns. Its traits go both ways, so they work with `link` and `observe`.
+
+    They are `B`, `n`, `level`, `method`, `seed`, `term`, `null`, `tab`, `pivot`, `sort`, `adjust`
+    and `playing`.
+
+    Example:
+        >>> card = bw.explore([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], B=500, seed=1)
+        >>> card.level = 0.9
+        >>> card.result.level
+        0.9
+        >>> card.close()
+    """
 
     _esm = (export.STATIC / "card.js").read_text("utf-8")
     _css = (export.STATIC / "style.css").read_text("utf-8")
@@ -176,7 +187,8 @@ class Card(anywidget.AnyWidget):
         return analysis
 
     def _controls_json(self) -> Json:
-        return self._show.to_json(
+        show = self._show if self._ranges.has_n else self._show.without("n")
+        return show.to_json(
             still=self._output.name,
             model=self._model_id,
             menus=self._menus.to_json(),
@@ -336,7 +348,7 @@ class Card(anywidget.AnyWidget):
             "analysis": analysis,
             "problem": None,
             "all_rows": rows,
-            "n": rows if all_rows else min(self.n, rows or self.n),
+            "n": rows if all_rows or not self._ranges.has_n else min(self.n, rows or self.n),
             "B": self.B if self.B == "auto" else min(self.B, self._ranges.max_B),
             "term": None,
             "null": None,
@@ -344,7 +356,14 @@ class Card(anywidget.AnyWidget):
 
     @property
     def result(self) -> "Result":
-        """The finished Result for the present settings. It completes the run if need be."""
+        """The finished Result for the present settings. It completes the run if need be.
+
+        Example:
+            >>> card = bw.explore([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], B=500, seed=1)
+            >>> card.result.estimate
+            7.0
+            >>> card.close()
+        """
         self._follow_traits()
         settings = self._live.settings
         with self._live.borrow() as producer:
@@ -353,12 +372,27 @@ class Card(anywidget.AnyWidget):
         return self._make_result(analysis, distribution, null=null, adjust=settings.adjust)
 
     def save(self, path: str | PathLike[str]) -> Path:
-        """Write the card as one HTML file that works with no kernel and no network."""
+        """Write the card as one HTML file that works with no kernel and no network.
+
+        Returns:
+            The path of the file.
+
+        Example:
+            >>> card = bw.explore([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], B=500, seed=1)
+            >>> card.save("mean.html").name
+            'mean.html'
+            >>> card.close()
+        """
         with self._live.borrow() as producer:
             return producer.save(self._live.settings, path)
 
     def close(self) -> None:
-        """Stop the work and remove every view."""
+        """Stop the work and remove every view.
+
+        Example:
+            >>> card = bw.explore([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], B=500, seed=1)
+            >>> card.close()
+        """
         self._live.close()
         self._is_asleep = False
         self._close_comms()

@@ -9,7 +9,7 @@ import pandas as pd
 from bootwidget.basics.checks import TooFewRowsError
 from bootwidget.basics.note import Note
 from bootwidget.basics.wording import listed
-from bootwidget.data.design import factor_of
+from bootwidget.data.design import Design, factor_of
 from bootwidget.data.sample import Sample, join
 from bootwidget.data.table import Name, Table
 
@@ -37,12 +37,24 @@ def side_by_side(sample: Sample, others: Table, instead: Mapping[Name, Name]) ->
         foreign={name: others.foreign.get(source[name], x) for name, x in ours.foreign.items()},
     )
     both = join(Sample(ours, {}), Sample(theirs, {}))
-    labels = [", ".join(map(str, names)) for names in (changed, map(source.get, changed))]
-    arms = both.roles["compare"].columns["sample"].rename_categories(labels)
+    counterparts = {name: source[name] for name in changed}
+    arms = both.roles["compare"].columns["sample"].rename_categories(_arm_labels(counterparts))
     twice = np.tile(np.arange(len(ours)), 2)
     roles = {role: table.take(twice) for role, table in sample.roles.items()}
     roles |= {"compare": Table({"sample": arms}, "column"), "pair": Table({"row": twice}, "column")}
-    return replace(both, roles=roles)
+    return replace(both, roles=roles, counterparts=counterparts)
+
+
+def _arm_labels(counterparts: Mapping[Name, Name]) -> list[str]:
+    return [", ".join(map(str, names)) for names in (counterparts, counterparts.values())]
+
+
+def with_own_arms(design: Design, sample: Sample) -> Design:
+    """With the arms named for the columns that one metric reads, and not for those of all."""
+    own = {name: other for name, other in sample.counterparts.items() if name in sample.table.names}
+    if not own or design.compare is None:
+        return design
+    return replace(design, compare=replace(design.compare, levels=pd.Index(_arm_labels(own))))
 
 
 def complete_pairs(sample: Sample) -> Sample:

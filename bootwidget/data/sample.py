@@ -1,6 +1,6 @@
 """The columns that an analysis uses, gathered from `data`, `versus` and the design arguments."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,8 @@ class Sample:
     """On how missing values were handled."""
     placed: bool = False
     """Whether the rows with no place in the design have been dropped."""
+    counterparts: dict[Name, Name] = field(default_factory=dict)
+    """Where the arms are columns: for each that differs in the baseline, the one read there."""
     positions: Ints | None = None
     """Where its rows stood in the sample that they were taken from, if they are not all of it."""
 

@@ -29,6 +29,9 @@ def _unit_of(term: Term, notation: Notation) -> tuple[object, ...]:
     """Equal for terms in the same unit. Percentages and ratios have it whatever their metric."""
     contrast = term.estimand.contrast
     unitless = notation.percent or (contrast and contrast.relative)
+    sample, quantity = term.estimand.sample, term.estimand.quantity
+    if not unitless and sample and quantity.dimension == "location":
+        return notation, tuple(sample.table.names)  # the mean and the quantiles of one column
     return notation, None if unitless else term.estimand
 
 

@@ -7,11 +7,21 @@ from bootwidget.data.values import label_of
 from bootwidget.intervals.term import Term
 
 
+def _metric_label(term: Term) -> str:
+    """With "90th percentile" for `quantile(0.9)`."""
+    quantity, metric = term.estimand.quantity, term.keys.metric or ""
+    if quantity.family == "quantile" and metric.endswith(quantity.name):
+        return metric.removesuffix(quantity.name) + quantity.label
+    return metric
+
+
 def _label_parts(term: Term) -> tuple[str, ...]:
     """The metric, the group, the comparison and the coefficient; empty where there is none."""
     keys, readable = term.keys, term.estimand.part_labels
+    sample = term.estimand.sample
+    names_own_column = sample is not None and sample.wide and keys.metric == keys.arm
     parts = (
-        keys.metric or "",
+        "" if names_own_column else _metric_label(term),
         "" if keys.group is None else label_of(keys.group),
         "" if keys.arm is None else f"{label_of(keys.arm)} vs {label_of(keys.baseline)}",
         "" if keys.part is None else readable.get(keys.part, keys.part),
@@ -30,8 +40,14 @@ def label_after_title(term: Term) -> str:
     grid = term.along.grid if term.along else None
     if grid and grid.title and others[-1] == label_of(term.x):  # a bare number would say little
         others[-1] = f"{grid.title} = {others[-1]}"
-    repeated = re.search(rf" of {re.escape(metric)}(?!\w)", term.estimand.title)
-    return ", ".join(filter(None, ("" if repeated else metric, *others)))
+    title, quantity = term.estimand.title, term.estimand.quantity
+    unsaid = [
+        piece
+        for piece in metric.split(": ")
+        if piece not in (quantity.name, quantity.label) or quantity.black_box
+        if not re.search(rf" (of|in) {re.escape(piece)}(?!\w)", title)
+    ]
+    return ", ".join(filter(None, (": ".join(unsaid), *others)))
 
 
 def short_labels(terms: Sequence[Term]) -> list[str]:

@@ -67,9 +67,13 @@ class Notation(ValueType):
 
     def of_arms(self, term: Term) -> "Notation":
         """For the values that the term compares."""
-        shares = term.estimand.quantity.family == "proportion"
+        shares = _is_share(term)
         own = Notation.of(term.estimand.arm_value_type)
         return replace(own, percent="%" if shares else "", time_unit=self.time_unit)
+
+
+def _is_share(term: Term) -> bool:
+    return term.estimand.quantity.family == "proportion" or term.estimand.quantity.is_rate
 
 
 def notation_of(term: Term) -> Notation:
@@ -77,7 +81,7 @@ def notation_of(term: Term) -> Notation:
     contrast, own = term.estimand.contrast, Notation.of(term.value_type)
     if contrast and contrast.relative:
         return replace(own, percent="%", signed=True) if contrast.name == "lift" else own
-    if term.estimand.quantity.family != "proportion":
+    if not _is_share(term):
         return own
     return replace(own, percent=" pp", signed=True) if contrast else replace(own, percent="%")
 

@@ -209,6 +209,7 @@ def _add_rate(name: str, label: str, rate: Rate, needs: str) -> None:
         label=label,
         fit=partial(MeanRate, classes=1, rate=rate, undefined=np.nan),
         rate=rate,
+        is_rate=name != "f1",
         bounds=(0, 1),
         scale=LOGIT,
         failure_advice=f"A resample can lack any {needs}: more data would help.",

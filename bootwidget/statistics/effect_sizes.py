@@ -1,6 +1,5 @@
 """Effect sizes of one sample against another: Cohen's d, Hedges' g and Cliff's delta."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +7,6 @@ import numpy as np
 from bootwidget.basics.arrays import Columns, Floats, Ints, Mask, magnitude, typical
 from bootwidget.data.design import Design
 from bootwidget.data.sample import Sample
-from bootwidget.data.values import Kind
 from bootwidget.statistics.base import STATISTICS, PreparedData, Statistic
 from bootwidget.statistics.models import Model, TwoSampleModel, TwoSampleSums
 from bootwidget.statistics.ranks import AreaUnderCurve, Ranking
@@ -75,9 +73,6 @@ class EffectSize(Statistic):
     """A number without a unit that compares one column in two samples."""
 
     samples: int = 2
-
-    def suits(self, kinds: Sequence[Kind]) -> bool:
-        return False  # the columns alone do not say that there is a comparison
 
     def read_sample(self, sample: Sample, design: Design) -> PreparedData:
         if design.compare is None:

@@ -35,6 +35,8 @@ class Quantity:
     q: float | None = None
     """The probability, for a quantile."""
     bounds: tuple[float, float] = (-np.inf, np.inf)
+    is_rate: bool = False
+    """Whether it is a share of some of the rows, as recall is, though not a plain proportion."""
     scale: Scale = LINEAR
     null: float = 0.0
     """The value that means no effect."""

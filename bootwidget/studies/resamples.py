@@ -41,16 +41,20 @@ def variables(plan: Plan) -> list[Variable]:
             return [Variable(plan.prepared.terms[1], ValueType(), design[1]), response]
         return [response]
     columns = table.columns.values()
+    if statistic.family == "proportion" and any(kind_of(x[:1_000]) == "category" for x in columns):
+        name = f"1 if the row counts toward the {plan.prepared.subject}"
+        return [Variable(name, ValueType(), plan.prepared.columns[0])]
     if len(columns) > 2 or any(
         is_missing(x).any() or kind_of(x[:1_000]) == "category" for x in columns
     ):
         return []
     if any(x.dtype.kind == "f" and np.isinf(x).any() for x in columns):
         return []
-    found = []
+    found, counterparts = [], plan.sample.counterparts
     for name in table.names:
         values, value_type = numbers(table, name)
-        found.append(Variable("" if name == UNNAMED else str(name), value_type, values))
+        both = filter(lambda each: each not in (UNNAMED, None), (name, counterparts.get(name)))
+        found.append(Variable(" or ".join(map(str, both)), value_type, values))
     return found[::-1] if statistic.family == "ratio" else found
 
 
@@ -62,15 +66,32 @@ class Part:
     cell: Cell
     members: Ints
     """Its rows, counted within the cell."""
+    sampling_weights: Floats
     rows: Ints
     """The same rows, counted within the clean data."""
+
+    @property
+    def copies(self) -> Floats:
+        """How many rows each stands for under `counts=`."""
+        copies = self.cell.layout.copies
+        return np.ones(len(self.rows)) if copies is None else copies[self.members]
+
+    @property
+    def weights(self) -> Floats:
+        """What each row weighs in the estimate."""
+        return self.copies * self.sampling_weights
 
 
 def parts(term: Term) -> list[Part]:
     """The term's sample, or its first two arms."""
     found = [(arm.label, arm.cell, arm.members()) for arm in term.arms]
     found = found or [(cell.label, cell, np.arange(cell.rows)) for cell in term.cells[:2]]
-    return [Part(label, cell, members, cell.source_rows(members)) for label, cell, members in found]
+    weights, made = term.estimand.design.weights, []
+    for label, cell, members in found:
+        rows = cell.source_rows(members)
+        own = np.ones(len(rows)) if weights is None else weights[rows]
+        made.append(Part(label, cell, members, own, rows))
+    return made
 
 
 def drawn_rows(run: Run, cell: Cell, replicate: int) -> Ints | None:
@@ -79,22 +100,42 @@ def drawn_rows(run: Run, cell: Cell, replicate: int) -> Ints | None:
     return None if units is None else cell.layout.rows_of(units)
 
 
-def example_weights(run: Run, part: Part) -> list[Ints]:
-    """How often each of the part's rows comes up in a few resamples: fewer for many rows."""
+def _example_copies(run: Run, cell: Cell, rng: np.random.Generator) -> Floats | None:
+    """How often each of the cell's rows comes up in a resample, if resamples are made of rows."""
+    layout, copies = cell.layout, cell.layout.copies
+    if copies is not None and layout.counted:
+        strata = zip(layout.stratum_stretches(), layout.sizes.tolist(), strict=True)
+        drawn = [
+            rng.multinomial(max(1, round(layout.fraction * size)), copies[rows] / size)
+            for rows, size in strata
+        ]
+        return np.concatenate(drawn).astype(np.float64)
+    if run.plan.scheme.draws_units and layout.crossing is None:
+        units: Ints | None = layout.pick(rng, 1)[0]  # the run's own sampler may list no rows
+    else:
+        units = run.plan.samplers[run.plan.cells.index(cell)].picks(rng, 1, 0)
+    if units is None:
+        return None
+    return np.bincount(layout.rows_of(units), minlength=cell.rows) * (
+        1.0 if copies is None else copies
+    )
+
+
+def example_weights(run: Run, part: Part) -> list[Floats]:
+    """What each of the part's rows weighs in a few resamples: fewer for many rows."""
     cell, number = part.cell, run.plan.cells.index(part.cell)
     rng = stream(run.seed, Purpose.SIMULATION, 0, number)
     examples = []
     for _ in range(int(np.clip(_ROWS_TO_RESAMPLE // cell.rows, 1, MOST_SHOWN))):
-        if (units := run.plan.samplers[number].picks(rng, 1, 0)) is not None:
-            counts = np.bincount(cell.layout.rows_of(units), minlength=cell.rows)
-            examples.append(counts[part.members])
+        if (copies := _example_copies(run, cell, rng)) is not None:
+            examples.append(copies[part.members] * part.sampling_weights)
     return examples
 
 
-def ecdfs(values: Floats, weights: list[Ints], grid: Floats) -> Floats:
-    """(1 + resamples, grid): the share at or below each point, in the sample and each resample."""
+def ecdfs(values: Floats, weights: list[Floats], grid: Floats) -> Floats:
+    """(sets of weights, grid): the share at or below each point."""
     places = np.searchsorted(grid, values)
-    totals = np.cumsum([np.bincount(places, w, len(grid) + 1) for w in (None, *weights)], axis=1)
+    totals = np.cumsum([np.bincount(places, w, len(grid) + 1) for w in weights], axis=1)
     return np.asarray(totals[:, :-1] / totals[:, -1:])
 
 
@@ -120,12 +161,13 @@ def fits(run: Run, part: Part, pair: list[Variable], grid: Floats, count: int) -
         return np.asarray(expit(line) if statistic.binary_response else line)
     x, y = (variable.values[part.rows] for variable in pair)
     found = []
-    for weights in (None, *(example_weights(run, part) if count else ())):
+    examples = example_weights(run, part) if count else []
+    for weights in (part.weights, *filter(np.any, examples)):
         x_mean, y_mean = (np.average(values, weights=weights) for values in (x, y))
         slope: Floats | np.floating = y_mean / x_mean
         if statistic.family != "ratio":
             centred = (x - x_mean) / (span := np.ptp(x))
-            weighed = centred if weights is None else weights * centred
+            weighed = weights * centred
             slope = weighed @ (y - y_mean) / (weighed @ centred) / span
         found.append(y_mean + slope * (grid - x_mean))
     return np.array(found)

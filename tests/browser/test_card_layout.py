@@ -128,8 +128,33 @@ def test_the_menus_read_as_a_sentence(explore):
     card.role("combobox", "Group by").focus()
     card.role("combobox", "Group by").select_option("day")
     words = card.root.locator(".bw-clause:not(.bw-unset) :is(.bw-phrase, .bw-chosen)")
-    expect(words).to_have_text(["", "Mean", "of", "total_bill", "for each", "day"])
+    expect(words).to_have_text(["", "Mean", "of", "every usable column", "for each", "day"])
     expect(card.role("combobox", "Group by")).to_be_focused()
+
+
+def test_further_menus_wait_behind_a_button_until_they_are_used(explore):
+    card = explore("tips, name='tips'")
+    weights = card.role("combobox", "Weights")
+    expect(weights).to_be_hidden()
+    assert height(card) <= MOST_HEIGHT
+    card.unfold("More menus")
+    weights.select_option("size")
+    expect(card.root.locator(".bw-sentence")).to_contain_text("weighted by")
+    expect(weights).to_be_focused()
+    card.role("button", "More menus").click()
+    expect(card.role("combobox", "Strata")).to_be_hidden()
+    expect(weights).to_be_visible()
+
+
+def test_all_at_once_widens_the_intervals_of_the_card_and_its_result(nb, explore):
+    card = explore("tips, name='tips'")
+    card.role("switch", "All at once").check()
+    expect(card.status).to_contain_text("95% simultaneous")
+    card.done()
+    card.slide("Confidence", "94%")
+    card.done()
+    assert card.shows(*nb.evaluate("(r := w.result.summary().iloc[0]).estimate, (r.low, r.high)"))
+    assert card.serious_findings() == []
 
 
 def test_the_forest_sorts_all_terms_and_keeps_the_selected_one_in_view(nb, explore):

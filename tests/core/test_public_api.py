@@ -26,13 +26,14 @@ MEMBERS = {
     "Test": "alternative method null pvalue",
     "Calibration": "coverage mc_error method target tune untuned_coverage value",
 }
-HELP = {name: getattr(bw, name) for name in bw.__all__ if name != "Card"} | {
+HELP = {name: getattr(bw, name) for name in bw.__all__} | {
     f"{owner}.{name}": getattr(getattr(bw, owner), name)
     for owner, names in MEMBERS.items()
     for name in names.split()
     if hasattr(getattr(bw, owner), name)  # a dataclass's fields have no help of their own
 }
 HELP["Result.__getitem__"] = bw.Result.__getitem__
+HELP |= {f"Card.{name}": getattr(bw.Card, name) for name in ("result", "save", "close")}
 
 
 @pytest.mark.parametrize("function", OWN_DEFAULTS)

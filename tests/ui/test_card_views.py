@@ -241,6 +241,7 @@ def test_menus_make_the_analysis_that_the_line_of_code_makes():
         ("Cluster", "party size"),
         ("Second column", "total_bill"),
         ("Cluster", "None"),
+        ("Statistic", "Correlation"),
         ("Second column", "party size"),
         ("Statistic", "tip ~ `party size`"),
         ("Group by", "time"),
@@ -248,12 +249,13 @@ def test_menus_make_the_analysis_that_the_line_of_code_makes():
     for label, option in choices:
         pick(card, label, option)
         again = eval(settled(card)["code"], {"bw": bw, "tips": tips})
-        assert card.n == 240
+        assert "n=" not in settled(card)["code"]
         pd.testing.assert_frame_equal(again.result.summary(), card.result.summary())
 
 
 def test_a_column_name_never_becomes_part_of_a_formula_unless_it_is_only_a_name():
     card = bw.explore(pd.DataFrame({"y": X, "a` + print(1) + `b": X[::-1]}), B=100)
+    pick(card, "Column", "y")
     pick(card, "Second column", "a` + print(1) + `b")
     menus = {menu["label"]: menu for menu in synced(card, "_controls")["menus"]}
     assert not any("~" in option for option in menus["Statistic"]["options"])
@@ -262,6 +264,7 @@ def test_a_column_name_never_becomes_part_of_a_formula_unless_it_is_only_a_name(
 def test_a_choice_that_makes_no_analysis_is_an_error_in_the_card():
     card = bw.explore(pd.DataFrame({"x": X, "flat": 2.0}), B=100)
     pick(card, "Second column", "flat")
+    pick(card, "Statistic", "Correlation")
     assert "undefined" in settled(card)["error"]
     pick(card, "Second column", "None")
     assert settled(card)["count"] == 100

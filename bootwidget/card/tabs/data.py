@@ -1,5 +1,7 @@
 """Pictures of the data: their distribution among resamples', and the fan of fits."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bootwidget.analysis.request import Request
@@ -31,7 +33,7 @@ def _steps(grid: Floats, shares: Floats, tone: Tone, **style: object) -> Mark:
 
 
 def _distribution_figure(
-    variable: Variable, parts: list[Part], weights: list[list[Ints]], request: Request
+    variable: Variable, parts: list[Part], weights: list[list[Floats]], request: Request
 ) -> Figure:
     samples = [variable.values[part.rows] for part in parts]
     distributions = [each.distribution() for each in request.populations if each.distribution]
@@ -45,7 +47,7 @@ def _distribution_figure(
     grid = np.linspace(x_axis.low, x_axis.high, _GRID)
     faint_lines, solid_lines = [], []
     for part, sample, own, tone in zip(parts, samples, weights, TONES, strict=False):
-        shares = resamples.ecdfs(sample, own, grid)
+        shares = resamples.ecdfs(sample, [part.weights, *own], grid)
         name = "Resamples" if len(parts) == 1 else ""
         faint_lines += (
             [_steps(grid, shares[1:], tone, width=1, opacity=0.22, name=name)] if own else []
@@ -64,10 +66,25 @@ def data_tab(run: Run, one: Distribution, variables: list[Variable], request: Re
         return panel("To see the data here, name one or two numeric columns in columns=.")
     parts = resamples.parts(one.terms[0])
     weights = [resamples.example_weights(run, part) for part in parts]
-    caption = "The share of rows at or below each value."
+    design = one.estimand.design
+    share = "share" if design.weights is None else "weighted share"
+    caption = f"The {share} of rows at or below each value."
     if weights[0]:
         caption += " Resamples vary about the sample as samples vary about the population."
-    return panel(caption, *(_distribution_figure(v, parts, weights, request) for v in variables))
+    figures = [_distribution_figure(each, parts, weights, request) for each in variables]
+    if design.pair and len(variables) == 1 and len(parts) == 2:
+        change = _differences(variables[0], *parts)
+        pairs, no_truth = replace(parts[0], label=""), replace(request, populations=())
+        figures.append(_distribution_figure(change, [pairs], weights[:1], no_truth))
+    return panel(caption, *figures)
+
+
+def _differences(variable: Variable, arm: Part, baseline: Part) -> Variable:
+    """Each pair's, at its row in the arm. Both arms hold their pairs in the same order."""
+    values = np.zeros(len(variable.values))
+    values[arm.rows] = variable.values[arm.rows] - variable.values[baseline.rows]
+    name = f"{arm.label} − {baseline.label}, within each pair"
+    return Variable(name, variable.value_type.difference, values)
 
 
 class Fan:
