@@ -106,7 +106,10 @@ class TableColumns:
             return False
         first = self._present(name, _FIRST_ROWS)
         steps = np.diff(np.sort(first))
-        serial = (steps == 1).all() or (steps.all() and _SERIAL_NUMBER.search(str(name)))
+        integers = self._table.columns[name].dtype.kind in "iu"
+        serial = (integers and (steps == 1).all()) or (
+            steps.all() and _SERIAL_NUMBER.search(str(name))
+        )
         return bool(len(first) > _MOST_ARMS and serial) or bool(_IDENTIFIER.search(str(name)))
 
     @_remembered

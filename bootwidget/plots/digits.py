@@ -158,7 +158,9 @@ def digits_of(
     # One wild replicate inflates the SE, but not the range of the middle ones.
     se = np.where(high > low, np.minimum(d.finite_se, (high - low) / 2), d.finite_se)
     margins = np.nan_to_num(np.abs(endpoints - d.estimate[:, None]), posinf=0)
-    se = np.where(se > 0, se, margins.max(axis=1, initial=0) / 2)
+    rounding = 64 * np.spacing(np.abs(np.nan_to_num(d.estimate, posinf=0, neginf=0)))
+    se = np.where(se > rounding, se, margins.max(axis=1, initial=0) / 2)
+    se = np.where(se > rounding, se, 0)
     return list(map(Digits, notations or notations_of(d), d.estimate.tolist(), se.tolist()))
 
 

@@ -215,7 +215,7 @@ def test_density_and_ecdf_agree_with_scipy():
     weights = np.arange(30) % 3
     samples = (X, np.repeat(X, weights))
     np.testing.assert_allclose(
-        ecdfs(X, [weights], grid), [stats.ecdf(x).cdf.evaluate(grid) for x in samples]
+        ecdfs(X, [np.ones(30), weights], grid), [stats.ecdf(x).cdf.evaluate(grid) for x in samples]
     )
 
 
