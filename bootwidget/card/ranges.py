@@ -43,7 +43,8 @@ class Ranges:
         self._term_count = len(analysis.source.terms) if analysis else 1
         self._projected = []
         if analysis and self.rows:
-            self._projected = stops.past_the_data(analysis.source.terms[0].estimand)[1]
+            further = stops.past_the_data(analysis.source.terms[0].estimand)[1]
+            self._projected = [n for n in further if n > self.rows]  # another metric may have more
         self._compares = bool(analysis and _has_arms_to_draw(analysis))
         affordable = min(checks.MAX_RESAMPLES, checks.MAX_REPLICATES // self._term_count)
         self.max_B = request.stored.B if request.stored else affordable
