@@ -51,7 +51,7 @@ class _Still:
     """One frame, read at its own level and method as the page reads it."""
 
     def __init__(self, frame: Json) -> None:
-        self._frame = frame | {"projection": None}  # which is no result
+        self._frame: Json = {**frame, "projection": None}  # which is no result
         self._settings = frame["settings"]
         self._level = self._place_among(frame["levels"])
         self._row = next(row for row in frame["rows"] if row["name"] == self._settings["method"])
