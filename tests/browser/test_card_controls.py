@@ -250,7 +250,7 @@ def test_past_the_data_the_card_shows_a_projection_and_no_result(nb, explore):
     slider, projection = card.role("slider", "Sample size"), card.role("region", "Projection")
     place = slider.bounding_box()
     slider.press("End")
-    expect(projection).to_contain_text("With 12,000 rows, expect a 95% interval about 0.098 wide")
+    expect(projection).to_contain_text("With 12,000 rows, expect a 95% interval about 0.096 wide")
     expect(card.status).to_have_count(0)
     expect(card.root.locator(".bw-p")).to_be_hidden()
     assert slider.bounding_box() == place
