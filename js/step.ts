@@ -29,6 +29,11 @@ function tray(step: Step, dots: Dot[], title: string, value: HTMLElement, arms =
   );
   if (y) field.style.marginLeft = `${Math.max(0, ...y.ticks.map(([, t]) => t.length)) + 1}ch`;
   (element.lastElementChild as HTMLElement).style.marginLeft = field.style.marginLeft;
+  const longestName = Math.max(
+    0,
+    ...[...step.arms, ...(step.movedArms ?? [])].map((a) => a.length),
+  );
+  element.style.setProperty("--gutter", `${Math.min(longestName, 14) * 7}px`);
   const lanes = y ? [dots] : step.arms.map((_, arm) => dots.filter((dot) => dot.arm === arm));
 
   /** Each arm has a lane of its own. Undefined if `arrange` cannot fit some lane's dots. */

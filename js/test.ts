@@ -13,7 +13,7 @@ const TAILS: [Alternative, string][] = [
 
 function contrast({ row }: Scene): string {
   const own = row?.p ? ` (${row.p})` : "";
-  return `The interval's test${own} does not make the null true: it resamples the data as they are.`;
+  return `The interval's test${own} instead resamples the data as they are.`;
 }
 
 export function testTab(link: Link) {
