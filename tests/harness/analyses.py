@@ -23,7 +23,7 @@ ANALYSES = {
     "proportion": "trial.bought[:60]",
     "lift": "trial, columns='bought', compare='page', baseline='old', contrast='lift'",
     "groups": "world[world.year > 1990], 'median', columns='lifeExp', by='continent'",
-    "many groups": "trial, columns='wait', by='store', term='99'",
+    "many groups": "trial, columns='wait', by=trial.store.astype('category'), term='99'",
     "long names": "trial, columns='bought', compare='page', by='region'",
     "metrics": "trial, {'conversion': ('bought', 'mean'), 'wait': ('wait', 'median'), "
     "'store': ('store', 'mean')}, compare='page'",
