@@ -107,6 +107,7 @@ def refused_methods(name, scheme, design):
             ["wilson", "agresti_coull", "wald"], independent and name in (*PROPORTIONS, *RATES)
         ),
         "effective_wilson": own_cells and name in ("kappa", *RATES),
+        "mid_p": own_cells and name in PROPORTIONS,
         "fisher": independent and name in ("correlation", "spearman"),
         "order": (name in EXTREMES and own_cells)
         or (name in ("median", "quantile") and independent),

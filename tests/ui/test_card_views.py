@@ -152,7 +152,10 @@ def test_a_null_may_be_a_duration():
 
 
 def test_the_forest_pages_through_many_terms():
-    data = {"x": np.random.default_rng(1).normal(size=1_300), "g": np.arange(1_300) % 130}
+    data = {
+        "x": np.random.default_rng(1).normal(size=1_300),
+        "g": pd.Categorical(np.arange(1_300) % 130),
+    }
     card = bw.explore(data, by="g", B=200, term="70")
     frame = settled(card)
     forest = frame["forest"]

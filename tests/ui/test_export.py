@@ -51,7 +51,7 @@ def test_an_export_holds_only_the_tabs_that_were_opened(tmp_path):
 
 def test_a_large_export_is_thinned_to_under_3_mb(tmp_path):
     x, y = np.random.default_rng(0).lognormal(size=(2, 20_000))
-    data = {"x": x, "y": y, "g": np.arange(20_000) % 70}
+    data = {"x": x, "y": y, "g": pd.Categorical(np.arange(20_000) % 70)}
     result = bw.bootstrap(data, "correlation", by="g", B=1_000)
     show = ["B", "methods", "forest", "fits", "data", "diagnostics"]
     path = result.save(tmp_path / "card.html", show=show)
