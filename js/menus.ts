@@ -21,7 +21,7 @@ const PHRASES = new Map([
 ]);
 /** A menu that is not in use waits behind "+", unless it is one of these and among the first. */
 const COMMON = ["column 2", "compare", "by", "cluster"];
-const MOST_CHIPS = 7;
+const MOST_CHIPS = 6;
 
 /** "column 2" extends "column": it follows that one, after "and". */
 const stem = (name: string) => name.split(" ")[0];

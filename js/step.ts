@@ -40,13 +40,15 @@ function tray(step: Step, dots: Dot[], title: string, value: HTMLElement, arms =
   function layOut(arrange: (dots: Dot[], box: Box) => Point[] | undefined): Point[] | undefined {
     const laneHeight = field.clientHeight / lanes.length;
     const box = { width: field.clientWidth, height: laneHeight - LANE_GAP };
-    const points = lanes.flatMap(
+    const byLane = lanes.map(
       (own, lane) =>
         arrange(own, box)?.map(
           ([left, up]): Point => [left, up + laneHeight * (lanes.length - 1 - lane)],
         ) ?? [],
     );
-    return points.length === dots.length ? points : undefined;
+    // The arms' dots may come in any order, as those of pairs alternate.
+    const points = dots.map((dot) => byLane[y ? 0 : dot.arm].shift());
+    return points.every((point) => point !== undefined) ? points : undefined;
   }
 
   function listValues(wanted: boolean): void {

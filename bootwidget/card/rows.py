@@ -1,5 +1,6 @@
 """Intervals at every level of the slider: a row for each method, and one for each term."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,6 +20,7 @@ from bootwidget.plots.labels import short_labels
 _HALO_SES = 2
 """The halo round an endpoint spans this many Monte Carlo SEs each way."""
 _LEAST_PROVISIONAL = 20
+_TICK_CHARACTERS = 15
 _MOST_FOREST_TABLES = 130
 """Terms times methods. Past this the forest comes for the present method only."""
 
@@ -78,6 +80,13 @@ def method_rows(scene: Scene, scaling: Scaling, *, thorough: bool = False) -> li
     return rows
 
 
+def _with_few_ticks(axis: Axis) -> Axis:
+    """Several metrics have long names, which leave little space for each one's axis."""
+    while len(axis.ticks) > 1 and sum(len(text) + 1 for _, text in axis.ticks) > _TICK_CHARACTERS:
+        axis = replace(axis, ticks=axis.ticks[::2])
+    return axis
+
+
 def _forest_sections(scene: Scene) -> tuple[list[tuple[Ints, Axis]], list[Digits]]:
     """The places and the axis of each set of like terms, and each term's digits."""
     pilot = scene.pilot(scene.page)
@@ -90,6 +99,8 @@ def _forest_sections(scene: Scene) -> tuple[list[tuple[Ints, Axis]], list[Digits
         (places, Axis.around(scene.notations[places[0]], values[places], most=4))
         for places in forest.like_terms(pilot, scene.notations)
     ]
+    if len(sections) > 1 and pilot.terms[0].keys.metric:
+        sections = [(places, _with_few_ticks(axis)) for places, axis in sections]
     return sections, digits_of(pilot, endpoints, scene.notations)
 
 

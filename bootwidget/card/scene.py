@@ -176,7 +176,12 @@ class Scene:
             return notes_on(limits, self.own_level(name)) if limits else None
 
         key = self.several, self.settings.level, self.together
-        return self.cached(("notes", name), key, find)
+        found = self.cached(("notes", name), key, find)
+        return found and tuple(sorted(found, key=self._note_rank))
+
+    def _note_rank(self, note: Note) -> tuple[bool, bool]:
+        """The serious ones first, and among equals those that concern the selected term."""
+        return not note.serious, bool(note.terms) and self.name not in note.terms
 
     @property
     def variables(self) -> list[resamples.Variable]:

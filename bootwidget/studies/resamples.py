@@ -42,8 +42,8 @@ def variables(plan: Plan) -> list[Variable]:
         return [response]
     columns = table.columns.values()
     if statistic.family == "proportion" and any(kind_of(x[:1_000]) == "category" for x in columns):
-        name = f"1 if the row counts toward the {plan.prepared.subject}"
-        return [Variable(name, ValueType(), plan.prepared.columns[0])]
+        title = f"1 if the row counts toward the {plan.prepared.subject}"
+        return [Variable(title, ValueType(), plan.prepared.columns[0])]
     if len(columns) > 2 or any(
         is_missing(x).any() or kind_of(x[:1_000]) == "category" for x in columns
     ):
@@ -116,9 +116,8 @@ def _example_copies(run: Run, cell: Cell, rng: np.random.Generator) -> Floats | 
         units = run.plan.samplers[run.plan.cells.index(cell)].picks(rng, 1, 0)
     if units is None:
         return None
-    return np.bincount(layout.rows_of(units), minlength=cell.rows) * (
-        1.0 if copies is None else copies
-    )
+    times = np.bincount(layout.rows_of(units), minlength=cell.rows).astype(np.float64)
+    return times if copies is None else times * copies
 
 
 def example_weights(run: Run, part: Part) -> list[Floats]:

@@ -65,10 +65,17 @@ def test_one_pass_draws_say_that_they_have_no_rows_and_still_have_examples():
     assert "one-pass approximation" in stepped(card)["caption"]
 
 
-def test_a_missing_value_in_the_first_metric_costs_the_others_no_row(tmp_path):
+def test_a_missing_value_in_the_first_metric_costs_the_others_no_row():
     data = TABLE.assign(a=TABLE.a.mask(TABLE.index < 5))
     card = bw.explore(data, columns=["a", "b"], B=50)
     assert card.result.estimate["b"] == pytest.approx(TABLE.b.mean())
+
+
+def test_the_selected_metrics_note_comes_first():
+    data = TABLE.assign(a=TABLE.a.mask(TABLE.index < 5), b=TABLE.b.mask(TABLE.index < 2))
+    card = bw.explore(data, columns=["a", "b", "a0"], B=2_000, seed=1)
+    for card.term in ("a", "b"):
+        assert row(settled(card), "auto")["notes"][0][0].startswith(f"{card.term}: Dropped")
 
 
 def test_each_metric_names_its_own_pair_of_columns():
