@@ -13,9 +13,9 @@ from bootwidget.card.job import Job
 from bootwidget.card.scene import page_of
 from bootwidget.card.settings import CONTROLS, Settings, for_browser
 from bootwidget.card.show import TABS, Show
-from bootwidget.card.tabs.data import spread_over
 from bootwidget.plots.curves import points_along
 from bootwidget.plots.figure import Json
+from bootwidget.studies.resamples import spread_over
 
 _MOST_POINTS = 40
 _LESSON_SIZES = (5, 10, 20, 50, 100, 200, 500, 1_000)

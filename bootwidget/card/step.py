@@ -3,13 +3,12 @@
 import numpy as np
 
 from bootwidget.basics.arrays import Floats
-from bootwidget.card.tabs.data import row_numbers, spread_over
 from bootwidget.engine.run import Run
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.plots.digits import Digits
 from bootwidget.plots.figure import Axis, Json
 from bootwidget.studies import resamples
-from bootwidget.studies.resamples import Part, Variable
+from bootwidget.studies.resamples import Part, Variable, row_numbers, spread_over
 
 MOST_DOTS = 120
 _MOST_ROWS = 1_000_000

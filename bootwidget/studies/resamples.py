@@ -170,3 +170,12 @@ def fits(run: Run, part: Part, pair: list[Variable], grid: Floats, count: int) -
             slope = weighed @ (y - y_mean) / (weighed @ centred) / span
         found.append(y_mean + slope * (grid - x_mean))
     return np.array(found)
+
+
+def spread_over(count: int, most: int) -> Ints:
+    """At most `most` places, evenly spread."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
+
+
+def row_numbers(run: Run) -> Variable:
+    return Variable("row", ValueType(), np.arange(len(run.plan.sample.table), dtype=np.float64))

@@ -5,23 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from bootwidget.analysis.request import Request
-from bootwidget.basics.arrays import Floats, Ints
+from bootwidget.basics.arrays import Floats
 from bootwidget.card.tabs.checks import panel
-from bootwidget.data.value_type import ValueType
 from bootwidget.engine.run import Run
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.plots.figure import Axis, Figure, Json, Mark, Tone, dots, lines
 from bootwidget.studies import resamples
-from bootwidget.studies.resamples import Part, Variable
+from bootwidget.studies.resamples import Part, Variable, spread_over
 
 TONES: tuple[Tone, ...] = ("accent", "other")
 _MOST_DOTS = 400
 _GRID = 160
-
-
-def spread_over(count: int, most: int) -> Ints:
-    """At most `most` places, evenly spread."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
 
 
 def _steps(grid: Floats, shares: Floats, tone: Tone, **style: object) -> Mark:
@@ -118,7 +112,3 @@ class Fan:
             name = "" if alone else part.label
             marks.append(lines(self._grid, fits[0], "ink" if alone else tone, name=name))
         return Figure(self._title, *self._axes, [*self._dots, *marks])
-
-
-def row_numbers(run: Run) -> Variable:
-    return Variable("row", ValueType(), np.arange(len(run.plan.sample.table), dtype=np.float64))

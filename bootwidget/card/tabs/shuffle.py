@@ -6,7 +6,6 @@ import numpy as np
 
 from bootwidget.basics.arrays import Array, Floats, Ints
 from bootwidget.card.step import MOST_DOTS, axis_for, digits_for
-from bootwidget.card.tabs.data import spread_over
 from bootwidget.data.value_type import ValueType
 from bootwidget.plots.digits import Digits
 from bootwidget.plots.figure import Axis, Json
@@ -17,7 +16,7 @@ from bootwidget.studies.randomization.chance import ShuffledRows
 from bootwidget.studies.randomization.questions import Question
 from bootwidget.studies.randomization.rows import Rows
 from bootwidget.studies.randomization.run import NullRun
-from bootwidget.studies.resamples import Variable
+from bootwidget.studies.resamples import Variable, spread_over
 
 _MOST_LANES = 5
 _MOST_KINDS = 12
