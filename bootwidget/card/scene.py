@@ -7,6 +7,7 @@ import numpy as np
 
 from bootwidget.basics.arrays import Floats, Ints
 from bootwidget.basics.lazy import lazy
+from bootwidget.basics.wording import listed
 from bootwidget.card.job import Job, limits_if_ready
 from bootwidget.card.settings import Settings
 from bootwidget.engine.run import Run
@@ -180,8 +181,14 @@ class Scene:
         return found and tuple(sorted(found, key=self._note_rank))
 
     def _note_rank(self, note: Note) -> tuple[bool, bool]:
-        """The serious ones first, and among equals those that concern the selected term."""
-        return not note.serious, bool(note.terms) and self.name not in note.terms
+        """The serious ones first, and among equals those that concern the selected metric."""
+        term = self.one.terms[0]
+        if not term.keys.metric or term.estimand.sample is None:
+            return not note.serious, False
+        # A note on missing values names the metric's columns, and not its terms.
+        columns = listed(list(map(str, term.estimand.sample.table.names)))
+        own = self.name in note.terms or note.text.startswith(f"{columns}: ")
+        return not note.serious, not own
 
     @property
     def variables(self) -> list[resamples.Variable]:

@@ -171,6 +171,6 @@ def test_metrics_share_an_axis_only_if_they_share_a_unit():
     card = follow([("Column", "before"), ("Second column", "site"), ("Column 3", "after")])
     assert sections(card) == [["before"], ["site: north", "site: south", "site: west"], ["after"]]
     pick(card, "Second column", "None")
-    pick(card, "Statistic", "Quartiles")
-    assert [len(own) for own in sections(card)] == [3, 3]
-    assert sections(card)[1][0] == "after: 25th percentile"
+    pick(card, "Second statistic", "25th percentile")
+    assert [len(own) for own in sections(card)] == [2, 2]
+    assert sections(card)[1][1] == "after: 25th percentile"
