@@ -1,6 +1,6 @@
 """Copying the columns that an analysis uses out of what the user passed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -27,8 +27,13 @@ def gather(data: object, statistic: Statistic, columns: object, roles: Mapping[s
 
 def _role(table: Table, role: str, given: Any) -> Table:
     """A role is filled by names of columns, or by a value for each row."""
-    if isinstance(given, list) and given and all(isinstance(one, pd.Series) for one in given):
-        given = pd.concat(given, axis=1)
+    if isinstance(given, pd.Grouper):
+        raise TypeError(
+            f"{role} is a Grouper. Pass each row's period, as in "
+            f'{role}=df["date"].dt.to_period("W").dt.start_time.'
+        )
+    if isinstance(given, list | tuple) and any(isinstance(one, pd.Series) for one in given[:20]):
+        given = _as_frame(table, role, given)
     names = not pd.api.types.is_list_like(given) and not hasattr(given, "__array__")
     if names or (isinstance(given, list | tuple) and len(given) != len(table)):
         return table.select(table.find(role, given))
@@ -40,5 +45,23 @@ def _role(table: Table, role: str, given: Any) -> Table:
             f"{role} has {len(values):,} values but the data have {len(table):,} rows. "
             "Pass the name of a column, or one value for each row."
         )
-    shared_index([given, *table.columns.values()])
+    shared_index([*values.columns.values(), *table.columns.values()])
     return replace(values, columns={(role, name): v for name, v in values.columns.items()})
+
+
+def _as_frame(table: Table, role: str, given: Sequence[Any]) -> pd.DataFrame:
+    """A list of Series and names of columns, as `groupby` takes."""
+    series = [one for one in given if isinstance(one, pd.Series)]
+    index = series[0].index
+    shared_index(series)
+    if len(index) != len(table):
+        return pd.concat(series, axis=1)  # whose length the caller refuses
+
+    def column(one: Any) -> "pd.Series[Any]":
+        if isinstance(one, pd.Series):
+            return one
+        name = table.find(role, [one])[0]
+        values: pd.Series[Any] = pd.Series(table.columns[name], name=name)
+        return values.set_axis(index)
+
+    return pd.concat([column(one) for one in given], axis=1)

@@ -172,7 +172,7 @@ def check_defined(*plans: Plan) -> None:
             'the baseline\'s value is 0. Use contrast="difference"'
             if zero_baseline
             else "look for a constant column, a zero denominator, a missing class, outcomes that "
-            "the predictors separate perfectly, or a function that returns NaN"
+            "the predictors separate perfectly, or a function that returns NaN or infinity"
         )
         raise ValueError(f"These data leave the {plan.prepared.subject} undefined: {cause}.")
     _ = [plan.samplers for plan in plans]

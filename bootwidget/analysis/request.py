@@ -14,7 +14,7 @@ from bootwidget.basics import checks
 from bootwidget.basics.contrasts import CONTRASTS, Contrast
 from bootwidget.basics.registry import suggest
 from bootwidget.basics.seeds import Purpose, stream
-from bootwidget.data.amounts import read_amounts
+from bootwidget.data.amounts import HOW_TO_COUNT_TRIALS, read_amounts
 from bootwidget.data.pairs import names_columns
 from bootwidget.data.sample import ROLES, Sample, join
 from bootwidget.engine.remote import is_dask_client
@@ -64,11 +64,31 @@ _OTHER_TOOLS = {
     "rng": "seed",
     "n_jobs": "workers",
     "sample_weight": "weights",
+    "freq": "counts",
+    "freq_weights": "counts",
+    "groupby": "by",
+    "control": "baseline",
+    "reference": "baseline",
+    "formula": "statistic",
 }
+_OTHER_MODELS = (
+    'For logistic regression pass bw.logistic("y ~ x"); for other models, a function that fits one '
+    "and returns its coefficients."
+)
+_BLOCKS = "Pass scheme=bw.blocks(length)."
 _NOT_ARGUMENTS = {
     "paired": 'For paired data write columns="after", versus="before", or compare= with pair="id".',
     "alternative": "Pass it to the result's interval() or test().",
     "vectorized": "A function with an `axis` parameter is given whole batches.",
+    "axis": "Rows are resampled. To resample columns, transpose the data.",
+    "q": "For quantiles pass the statistic bw.quantile(q).",
+    "alpha": "Pass the confidence level, 1 - alpha, as level=.",
+    "family": _OTHER_MODELS,
+    "model": _OTHER_MODELS,
+    "block_size": _BLOCKS,
+    "block_length": _BLOCKS,
+    "successes": HOW_TO_COUNT_TRIALS,
+    "trials": HOW_TO_COUNT_TRIALS,
 }
 
 
@@ -115,6 +135,8 @@ class Request:
     @classmethod
     def make(cls, data: object, statistic: object = "mean", **options: Any) -> "Request":
         check_keywords(options, DEFAULTS)
+        if isinstance(data, str) and "~" in data:
+            raise TypeError(f"The data come first, then the formula: bootstrap(df, {data!r}).")
         unknown = isinstance(statistic, str) and statistic not in STATISTICS
         if unknown and statistic in list(getattr(data, "columns", ())):
             raise ValueError(

@@ -48,7 +48,11 @@ def _lift_slopes(arm: Floats, baseline: Floats) -> tuple[Floats, Floats]:
     return 1 / np.abs(baseline), -arm / baseline / np.abs(baseline)
 
 
-CONTRASTS = Registry[Contrast]("contrast")
+CONTRASTS = Registry[Contrast](
+    "contrast",
+    also='An effect size is a statistic, such as "cohens_d". A relative risk is a "ratio". For an '
+    'odds ratio write bootstrap(df, bw.logistic("y ~ arm")).derive(np.exp).',
+)
 CONTRASTS.add(
     Contrast(
         "difference",

@@ -23,8 +23,9 @@ def suggest(given: object, choices: Iterable[object]) -> str:
     by_text = {str(choice).lower(): choice for choice in listed}
     near = difflib.get_close_matches(str(given).lower(), by_text, n=1)
     hint = f"Did you mean {by_text[near[0]]!r}? " if near else ""
-    more = f" and {len(listed) - 25:,} more" if len(listed) > 25 else ""
-    return f"{hint}Choose from {', '.join(map(repr, listed[:25]))}{more}."
+    shown = listed if len(listed) <= 35 else listed[:25]
+    more = f" and {len(listed) - len(shown):,} more" if len(shown) < len(listed) else ""
+    return f"{hint}Choose from {', '.join(map(repr, shown))}{more}."
 
 
 class Registry(Generic[Entry]):

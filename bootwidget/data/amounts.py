@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from bootwidget.basics.arrays import Floats, Ints
+from bootwidget.basics.note import Note
 from bootwidget.data.sample import Sample
 from bootwidget.data.table import UNNAMED, Table
 from bootwidget.data.values import is_missing, numbers
@@ -14,6 +16,12 @@ MOST_REPEATED = 5_000_000
 _LARGEST_TOTAL = 2**50
 _SMALL_TOTAL = 20_000
 _FEW_ROWS = 1_000
+_MANY_TRIALS = 20
+
+HOW_TO_COUNT_TRIALS = (
+    "For successes out of trials, write each row as two: the value 1 with the successes as its "
+    "count, and 0 with the failures. Pass that count as counts=."
+)
 
 
 def _refuse_rows(role: str, table: Table, bad: np.ndarray, problem: str, fix: str) -> None:
@@ -65,6 +73,29 @@ def repeated(rows: Ints, counts: Floats) -> Ints:
     return np.repeat(rows, counts.astype(np.intp))
 
 
+def _looks_like_trials(sample: Sample, counts: Floats) -> bool:
+    """Whether the one column holds successes, or their rate, and `counts` their trials."""
+    values, *others = sample.table.columns.values()
+    plain = isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "iuf"
+    if others or not plain or np.median(counts) < _MANY_TRIALS:
+        return False
+    present = ~np.isnan(values)
+    values, counts = values[present].astype(np.float64), counts[present]
+    if np.isin(values, (0, 1)).all() or not ((values >= 0) & (values <= counts)).all():
+        return False
+    if values.max() <= 1:
+        # Quarters and tenths are points on a scale. A rate is as fine as its trials allow.
+        return _whole(values * counts) and not _whole(values * 20)
+    # A frequency table has several rows for each group or arm.
+    roles = [sample.roles[role] for role in ("by", "compare") if role in sample.roles]
+    labels = pd.DataFrame(dict(enumerate(x for role in roles for x in role.columns.values())))
+    return bool(roles) and _whole(values) and not labels.duplicated().any()
+
+
+def _whole(values: Floats) -> bool:
+    return bool(np.allclose(values, values.round(), rtol=0, atol=1e-4))
+
+
 def read_amounts(sample: Sample, needs_every_row: str = "") -> Sample:
     """With checked weights and counts, and with the rows repeated if that is cheap.
 
@@ -76,6 +107,12 @@ def read_amounts(sample: Sample, needs_every_row: str = "") -> Sample:
             sample = _with_amounts(sample, role, _checked(role, labelled))
     if (counts := amounts_of(sample, "counts")) is None:
         return sample
+    if _looks_like_trials(sample, counts):
+        text = (
+            "counts= repeats each row's value, but these look like successes out of trials, for "
+            f"which the interval is far too narrow. {HOW_TO_COUNT_TRIALS}"
+        )
+        sample = replace(sample, notes=(*sample.notes, Note("maybe_trials", text, serious=True)))
     rows = np.arange(len(counts))
     if needs_every_row and counts.sum() > MOST_REPEATED:
         raise ValueError(

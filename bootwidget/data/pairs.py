@@ -16,6 +16,9 @@ from bootwidget.data.table import Name, Table
 
 def names_columns(versus: object, data: object) -> bool:
     """Whether `versus` is the name of a column or a list of names, and not a second sample."""
+    if pd.api.types.is_scalar(versus) and not isinstance(versus, str | None):
+        # A lone number or date is no sample, but may name a column, as after a pivot by year.
+        return versus in list(getattr(data, "columns", ()))
     if isinstance(versus, list | tuple) and versus and all(isinstance(x, str) for x in versus):
         # Beside a lone column, a list of text is a second sample of categories.
         if isinstance(data, Table):

@@ -29,7 +29,7 @@ class Sample:
     same_index: bool = False
     """Whether those two are Series with the same index, which suggests that they are paired."""
     notes: tuple[Note, ...] = ()
-    """On how missing values were handled."""
+    """On how the rows were read, and how missing values were handled."""
     placed: bool = False
     """Whether the rows with no place in the design have been dropped."""
     counterparts: dict[Name, Name] = field(default_factory=dict)
@@ -93,7 +93,8 @@ def join(sample: Sample, baseline: Sample) -> Sample:
         roles["cluster"] = replace(
             roles["cluster"], columns={**roles["cluster"].columns, None: arm}
         )
-    return Sample(_stack(ours, theirs), roles, versus=True)
+    notes = tuple(dict.fromkeys(sample.notes + baseline.notes))
+    return Sample(_stack(ours, theirs), roles, versus=True, notes=notes)
 
 
 def _paired_names(top: Table, bottom: Table) -> list[tuple[Name, Name]]:

@@ -1,6 +1,6 @@
 """One form for every kind of data that users pass."""
 
-from collections.abc import Hashable, Iterable, KeysView, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, KeysView, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -52,14 +52,15 @@ class Table:
         """The names of the column or columns that an argument refers to."""
         if isinstance(wanted, AbstractSet) and not isinstance(wanted, KeysView):
             raise TypeError(f"{argument} is a set, whose order can change. Pass a list.")
-        one = isinstance(wanted, Hashable) and (
-            wanted in self.columns or not isinstance(wanted, tuple | range)
-        )
-        names: list[Any] = [wanted] if one else list(wanted)  # type: ignore[call-overload]
+        names = names_in(wanted, self.columns)
         if not names:
             raise ValueError(f"{argument} is empty. {suggest('', self.columns)}")
         for name in names:
             if not isinstance(name, Hashable) or name not in self.columns:
+                if isinstance(name, str) and self.index is not None and name in self.index.names:
+                    raise ValueError(
+                        f"{argument}: {name!r} is the index, not a column. Pass data.reset_index()."
+                    )
                 raise ValueError(
                     f"{argument}: the data have no column {name!r:.60}. "
                     f"{suggest(name, self.columns)}"
@@ -99,6 +100,14 @@ class Table:
         label = row if self.index is None else self.index[row]
         text = repr(label) if isinstance(label, str) else str(label)
         return f"{text} of versus" if self.second is not None and self.second[row] else text
+
+
+def names_in(wanted: object, columns: Container[Name]) -> list[Any]:
+    """One name or several, as a list. A tuple is several, unless it names one of the columns."""
+    one = isinstance(wanted, Hashable) and (
+        wanted in columns or not isinstance(wanted, tuple | range)
+    )
+    return [wanted] if one else list(wanted)  # type: ignore[call-overload]
 
 
 def read_table(data: object) -> Table:

@@ -4,6 +4,8 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
+import pandas as pd
+
 from bootwidget.basics.registry import import_modules
 from bootwidget.statistics.base import STATISTICS, Statistic
 from bootwidget.statistics.functions.function import function
@@ -15,7 +17,7 @@ import_modules(__name__, __path__)
 
 StatisticLike: TypeAlias = str | Statistic | Callable[..., Any] | Sequence[Any] | Mapping[Any, Any]
 
-_PANDAS_NAMES = {"std": "sd", "var": "variance"}
+_PANDAS_NAMES = {"std": "sd", "var": "variance", "corr": "correlation"}
 
 __all__ = ["STATISTICS", "Statistic", "StatisticLike", "as_statistic"]
 
@@ -46,9 +48,11 @@ def _entries(statistic: Statistic) -> tuple[Entry, ...]:
 
 
 def _named_metrics(given: Mapping[Any, Any]) -> Several:
-    """As pandas' named aggregation: `{name: (columns, statistic)}`, or `{name: statistic}`."""
+    """As pandas' `agg`: `{name: (columns, statistic)}`, or `{name or column: statistic}`."""
     entries, spelled = [], []
     for name, value in given.items():
+        if isinstance(value, pd.NamedAgg) and value == pd.NamedAgg(value.column, value.aggfunc):
+            value = (value.column, value.aggfunc)
         paired = isinstance(value, tuple) and len(value) == 2
         columns, wanted = value if paired else (None, value)
         try:
@@ -59,6 +63,6 @@ def _named_metrics(given: Mapping[Any, Any]) -> Several:
         own = _entries(statistic)
         for entry in own:
             label = joined(str(name), (entry.name or entry.statistic.name) * (len(own) > 1))
-            entries.append(Entry(entry.statistic, label, entry.columns or columns))
+            entries.append(Entry(entry.statistic, label, entry.columns or columns, key=name))
         spelled.append(f"{name!r}: {(columns, statistic) if paired else statistic!r}")
     return several(entries, f"{{{', '.join(spelled)}}}")

@@ -87,12 +87,17 @@ class Statistic(Quantity):
             count = int(self.reads)
             example = names[0] if count == 1 and names else [*names, "x", "y", "z"][:count]
             fix = f"Choose with columns={example!r}."
-            if len(table.names) == 1:
+            if not names:
+                fix = (
+                    "Every column is in the design. To compare two columns write "
+                    'columns="after", versus="before".'
+                )
+            elif len(table.names) == 1:
                 them = "both" if count == 2 else "them"
                 fix = f'Pass {them} as one table, such as {{"x": x, "y": y}}.'
             raise ValueError(
                 f"The {self.label} reads {_COLUMNS.get(count, f'{count} columns')}, "
-                f"but got {len(names)}: {', '.join(map(repr, names[:12]))}. {fix}"
+                f"but got {len(names)}{': ' * bool(names)}{', '.join(map(repr, names[:12]))}. {fix}"
             )
         if len(set(names)) < len(names):
             twice = max(names, key=names.count)
@@ -169,5 +174,6 @@ class Statistic(Quantity):
 
 STATISTICS = Registry[Statistic](
     "statistic",
-    also='Or pass bw.quantile(q), bw.trimmed_mean(share), a formula "y ~ x" or a function.',
+    also="Or pass bw.quantile(q), bw.trimmed_mean(share), bw.ecdf(), bw.roc(), a formula "
+    '"y ~ x" or a function.',
 )

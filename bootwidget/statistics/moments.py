@@ -252,9 +252,14 @@ def check_binary(table: Table, need: str) -> None:
     if value_type != ValueType() or not is_binary(values):
         row = int(np.argmax((values != 0) & (values != 1)))
         value = value_type.restore_one(values[row])
+        fix = f"Pass a comparison, such as col > {value} or col == {value}."
+        if len(table.names) == 1:
+            fix += ' For the share of each value, pass col.astype("category").'
+        elif is_binary(numbers(table, table.names[1])[0]):
+            fix = f"Swap the columns: columns={table.names[1::-1]!r}."
         raise ValueError(
             f"{describe(name)}: row {table.label(row)} is {value}. {need} True/False or 0/1 "
-            f"values. Pass a comparison, such as col > {value} or col == {value}."
+            f"values. {fix}"
         )
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, NoReturn
 
 from bootwidget.basics.arrays import Columns
 from bootwidget.basics.wording import listed
-from bootwidget.data.table import UNNAMED, Name, Table
+from bootwidget.data.table import UNNAMED, Name, Table, names_in
 from bootwidget.data.values import Kind
 from bootwidget.statistics.base import Statistic
 from bootwidget.statistics.shares import categories, share_of
@@ -23,6 +23,8 @@ class Entry(NamedTuple):
     columns: object = None
     """None for those of the call."""
     x: float | None = None
+    key: Name | None = None
+    """Its key in a dict, which may name its column, as in pandas' `agg`."""
 
 
 def _no_fit(columns: Columns) -> NoReturn:
@@ -42,9 +44,10 @@ class Several(Statistic):
         return all(entry.statistic.suits(kinds) for entry in self.entries)
 
     def inputs(self, table: Table, columns: list[Name] | None, design: list[Name]) -> list[Name]:
+        entries = (_with_key_as_column(entry, table, columns) for entry in self.entries)
         wanted = (
             entry.statistic.inputs(table, _columns_of(entry, table, columns), design)
-            for entry in self.entries
+            for entry in entries
         )
         return list(dict.fromkeys(name for names in wanted for name in names))
 
@@ -68,6 +71,23 @@ def several(entries: Sequence[Entry], spelling: str, label: str = "") -> Several
         reads="anything",
         black_box=any(entry.statistic.black_box for entry in entries),
     )
+
+
+def _with_key_as_column(entry: Entry, table: Table, columns: object) -> Entry:
+    """`{"tip": "mean"}` is the mean of tip, and not every column's mean under that name."""
+    key = entry.key
+    if entry.columns is not None or key not in table.names:
+        return entry
+    offered = table.names if columns is None else names_in(columns, table.columns)
+    if key not in offered:
+        return entry
+    if entry.statistic.black_box and len(offered) > 1:
+        raise ValueError(
+            f"The key {key!r} is also a column, so its function could be meant for that column or "
+            f"for the table. For the column write {key!r}: ({key!r}, function). For the table, "
+            "choose another key."
+        )
+    return entry._replace(columns=key) if entry.statistic.reads == 1 else entry
 
 
 def _columns_of(entry: Entry, table: Table, columns: list[Name] | None) -> list[Name] | None:
@@ -135,6 +155,7 @@ def _expanded(
     entry: Entry, name: str, table: Table, columns: object, design: list[Name]
 ) -> Iterator[Metric]:
     """A statistic of one column gives a metric for each column, and for each category of text."""
+    entry = _with_key_as_column(entry, table, columns)
     statistic, given = entry.statistic, columns if entry.columns is None else entry.columns
     reads = table.names  # a lone column may have lost its name to `versus`
     if len(reads) > 1:
@@ -148,7 +169,9 @@ def _expanded(
         own = given if len(reads) == 1 else [column]
         label = str(column) if len(reads) > 1 else ""
         parts = (name, label) if entry.name else (label, name)
-        levels = categories(table, column) if statistic.name in ("mean", "proportion") else []
+        levels = []
+        if statistic.name in ("mean", "proportion"):
+            levels = categories(table, column, codes=statistic.name == "proportion")
         for level in levels:
             share = share_of(level)
             yield Metric(joined(*parts, share.name), share, [column], own)

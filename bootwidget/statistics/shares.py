@@ -35,14 +35,18 @@ def share_of(level: Hashable) -> CategoryShare:
     )
 
 
-def categories(table: Table, name: Name) -> list[Hashable]:
-    """The labels that occur, in order. None for numbers, or for text that should be numbers."""
+def categories(table: Table, name: Name, *, codes: bool = False) -> list[Hashable]:
+    """The labels that occur, in order. None for numbers, or for text that should be numbers.
+
+    With `codes`, categories that are numbers count as labels, unless they are 0 and 1.
+    """
     values = table.columns[name]
     if values.ndim > 1 or values.dtype.kind in "biufcmM":
         return []
     if isinstance(values, pd.Categorical):
         levels = values.remove_unused_categories().categories
-        if levels.dtype.kind in "biufmM":  # its mean is that of the numbers
+        coded = codes and not set(levels) <= {0, 1}
+        if levels.dtype.kind in "biufmM" and not coded:  # its mean is that of the numbers
             return []
     else:
         if pd.api.types.infer_dtype(np.asarray(values[:10_000], dtype=object)) != "string":

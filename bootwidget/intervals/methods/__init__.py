@@ -10,8 +10,11 @@ __all__ = ["METHODS", "Method", "Rule", "check_method", "offered_for"]
 
 
 def check_method(name: object) -> str:
-    if isinstance(name, float):
-        raise TypeError(f"method takes a name; got {name!r}. Did you mean level={name!r}?")
+    if isinstance(name, int | float):
+        level = name / 100 if name > 1 else name
+        raise TypeError(f"method takes a name; got {name!r}. Did you mean level={level:g}?")
+    if name == "permutation":
+        raise ValueError("A permutation test is not a method of interval. Call permutation_test().")
     if isinstance(name, str):
         name = name.lower().replace("-", "_")
     return check_choice("method", name, [rule.name for rule in METHODS])

@@ -11,7 +11,7 @@ import pandas as pd
 from bootwidget.basics.scales import LOGIT
 from bootwidget.basics.wording import listed
 from bootwidget.data.grid import Grid, grid_of, rounded_up
-from bootwidget.data.table import Table, read_table
+from bootwidget.data.table import UNNAMED, Table, read_table
 from bootwidget.data.values import check_finite, is_missing, label_of, numbers, plain
 from bootwidget.statistics.base import PreparedData, Statistic
 from bootwidget.statistics.regression.formula import Regression
@@ -93,12 +93,14 @@ def _default_rows(predictors: dict[str, Any]) -> pd.DataFrame:
 
 
 def _given_rows(newdata: object, predictors: dict[str, Any]) -> pd.DataFrame:
+    if isinstance(newdata, pd.Series) and set(predictors) <= set(map(str, newdata.index)):
+        newdata = newdata.to_dict()  # one row of a table
     if isinstance(newdata, dict):  # one value stands for that value in every row
         scalars = not any(map(pd.api.types.is_list_like, newdata.values()))
         newdata = pd.DataFrame(newdata, index=[0] if scalars else None)
     table = read_table(newdata).snapshot()
     by_text = {str(name): name for name in table.names}
-    if len(predictors) == len(by_text) == 1 and not table.labelled:
+    if len(predictors) == len(by_text) == 1 and (UNNAMED in table.names or table.form == "matrix"):
         by_text = dict(zip(predictors, table.names, strict=True))
     if absent := [name for name in predictors if name not in by_text]:
         raise ValueError(

@@ -1,0 +1,145 @@
+"""Calls with the habits of pandas, SciPy or R give the right number or say what to write."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import bootwidget as bw
+
+pytestmark = pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
+
+
+def boot(*arguments, **options):
+    return bw.bootstrap(*arguments, **{"B": 200, "seed": 1} | options)
+
+
+@pytest.fixture(scope="module")
+def df():
+    rng, n = np.random.default_rng(0), 120
+    return pd.DataFrame(
+        {
+            "a": rng.gamma(2, size=n),
+            "b": rng.normal(10, size=n),
+            "label": rng.integers(0, 2, n),
+            "arm": rng.choice(["old", "new"], n),
+            "date": pd.date_range("2024-01-01", periods=n, freq="12h"),
+        }
+    )
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.from_pandas])
+@pytest.mark.parametrize("columns", [None, ["a", "b"], ("b", "a")])
+def test_a_key_that_is_a_column_reads_that_column(df, kind, columns):
+    result = boot(kind(df), {"a": "mean", "b": ["median", np.mean]}, columns=columns)
+    assert list(result.terms) == ["a", "b: median", "b: mean"]
+    assert list(result.estimate) == pytest.approx([df.a.mean(), df.b.median(), df.b.mean()])
+
+
+def test_a_key_is_only_a_name_if_the_columns_are_given_otherwise(df):
+    assert boot(df, {"a": "mean"}, columns="b").estimate == pytest.approx(df.b.mean())
+    assert boot(df, {"a": ("b", "mean")}).estimate == pytest.approx(df.b.mean())
+    ratio = boot(df[["a", "b"]], {"a": "ratio"})
+    assert ratio.estimate == pytest.approx(df.a.sum() / df.b.sum())
+
+
+def test_a_function_whose_key_is_a_column_must_say_what_it_reads(df):
+    def upper(x):
+        return np.percentile(x, 90)
+
+    with pytest.raises(ValueError, match=r"'a': \('a', function\)"):
+        boot(df[["a", "b"]], {"a": upper})
+    assert boot(df, {"a": ("a", upper)}).estimate == pytest.approx(upper(df.a))
+    assert boot(df.a, {"a": upper}).estimate == pytest.approx(upper(df.a))
+
+
+def test_pandas_named_aggregations_and_corr(df):
+    result = boot(df, {"spread": pd.NamedAgg("a", "std"), "r": (["a", "b"], "corr")})
+    assert list(result.estimate) == pytest.approx([df.a.std(), df.a.corr(df.b)])
+
+
+@pytest.mark.parametrize("names", [(2007, 2002), tuple(pd.to_datetime(["2007", "2002"]))])
+def test_paired_columns_may_be_named_by_years(df, names):
+    wide = df[["a", "b"]].set_axis(names, axis=1)
+    result = boot(wide, columns=names[0], versus=names[1])
+    assert tuple(result.interval()) == tuple(boot(df, columns="a", versus="b").interval())
+
+
+def test_the_proportions_of_categories_that_are_numbers():
+    answers = pd.Series([1, 2, 2, 5, 5, 5] * 10, dtype="category")
+    shares = answers.value_counts(normalize=True).sort_index()
+    assert list(boot(answers, "proportion").estimate) == pytest.approx(list(shares))
+    assert boot(pd.Series([0, 1, 1, 1] * 5, dtype="category"), "proportion").estimate == 0.75
+
+
+@pytest.mark.parametrize("kind", [list, tuple])
+def test_groups_may_mix_names_and_series(df, kind):
+    shuffled = df.sample(frac=1, random_state=0)
+    keys = ["label", shuffled.date.dt.month]
+    result = boot(shuffled, columns="a", by=kind(keys))
+    assert list(result.estimate) == pytest.approx(list(shuffled.groupby(keys).a.mean()))
+    with pytest.raises(ValueError, match="different indexes"):
+        boot(shuffled, columns="a", by=kind(["label", df.date.dt.month]))
+
+
+@pytest.mark.parametrize("role", ["by", "cluster", "strata"])
+@pytest.mark.parametrize("form", [pd.Series.to_frame, lambda column: [column]])
+def test_labels_in_another_order_are_not_paired_by_position(df, role, form):
+    with pytest.raises(ValueError, match="different indexes"):
+        boot(df.sort_values("a"), columns="a", **{role: form(df.arm)})
+
+
+def test_predict_takes_a_row_and_reads_columns_by_name(df):
+    line = boot(df, "a ~ b")
+    fitted = np.polyval(np.polyfit(df.b, df.a, 1), df.b[:2])
+    assert line.predict(df.iloc[1]).estimate == pytest.approx(fitted[1])
+    for column in (df.b[:2], df.b[:2].rename(None), pl.Series(df.b[:2].to_numpy())):
+        assert list(line.predict(column).estimate) == pytest.approx(list(fitted))
+    with pytest.raises(ValueError, match="no column 'b'"):
+        line.predict(pl.DataFrame({"label": [0, 1]}))
+
+
+def kinds(result):
+    return [note.kind for note in result.notes if note.serious]
+
+
+@pytest.mark.parametrize("scale", [1, 1_000])
+def test_trials_passed_as_counts_are_noted(scale):
+    days = pd.DataFrame(
+        {"arm": list("ABAB"), "won": [101, 140, 93, 131], "tried": [997, 1103, 1009, 1051]}
+    )
+    days = days.assign(tried=days.tried * scale).eval("rate = won / tried")
+    design = {"counts": "tried", "compare": "arm"}
+    assert "maybe_trials" in kinds(boot(days, columns="rate", **design))
+    assert "maybe_trials" in kinds(boot(days[:2], columns="won", **design))
+    assert "maybe_trials" in kinds(boot(days[:2], columns="rate", versus=days[2:], counts="tried"))
+
+
+@pytest.mark.parametrize(
+    "values", [[0, 1, 0, 1], [1, 5, 2, 4], [0.25, 0.5, 0.75, 1], [0.1234, 0.5678, 0.3141, 0.2718]]
+)
+def test_a_frequency_table_is_not_taken_for_trials(values):
+    table = {"arm": list("AABB"), "x": values, "n": [100, 400, 200, 300]}
+    assert "maybe_trials" not in kinds(boot(table, columns="x", counts="n", compare="arm"))
+
+
+@pytest.mark.parametrize(
+    ("call", "advice"),
+    [
+        (lambda df: boot("a ~ b", df), r"bootstrap\(df, 'a ~ b'\)"),
+        (lambda df: boot(df, "label ~ a", family="binomial"), "bw.logistic"),
+        (lambda df: boot(df, compare="arm", control="old"), "Did you mean 'baseline'"),
+        (lambda df: boot(df, compare="arm", contrast="odds_ratio"), "bw.logistic"),
+        (lambda df: boot(df[["a", "b"]], compare=["a", "b"]), 'versus="before"'),
+        (lambda df: boot(df, "auc", columns=["a", "label"]), r"columns=\['label', 'a'\]"),
+        (lambda df: boot(df.a, block_size=5), r"bw.blocks\(length\)"),
+        (lambda df: boot(df.a, "roc"), r"'cliffs_delta'.*bw.roc\(\)"),
+        (lambda df: boot(df, by=pd.Grouper(key="date", freq="W")), "to_period"),
+        (lambda df: boot(df.set_index("arm").a, by="arm"), "reset_index"),
+        (lambda df: boot(df.a).interval(90), r"level=0\.9\?"),
+        (lambda df: boot(df.a).test(method="permutation"), r"permutation_test\(\)"),
+    ],
+)
+def test_an_error_says_what_to_write(df, call, advice):
+    with pytest.raises((TypeError, ValueError), match=advice):
+        call(df)
