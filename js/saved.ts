@@ -2,6 +2,7 @@
 
 import { prefersReducedMotion } from "./dom";
 import type { Command, Curves, Forest, Model, Panel, Picture, PullReply, Traits } from "./frame";
+import { type SavedTest, testPanel } from "./saved-test";
 import { pictureAt, stepTo, type Timeline } from "./timeline";
 
 /** The frames of one sample, by term and then by the number of resamples. */
@@ -11,7 +12,8 @@ interface Bank {
   panels: Record<string, Record<string, Panel | undefined>>;
   forests: Forest[];
   curves: Curves[];
-  timelines: Record<string, Timeline>;
+  timelines: Record<string, Timeline & { tops: number[] }>;
+  tests: Record<string, SavedTest | undefined>;
 }
 
 /** What card/banks.py writes. */
@@ -36,9 +38,11 @@ export function standIn({ traits, start, banks }: Contents): Model {
 
   function panelOf(bank: Bank, term: string): Panel {
     const { tab, n } = traits;
+    const test = tab === "test" && bank.tests[term];
+    if (test) return testPanel(test, count, stepping);
     // Coverage is of fresh samples, so one simulation serves every sample of a size.
     const own = (tab === "coverage" ? banks[n][0] : bank).panels[term][tab];
-    return own ?? { tab, caption: ELSEWHERE, figures: [] };
+    return own ?? { tab, caption: ELSEWHERE, figures: [], test: { overall: null, tails: {} } };
   }
 
   function show(): void {
@@ -59,6 +63,7 @@ export function standIn({ traits, start, banks }: Contents): Model {
       forest: bank.forests[place],
       curves: bank.curves[place],
       step: stepping ? stepTo(count, timeline) : undefined,
+      step: stepping && traits.tab !== "test" ? stepTo(count, timeline) : undefined,
     };
     listeners.get("change:_frame")?.({ idle: true, fresh: true });
     if (busy) timer = setTimeout(advance, REPLAY / stops.length);

@@ -3,37 +3,40 @@
 import { withCommas } from "./dom";
 import { type Figure, type Picture, SIZE, type Step } from "./frame";
 
-export interface Tally {
+export interface Timeline {
   /** Each replicate's bar, from 1. Number 0 is below the bars, the next above, and -1 undefined. */
   falls: number[];
   bars: Picture["bars"];
   width: number;
+  /** Some steps by their numbers, each as what it changes in the first. */
+  steps: { first: Step; changes: Record<number, Partial<Step> | undefined> };
 }
 
-/** Some steps by their numbers, each as what it changes in the first. */
-export interface Steps<Saved> {
-  first: Saved;
-  changes: Record<number, Partial<Saved> | undefined>;
-}
-
-export interface Timeline extends Tally {
-  /** For each saved frame, the count that the top of its histogram stands for. */
-  tops: number[];
-  steps: Steps<Step>;
+/** A saved histogram's number of replicates, and the count that its top stands for. */
+export interface Stop {
+  count: number;
+  top: number;
 }
 
 const HEADROOM = 1.04;
 const LEAST_BAR = SIZE / 250;
 
-function countsOf({ falls, bars }: Tally, count: number): number[] {
+/** Of the first `count` replicates, or of those among them that are `chosen`. */
+export function countsOf({ falls, bars }: Timeline, count: number, chosen?: number[]): number[] {
   const counts = Array<number>(bars.length + 2).fill(0);
-  for (const bar of falls.slice(0, count)) if (bar >= 0) counts[bar]++;
+  for (const [place, bar] of falls.slice(0, count).entries())
+    if (bar >= 0) counts[bar] += chosen?.[place] ?? 1;
   return counts;
 }
 
-function barsPath({ bars, width }: Tally, counts: number[], top: number): string {
+export function barsPath(
+  { bars, width }: Timeline,
+  counts: number[],
+  top: number,
+  least = LEAST_BAR,
+): string {
   const shapes = bars.map(([left, , right], place) => {
-    const height = Math.max(LEAST_BAR, (SIZE * counts[place + 1]) / top);
+    const height = Math.max(least, (SIZE * counts[place + 1]) / top);
     const shape = `M${(left + right - width) / 2} ${SIZE}V${SIZE - height}h${width}V${SIZE}`;
     return counts[place + 1] ? shape : "";
   });
@@ -43,9 +46,14 @@ function barsPath({ bars, width }: Tally, counts: number[], top: number): string
 const taller = (path: string, factor: number) =>
   path.replace(/ (-?\d+)/g, (_, y) => ` ${Math.round(SIZE - factor * (SIZE - Number(y)))}`);
 
-/** A saved histogram of `from` replicates, drawn again with `count` of them. */
-function recounted(saved: Figure, tally: Tally, savedTop: number, from: number, count: number) {
-  const counts = countsOf(tally, count);
+/** A saved histogram, drawn again with `count` replicates. Its shaded tails are left as they are. */
+export function recounted(
+  saved: Figure,
+  { count: from, top: savedTop }: Stop,
+  timeline: Timeline,
+  count: number,
+) {
+  const counts = countsOf(timeline, count);
   // The marks with names are curves, whose area keeps up with that of the bars.
   const curvesTop = saved.marks.some((mark) => mark.name)
     ? (savedTop * count) / (from || count)
@@ -53,14 +61,19 @@ function recounted(saved: Figure, tally: Tally, savedTop: number, from: number, 
   const top = Math.max(savedTop, curvesTop, HEADROOM * Math.max(...counts.slice(1, -1)));
   const marks = saved.marks.map((mark) => {
     if (mark.name) return { ...mark, path: taller(mark.path, curvesTop / top) };
-    return mark.stroke ? mark : { ...mark, path: barsPath(tally, counts, top) };
+    return mark.stroke || mark.tone === "miss"
+      ? mark
+      : { ...mark, path: barsPath(timeline, counts, top) };
   });
   const labels = saved.labels.map((label) => {
     const beyond = withCommas(counts[label.x ? counts.length - 1 : 0]);
     return { ...label, text: label.text.replace(/[\d,]+(?= more)/, beyond) };
   });
-  return { ...saved, marks, labels };
+  return { figure: { ...saved, marks, labels }, top };
 }
+
+export const fromTheFirst = (count: number, text: string) =>
+  `From the first ${withCommas(count)}: ${text}`;
 
 /** The bars are those of `count` resamples. The intervals stay those of the saved frame. */
 export function pictureAt(count: number, saved: Picture, timeline: Timeline, top: number): Picture {
@@ -68,9 +81,9 @@ export function pictureAt(count: number, saved: Picture, timeline: Timeline, top
   return {
     ...saved,
     count,
-    histogram: recounted(saved.histogram, timeline, top, saved.count, count),
+    histogram: recounted(saved.histogram, { count: saved.count, top }, timeline, count).figure,
     bars: timeline.bars.filter((_, place) => counts[place + 1]),
-    spread: saved.spread && `From the first ${withCommas(saved.count)}: ${saved.spread}`,
+    spread: saved.spread && fromTheFirst(saved.count, saved.spread),
   };
 }
 
@@ -81,5 +94,5 @@ export function stepTo(number: number, { steps, falls, bars }: Timeline): Step {
   const bar = falls[number - 1];
   const at = bars[bar - 1]?.[1] ?? (bar > 0 ? SIZE : 0);
   const caption = "this file does not hold its rows. Press Clear to see some.";
-  return { ...steps.first, number, at, caption, value: "", dots: [], draws: [] };
+  return { ...steps.first, number, at, caption, value: "", dots: [], draws: [], moved: [] };
 }

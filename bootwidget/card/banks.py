@@ -13,6 +13,7 @@ from bootwidget.card.job import Job
 from bootwidget.card.scene import page_of
 from bootwidget.card.settings import CONTROLS, Settings, for_browser
 from bootwidget.card.show import TABS, Show
+from bootwidget.card.tabs.test import RandomizationTab
 from bootwidget.plots.curves import points_along
 from bootwidget.plots.figure import Json
 from bootwidget.studies.resamples import spread_over
@@ -86,7 +87,8 @@ class Banks:
         )
         places = _saved_places(job, self._settings) if "forest" in show else [place]
         self._terms = [job.names[place] for place in places]
-        self._tabs = [tab for tab in TABS if tab in show]
+        self._tabs = [tab for tab in TABS if tab in show and tab != "test"]
+        """Those that are saved at B alone. The Test tab follows the count, as the histogram does."""
         lesson = bool(settings.analysis.populations) and len(self._terms) <= _MOST_LESSON_TERMS
         sizes = _LESSON_SIZES if lesson and "n" in show else ()
         self._sizes = list(dict.fromkeys([settings.n, *sizes]))
@@ -199,11 +201,53 @@ class Banks:
             "forests": list(forests.values()),
             "curves": list(curves.values()),
             "timelines": timelines,
+            "tests": {
+                term: self._test(job, composer, own)
+                for term, own in by_term.items()
+                if "test" in self._show and (term == settings.term or self._allowance.all_tabs)
+            },
         }
+
+    def _stepped_from(self, job: Job, end: int) -> list[int]:
+        """The counts below `end` from which Step can show its rows."""
+        shares = self._shares * (1 + ("test" in self._show))
+        most = min(self._allowance.steps, _STEPPED_ROWS // job.rows) // shares
+        return timeline.likely_counts(self._start, end, max(_LEAST_STEPS, most))
 
     def _timeline(self, job: Job, composer: Composer, settings: Settings) -> Json:
         view = composer.view(job, settings, self._end)
-        most = min(self._allowance.steps, _STEPPED_ROWS // job.rows) // self._shares
-        counts = timeline.likely_counts(self._start, self._end, max(_LEAST_STEPS, most))
-        steps = timeline.steps(partial(composer.step, job, settings), counts)
+        step = partial(composer.step, job, settings)
+        steps = timeline.steps(step, self._stepped_from(job, self._end))
         return timeline.tally(view.bars.bins, view.values) | {"steps": steps}
+
+    def _test(self, job: Job, composer: Composer, settings: Settings) -> Json:
+        """The Test tab's panels and, with Step, its timeline."""
+
+        def tab(count: int) -> RandomizationTab:
+            return RandomizationTab(composer.scene(job, settings, count))
+
+        def stop(count: int) -> Json:
+            picture = tab(count).drawn()
+            top = picture.figure().y.high if picture else 0
+            return {"count": count, "top": top, "panel": tab(count).panel() | {"tab": "test"}}
+
+        whole = tab(max(self._B, self._end)).drawn()
+        if whole is None:
+            return {"stops": [stop(0)]}
+        d = whole.distribution
+        last = len(d.replicates)
+        saved: Json = {
+            "stops": [
+                stop(count) for count in sorted({*(min(c, last) for c in self._counts), last})
+            ]
+        }
+        if self._end:
+            low, high = (side[: self._end].astype(int).tolist() for side in d.sides)
+            counts = self._stepped_from(job, min(last, self._end))
+            saved["timeline"] = timeline.tally(whole.bins, d.replicates[: self._end]) | {
+                "steps": timeline.steps(lambda number: tab(number).step() or {}, counts),
+                "low": low,
+                "high": high,
+                "noun": whole.wording.noun.capitalize(),
+            }
+        return saved

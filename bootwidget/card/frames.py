@@ -128,7 +128,7 @@ class Composer:
         self.opened: set[str] = set()
         """The tabs that have been looked at."""
 
-    def _scene(self, job: Job, settings: Settings, count: int) -> Scene:
+    def scene(self, job: Job, settings: Settings, count: int) -> Scene:
         if settings.level not in self._levels:
             self._levels = stops.levels(settings.level)
         return Scene(job, settings, count, self._levels)
@@ -137,10 +137,10 @@ class Composer:
         """The simulation that the open tab calls for."""
 
         if settings.tab == "test":
-            return RandomizationTab(self._scene(job, settings, 2)).next_task()
+            return RandomizationTab(self.scene(job, settings, 2)).next_task()
 
         def find() -> CoverageTab | TrueCurve | None:
-            scene = self._scene(job, settings, 2)
+            scene = self.scene(job, settings, 2)
             if settings.tab == "coverage":
                 return _coverage_tab(scene)
             return MainView(scene, self._across_runs).true_curve
@@ -150,18 +150,18 @@ class Composer:
         return source.next_task() if source else None
 
     def view(self, job: Job, settings: Settings, count: int) -> MainView:
-        return MainView(self._scene(job, settings, count), self._across_runs)
+        return MainView(self.scene(job, settings, count), self._across_runs)
 
     def step(self, job: Job, settings: Settings, number: int) -> Json:
         """What a frame would animate after Step had led to `number` resamples."""
-        scene = self._scene(job, settings, number)
+        scene = self.scene(job, settings, number)
         return _step(scene, MainView(scene, self._across_runs))
 
     def frame(
         self, job: Job, settings: Settings, count: int, *, busy: bool, thorough: bool = False
     ) -> Json:
         """`thorough` adds what the card would otherwise ask for when the method changes."""
-        scene = self._scene(job, settings, count)
+        scene = self.scene(job, settings, count)
         view = MainView(scene, self._across_runs)
         offers_t = view.t or (settings.analysis.populations and has_t(scene.one))
         frame = header(settings, busy=busy) | _answer(scene, view)

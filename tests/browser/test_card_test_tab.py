@@ -1,4 +1,6 @@
-"""The Test tab in JupyterLab: its count is the library's, and the shuffle shown is what lands."""
+"""The Test tab live and exported: its count is the library's, and the shuffle shown lands."""
+
+import re
 
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ from card_page import CardPage
 from playwright.sync_api import expect
 from scipy import stats
 
+from harness.browser import Tab
 from harness.cards import agrees
 
 SETUP = """
@@ -113,6 +116,38 @@ def test_the_shuffle_shown_gives_the_value_that_lands(kind, explore, nb):
     assert [observed, shuffled] == pytest.approx(scale * np.array(ours))
     chip = card.root.locator(".bw-test-tab .bw-chip").inner_text()
     assert agrees(chip.removesuffix("%").removesuffix(" pp"), shuffled)
+
+
+@pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_exported_shuffle_gives_the_value_that_lands(kind, browser, tmp_path):
+    (arguments, statistic), overall, names = KINDS[kind], "overall" in kind, {}
+    exec(SETUP, names)
+    lesson = f"tab='test', show=['test', 'step'], playing=False, overall={overall}"
+    widget = eval(f"bw.explore({arguments}, {lesson}, B=1000, seed=1)", names)
+    path, test = (
+        widget.save(tmp_path / "test.html"),
+        widget.result.permutation_test(overall=overall),
+    )
+    widget.close()
+    scale = 100 if kind in ("proportion", "many rows") else 1
+    observed = scale * np.ravel(test.observed)[-1]
+    replicates = scale * np.reshape(test.replicates, (1_000, -1))[:, -1]
+    with Tab(browser, offline=True, reduced_motion="reduce") as tab:
+        card = CardPage(tab.visit(path).cards)
+        own = card.root.locator(".bw-test-tab")
+        if not overall:
+            card.click("Right tail")
+        for before, count in [("Clear", 1), ("+100", 101)]:
+            for name in ("Clear", before, "Step"):
+                card.click(name)
+            extreme = np.count_nonzero(replicates[:count] >= observed - 1e-9)
+            expect(own.locator(".bw-extreme")).to_have_text(re.compile(f"^{extreme} of {count} w"))
+            shown = [statistic(own.locator(".bw-tray").nth(i).evaluate(DOTS)) for i in (0, 1)]
+            assert shown == pytest.approx([observed, replicates[count - 1]])
+            chip = own.locator(".bw-chip").inner_text()
+            assert agrees(chip.removesuffix("%").removesuffix(" pp"), shown[1])
+        assert tab.errors == []
 
 
 def test_each_tail_shows_its_own_count(explore, nb):

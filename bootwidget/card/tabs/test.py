@@ -71,6 +71,15 @@ class RandomizationTab:
         so_far = run.distribution(self._scene.count, question.place)
         return NullPicture(Wording.of(question), so_far, "greater", pilot.replicates)
 
+    def drawn(self) -> NullPicture | None:
+        """With the outcomes drawn here and now, even beyond B. None if there is no test."""
+        if isinstance(question := self._found, str):
+            return None
+        run = self._run(question)
+        for _ in run.draw(max(self._scene.count, min(self._goal, PILOT))):
+            pass
+        return self._picture(question, run)
+
     def _tail(self, picture: NullPicture) -> Json:
         d, figure = picture.distribution, picture.figure().to_json()
         textbook = p_text(picture.textbook_p())

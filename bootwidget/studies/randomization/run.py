@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bootwidget.basics.arrays import Array, Floats, Ints
+from bootwidget.basics.arrays import Array, Floats, Ints, Mask
 from bootwidget.basics.checks import Alternative
 from bootwidget.basics.lazy import lazy
 from bootwidget.basics.progress import Steps
@@ -46,13 +46,18 @@ class NullDistribution:
         parts = [ROUNDING * spread, 4 * np.spacing(abs(self.observed)), self.rounding]
         return float(np.nansum(parts))
 
-    @lazy
-    def counts(self) -> tuple[int, int]:
+    @property
+    def sides(self) -> tuple[Mask, Mask]:
         """The replicates that are as low as the data's value, and those as high."""
         return (
-            int(np.count_nonzero(self.replicates <= self.observed + self.tolerance)),
-            int(np.count_nonzero(self.replicates >= self.observed - self.tolerance)),
+            self.replicates <= self.observed + self.tolerance,
+            self.replicates >= self.observed - self.tolerance,
         )
+
+    @lazy
+    def counts(self) -> tuple[int, int]:
+        low, high = self.sides
+        return int(np.count_nonzero(low)), int(np.count_nonzero(high))
 
     def p(self, alternative: Alternative) -> float:
         if np.isnan(self.observed):
