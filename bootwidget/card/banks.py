@@ -88,7 +88,7 @@ class Banks:
         places = _saved_places(job, self._settings) if "forest" in show else [place]
         self._terms = [job.names[place] for place in places]
         self._tabs = [tab for tab in TABS if tab in show and tab != "test"]
-        """Those that are saved at B alone. The Test tab follows the count, as the histogram does."""
+        """Those that are saved at B alone. The Test tab follows the count."""
         lesson = bool(settings.analysis.populations) and len(self._terms) <= _MOST_LESSON_TERMS
         sizes = _LESSON_SIZES if lesson and "n" in show else ()
         self._sizes = list(dict.fromkeys([settings.n, *sizes]))
