@@ -168,3 +168,10 @@ def test_is_stored_without_outputs(path):
     notebook = nbformat.read(path, 4)
     assert "widgets" not in notebook.metadata
     assert not any(cell.get("outputs") or cell.get("execution_count") for cell in notebook.cells)
+
+
+def test_each_opens_with_the_same_install_cell():
+    notebooks = (nbformat.read(path, 4).cells for path in NOTEBOOKS)
+    firsts = {next(c.source for c in cells if c.cell_type == "code") for cells in notebooks}
+    assert len(firsts) == 1
+    assert "%pip install" in firsts.pop()

@@ -616,7 +616,7 @@ class Result(Reported):
         """Write the card as one HTML file that works with no kernel and no network.
 
         `show` lists what the card has, as in `explore`. Rows of the data go into the file only
-        if it names a view of them: "step", "fits", "data" or "diagnostics".
+        if it names a view of them: "step", "fits", "estimation", "data" or "diagnostics".
 
         Returns:
             The path of the file.

@@ -1,6 +1,7 @@
 """The card on the old libraries that Colab pins, in the classic Notebook."""
 
 import secrets
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ from playwright.sync_api import expect
 from uv import find_uv_bin
 
 from harness.jupyter import write_notebook
-from harness.server import serve
+from harness.server import private_environment, serve
 from lesson import CELL, drive
 
 ROOT = Path(__file__).parents[2]
@@ -63,3 +64,27 @@ def test_notebook_6(python, tab, tmp_path):
         for _ in range(3):
             page.evaluate(RERUN, "bw.explore([1, 2, 4], B=10)")
         assert page.evaluate(RERUN, f"assert {comms} == before + 2")["status"] == "ok"
+
+
+def test_a_course_notebook_installs_the_wheel_beside_it(tmp_path):
+    home, uv = tmp_path / "venv", find_uv_bin()
+    subprocess.run([uv, "venv", "-q", "--python", sys.executable, home], check=True)
+    subprocess.run([uv, "pip", "install", "-q", "--python", home, "pip", *PINS.split()], check=True)
+    python = home / ("Scripts" if sys.platform == "win32" else "bin") / "python"
+    notebook = shutil.copy(ROOT / "notebooks/1-quickstart.ipynb", tmp_path)
+    environment = private_environment(tmp_path) | {"PYTHONPATH": ""}
+
+    def run(*arguments):
+        command = [python, "-m", *arguments]
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+
+    def execute():
+        return run("nbconvert", "--execute", "--to=notebook", "--stdout", notebook)
+
+    before = set(run("pip", "freeze").stdout.split())
+    assert "Upload the course's bootwidget .whl file" in execute().stderr.strip().splitlines()[-1]
+    subprocess.run([uv, "build", "-q", "--wheel", "--out-dir", tmp_path, ROOT], check=True)
+    assert "The median is 2.90" in (finished := execute()).stdout, finished.stderr
+    assert before < set(run("pip", "freeze").stdout.split())

@@ -80,6 +80,13 @@ def test_rows_go_into_a_file_only_for_a_view_that_was_named(view, tmp_path):
     assert views_of_rows(path) == ({view} if view else set())
 
 
+@pytest.mark.parametrize("view", ["test", "estimation"])
+def test_a_comparison_holds_rows_only_for_step_or_the_estimation_tab(view, tmp_path):
+    result = bw.bootstrap(PAIRS, columns="x", versus="y", B=100, seed=1)
+    assert views_of_rows(result.save(tmp_path / "plain.html")) == set()
+    assert views_of_rows(result.save(tmp_path / "card.html", show=[view])) == {view} - {"test"}
+
+
 def test_a_look_at_the_rows_does_not_put_them_in_a_later_file(tmp_path):
     card = bw.explore(PAIRS, "correlation", B=100, seed=1)
     for card.tab in ("diagnostics", "convergence", "data"):
