@@ -123,8 +123,9 @@ def test_the_shuffle_shown_gives_the_value_that_lands(kind, explore, nb):
 def test_an_exported_shuffle_gives_the_value_that_lands(kind, browser, tmp_path):
     (arguments, statistic), overall, names = KINDS[kind], "overall" in kind, {}
     exec(SETUP, names)
-    lesson = f"tab='test', show=['test', 'step'], playing=False, overall={overall}"
+    lesson = "tab='test', show=['test', 'step'], playing=False"
     widget = eval(f"bw.explore({arguments}, {lesson}, B=1000, seed=1)", names)
+    widget.overall = overall
     path, test = (
         widget.save(tmp_path / "test.html"),
         widget.result.permutation_test(overall=overall),
