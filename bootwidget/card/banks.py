@@ -236,11 +236,8 @@ class Banks:
             return {"stops": [stop(0)]}
         d = whole.distribution
         last = len(d.replicates)
-        saved: Json = {
-            "stops": [
-                stop(count) for count in sorted({*(min(c, last) for c in self._counts), last})
-            ]
-        }
+        counts = [count for count in self._counts if count < last]
+        saved: Json = {"stops": list(map(stop, [*counts, last]))}
         if self._end:
             low, high = (side[: self._end].astype(int).tolist() for side in d.sides)
             counts = self._stepped_from(job, min(last, self._end))

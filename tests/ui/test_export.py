@@ -87,6 +87,13 @@ def test_a_comparison_holds_rows_only_for_step_or_the_estimation_tab(view, tmp_p
     assert views_of_rows(result.save(tmp_path / "card.html", show=[view])) == {view} - {"test"}
 
 
+def test_a_fitted_curve_holds_its_rows_only_if_the_fits_are_named(tmp_path):
+    line = bw.bootstrap(PAIRS, "y ~ x", B=100, seed=1).predict()
+    for show, dots in [(None, 0), (["forest", "fits"], 37)]:
+        bank = exported(line.save(tmp_path / "card.html", show=show))["banks"]["37"][0]
+        assert json.dumps(bank["curves"][-1]).count("h.1") == dots
+
+
 def test_a_look_at_the_rows_does_not_put_them_in_a_later_file(tmp_path):
     card = bw.explore(PAIRS, "correlation", B=100, seed=1)
     for card.tab in ("diagnostics", "convergence", "data"):
