@@ -62,7 +62,6 @@ export function standIn({ traits, start, banks }: Contents): Model {
       panel: panelOf(bank, term),
       forest: bank.forests[place],
       curves: bank.curves[place],
-      step: stepping ? stepTo(count, timeline) : undefined,
       step: stepping && traits.tab !== "test" ? stepTo(count, timeline) : undefined,
     };
     listeners.get("change:_frame")?.({ idle: true, fresh: true });
