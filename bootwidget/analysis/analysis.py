@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 
-from bootwidget.analysis.planning import check_defined, make_plans
+from bootwidget.analysis.planning import make_plans
+from bootwidget.analysis.refusals import check_defined
 from bootwidget.analysis.request import Request
 from bootwidget.analysis.source import Source, Stored
 from bootwidget.basics.arrays import Floats, Ints

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from bootwidget.analysis.analysis import Analysis, expects_pivots
-from bootwidget.analysis.planning import check_defined, make_plan, make_plans
+from bootwidget.analysis.planning import make_plan, make_plans
+from bootwidget.analysis.refusals import check_defined
 from bootwidget.analysis.request import Request
 from bootwidget.basics.arrays import Floats, Ints, Mask
 from bootwidget.basics.checks import MAX_WORKERS, TooFewRowsError

@@ -19,6 +19,15 @@ def batch_size(cost: float, budget: int = 1 << 18) -> int:
     return next((size for size in _BATCH_SIZES if size * cost <= budget), 1)
 
 
+def own_stream(rng: np.random.Generator, which: int) -> np.random.Generator:
+    """For the details of one resample that its replicate does not depend on."""
+    return np.random.default_rng([int(rng.integers(2**63)), which])
+
+
+def shuffled(rng: np.random.Generator, which: int, units: Ints) -> Ints:
+    return own_stream(rng, which).permutation(units)
+
+
 class Sampler(ABC):
     """A scheme bound to a cell."""
 
