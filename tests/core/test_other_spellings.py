@@ -99,6 +99,19 @@ def test_predict_takes_a_row_and_reads_columns_by_name(df):
         line.predict(pl.DataFrame({"label": [0, 1]}))
 
 
+@pytest.mark.parametrize("method", ["auto", "percentile"])
+@pytest.mark.parametrize(
+    "function", [lambda x, y: np.median(x - y), lambda x, y: np.corrcoef(x, y)[0, 1]]
+)
+def test_a_function_of_paired_rows_refuses_independent_samples(df, function, method):
+    x, y = df.a.to_numpy(), df.b.to_numpy()
+    for first, second in ((x, y), (df.a, df.b)):
+        with pytest.raises(ValueError, match="resampled independently"):
+            boot(first, function, versus=second, method=method)
+    assert boot({"x": x, "y": y}, function).estimate == pytest.approx(function(x, y))
+    assert boot(df, function, columns="a", versus="b").estimate == pytest.approx(function(x, y))
+
+
 def kinds(result):
     return [note.kind for note in result.notes if note.serious]
 

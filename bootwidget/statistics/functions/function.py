@@ -24,7 +24,7 @@ from bootwidget.statistics.functions.binding import Signature
 from bootwidget.statistics.functions.caller import Caller, Outcome
 from bootwidget.statistics.functions.forms import settle
 from bootwidget.statistics.functions.incomplete import filled, incomplete_rows
-from bootwidget.statistics.functions.trials import Parts, Trials, attempt
+from bootwidget.statistics.functions.trials import Parts, Trials, attempt, is_finite
 from bootwidget.statistics.models import Model, TwoSampleModel
 
 
@@ -206,6 +206,8 @@ class Function(Statistic):
                     check_finite(table, name, plain(values))
         caller, notes = settle(call.caller, call.outcome, call.trials, sample, design)
         samples = caller.binding.samples
+        if samples == 2 and "pair" not in sample.roles:
+            _check_takes_unequal_samples(caller.fallback or caller, *call.parts)
         model = TwoSampleFunction if samples == 2 else FunctionModel
         bound = replace(self, fit=partial(model, caller), caller=caller, samples=samples)
         if samples == 2:
@@ -247,6 +249,18 @@ def _call(caller: Caller, trials: Trials) -> Call:
         grid = outcome.grid if terms == outcome.terms else None
         outcome = Outcome(terms, outcome.value_type, np.resize(outcome.values, len(terms)), grid)
     return Call(caller, trials, trials.cells[0], outcome)
+
+
+def _check_takes_unequal_samples(caller: Caller, arm: Ints, baseline: Ints) -> None:
+    """A function that needs two samples of one size matches their rows, which drawing unmatches."""
+    if len(arm) != len(baseline) or is_finite(attempt(caller, (arm[:-1], baseline))):
+        return
+    if is_finite(attempt(caller, (arm[:-1], baseline[:-1]))):  # so the size was the cause
+        raise ValueError(
+            "The function needs two samples of the same size, as for paired rows, but these are "
+            "resampled independently. For paired rows pass one table, as in "
+            'bootstrap({"x": x, "y": y}, function), or add pair="id" to compare=.'
+        )
 
 
 def _between_equals(call: Call) -> float:
