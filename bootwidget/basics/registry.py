@@ -21,7 +21,7 @@ def suggest(given: object, choices: Iterable[object]) -> str:
     """The end of an error message: the nearest choice, if one is near, and the list."""
     listed = list(choices)
     by_text = {str(choice).lower(): choice for choice in listed}
-    near = difflib.get_close_matches(str(given).lower(), by_text, n=1)
+    near = difflib.get_close_matches(str(given).lower(), by_text, n=1, cutoff=0.7)
     hint = f"Did you mean {by_text[near[0]]!r}? " if near else ""
     shown = listed if len(listed) <= 35 else listed[:25]
     more = f" and {len(listed) - len(shown):,} more" if len(shown) < len(listed) else ""

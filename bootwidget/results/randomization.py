@@ -46,7 +46,8 @@ class RandomizationTest(Test):
         if np.ndim(self.pvalue):
             return super().__repr__()
         (picture,) = self._pictures
-        return f"{super().__repr__()}\n{picture.wording.sentence}\n{picture.count_text()}."
+        count = f"{picture.count_text()}, so p = {picture.arithmetic()}."
+        return f"{super().__repr__()}\n{picture.wording.sentence}\n{count}"
 
     def plot(self, term: object = None) -> "go.Figure":
         """A Plotly Figure of the null distribution and its tail, for one term or the first six.

@@ -222,7 +222,8 @@ class AllAlike(Null):
         """`values` are numbers or, if there are `categories`, places among those."""
         self.rows, self.names, self.categories, self.columns = rows, names, categories, [values]
         self.chance = rows.shuffled(arms, [values])
-        self.hypothesis = f"all {len(names)} arms have the same distribution"
+        every = "both" if len(names) == 2 else f"all {len(names)}"
+        self.hypothesis = f"{every} arms have the same distribution"
         self.action = f"deals the labels out again{rows.scope(arms)}"
         own, copies = values[self.chance.rows], self.chance.copies
         self._n, between = copies.sum(), len(names) - 1
