@@ -61,24 +61,21 @@ def x_axis(panel: Panel, most: int = 7) -> Axis:
 
 
 def _measure(panel: Panel) -> str:
-    """What the lines are values of, before any contrast."""
+    """What the lines are values of, before any contrast. The user's names keep their case."""
     term = panel.first
     quantity, own = term.estimand.quantity, term.along.grid if term.along else None
     if quantity.family == "quantile" and own and (not own.x or len(panel.lines) > 1):
         sample = term.estimand.sample
         column = sample.table.names[0] if sample and sample.table.labelled else None
-        return panel.name or (column if isinstance(column, str) else "value")
-    return panel.name or quantity.label * (quantity.name != "derived") or "value"
-
-
-def _capitalized(text: str, panel: Panel) -> str:
-    return text if text == panel.name else text[:1].upper() + text[1:]
+        return panel.name or (column if isinstance(column, str) else "Value")
+    label = quantity.label * (quantity.name != "derived") or "value"
+    return panel.name or (label if quantity.black_box else label[0].upper() + label[1:])
 
 
 def y_title(panel: Panel) -> str:
     if contrast := panel.first.estimand.contrast:
         return contrast.name.capitalize() + f": {panel.name}" * bool(panel.name)
-    return _capitalized(_measure(panel), panel)
+    return _measure(panel)
 
 
 def y_axis(panel: Panel, notation: Notation, values: Floats, rows: list[Mark]) -> Axis:
@@ -142,7 +139,7 @@ def arms_figure(panel: Panel, terms: Sequence[Term], notation: Notation) -> Figu
         marks += curve_marks(panel, x, y, tone, label)
     values = [value for points in curves.values() for value in points.values()]
     own = notation.of_arms(panel.first)
-    up = Axis.around(own, values, own.with_unit(_capitalized(_measure(panel), panel)))
+    up = Axis.around(own, values, own.with_unit(_measure(panel)))
     return Figure("Each arm", x_axis(panel), up, marks, height=170)
 
 

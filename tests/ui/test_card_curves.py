@@ -65,3 +65,10 @@ def test_a_few_codes_stand_in_a_forest():
     card.close()
     assert "forest" in frame
     assert "curves" not in frame
+
+
+def test_a_curves_title_keeps_the_case_of_the_users_column():
+    card = CURVES["quantiles"]().explore()
+    (panel,) = settled(card)["curves"]["panels"]
+    card.close()
+    assert panel["figure"]["title"] == "tip"
