@@ -1,4 +1,4 @@
-"""The card as a widget: its traits, and the messages that the browser may send."""
+"""The card as a widget: its traits, and how they reach the session and the page."""
 
 import threading
 import uuid
@@ -7,15 +7,14 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
-import anywidget
 import traitlets
 
 from bootwidget.analysis.analysis import Analysis
 from bootwidget.analysis.request import Request
-from bootwidget.basics.seeds import new_seed
 from bootwidget.card import export, host
+from bootwidget.card.commands import RESUMED, Commands
 from bootwidget.card.menus import Menus
 from bootwidget.card.origins import Origins
 from bootwidget.card.output import Output
@@ -25,6 +24,7 @@ from bootwidget.card.ranges import Ranges
 from bootwidget.card.session import Session, in_background
 from bootwidget.card.settings import CONTROLS, Settings, for_browser
 from bootwidget.card.show import Show
+from bootwidget.card.sleep import SleepingWidget
 from bootwidget.card.stamp import raised_by_user
 from bootwidget.card.still import still_of
 from bootwidget.plots.figure import Json
@@ -44,7 +44,6 @@ _VIEW_DEFAULTS = {
     "overall": False,
     "playing": True,
 }
-_RESUMED = {"halted": False, "stepping": False}
 
 
 class SettingError(traitlets.TraitError, ValueError):
@@ -71,7 +70,7 @@ def _from_python(read: Callable[["Card"], Any]) -> Any:
     return traitlets.Any().tag(sync=True, to_json=lambda _, card: read(card))
 
 
-class Card(anywidget.AnyWidget):
+class Card(SleepingWidget):
     """What `explore` returns. Its traits go both ways, so they work with `link` and `observe`.
 
     They are `B`, `n`, `level`, `method`, `seed`, `term`, `null`, `tab`, `pivot`, `sort`, `adjust`
@@ -109,20 +108,6 @@ class Card(anywidget.AnyWidget):
     _menus: Menus
     _output: Output
     _ranges: Ranges
-    _is_asleep = False
-
-    _COMMANDS: ClassVar[dict[str, tuple[type, ...]]] = {
-        "pull": (int,),
-        "watch": (bool,),
-        "unwatch": (),
-        "pause": (),
-        "add": (int,),
-        "step": (),
-        "clear": (),
-        "replay": (),
-        "reseed": (),
-        "menu": (str, int),
-    }
 
     def __init__(
         self,
@@ -139,8 +124,7 @@ class Card(anywidget.AnyWidget):
         self._output = Output()
         self._session: Session | None = None
         self._unattended = host.unattended()
-        self._views = 0
-        self._is_replaced = self._misses_pushes = False
+        self._commands = Commands(self)
         request = menus.request
         analysis = self._fit_ranges(request, analysis)
         given = {name: getattr(request, name) for name in CONTROLS[:5]} | _VIEW_DEFAULTS | view
@@ -158,7 +142,7 @@ class Card(anywidget.AnyWidget):
         super().__init__(model_id=uuid.uuid4().hex, playing=playing, **values)
         producer = Producer(settings, analysis, Pacer(), self._publish, self._publish_still)
         self._session = Session(settings, producer)
-        self.on_msg(self._receive)
+        self.on_msg(self._commands.receive)
         if host.has_kernel():
             self._session.pacer.await_view()
         self._start_work()
@@ -213,11 +197,11 @@ class Card(anywidget.AnyWidget):
             changed = {n for n in CONTROLS if not _same(getattr(self, n), getattr(settings, n))}
             toggled = self.playing != (settings.paused_at is None)
             if toggled and not self.playing:
-                self._do_pause()
+                self._commands.pause()
             elif toggled or "B" in changed:
-                self._change(paused_at=None, **_RESUMED)
+                self._change(paused_at=None, **RESUMED)
             elif changed & {"n", "seed"}:
-                self._change(**_RESUMED)
+                self._change(**RESUMED)
             elif changed:
                 self._change()
 
@@ -273,87 +257,6 @@ class Card(anywidget.AnyWidget):
         if corrected := (sync_data.keys() - (accepted.keys() - {"null"})) & set(self.keys):
             self.send_state(corrected)
 
-    def _receive(self, _: object, message: object, buffers: object) -> None:
-        match message:
-            case {"do": str(name), "with": list(values)}:
-                if tuple(map(type, values)) == self._COMMANDS.get(name):
-                    getattr(self, f"_do_{name}")(*values)
-
-    def _do_pull(self, seen: int) -> None:
-        """The page asks for a frame, since a host may lack threads or drop what they send."""
-        before = self._latest
-        self._live.pull()
-        idle, latest = self._live.idle, self._latest
-        fresh = latest is not None and latest["serial"] != seen
-        if fresh and latest is before:
-            self._misses_pushes = True
-            self._publish()
-        if idle and self._misses_pushes:
-            self._misses_pushes = False
-            self._publish_still(again=True)
-        self.send({"idle": idle, "fresh": fresh})
-
-    def _do_watch(self, animated: bool) -> None:
-        self._views += 1
-        self._live.view_opened(animated=animated)
-        self._live.start()
-
-    def _do_unwatch(self) -> None:
-        self._views = max(0, self._views - 1)
-        if not self._views:
-            self._live.suspend()
-            self._sleep_if_unused()
-
-    def _do_pause(self) -> None:
-        self._change(paused_at=self._live.pacer.shown, halted=True, stepping=False)
-
-    def _do_add(self, more: int, *, stepping: bool = False) -> None:
-        paused_at = self._live.settings.paused_at
-        count = (self._live.pacer.shown if paused_at is None else paused_at) + more
-        if more > 0 and count <= self._ranges.max_B:
-            goal = self.B if self.B != "auto" else (self._latest or {}).get("goal", 2)
-            self._change(B=max(goal, count), paused_at=count, halted=False, stepping=stepping)
-
-    def _do_step(self) -> None:
-        self._do_add(1, stepping=True)
-
-    def _do_clear(self) -> None:
-        self._change(paused_at=0, stepping=False)
-
-    def _do_replay(self) -> None:
-        self._change(paused_at=None, replays=self._live.settings.replays + 1, **_RESUMED)
-
-    def _do_reseed(self) -> None:
-        self.seed = new_seed()
-
-    def _do_menu(self, name: str, index: int) -> None:
-        with self._lock:
-            if self._menus.choose(name, index):
-                count = self._live.settings.menu_changes + 1
-                changes = {"call": self._menus.call(), "menu_changes": count}
-                self._change(**changes, **self._chosen_analysis(), **_RESUMED)
-                self.send_state("_controls")
-
-    def _chosen_analysis(self) -> Json:
-        """The settings that follow from a choice in the menus."""
-        all_rows = self.n == self._ranges.rows
-        try:
-            analysis = self._menus.analysis()
-            n = self.n if analysis.populations else None
-            self._fit_ranges(analysis.replace(B=2, n=n, seed=self.seed))
-        except Exception as error:  # the card shows it, and the menus can still be changed
-            return {"problem": error, "term": None, "null": None}
-        rows = self._ranges.rows
-        return {
-            "analysis": analysis,
-            "problem": None,
-            "all_rows": rows,
-            "n": rows if all_rows or not self._ranges.has_n else min(self.n, rows or self.n),
-            "B": self.B if self.B == "auto" else min(self.B, self._ranges.max_B),
-            "term": None,
-            "null": None,
-        }
-
     @property
     def result(self) -> "Result":
         """The finished Result for the present settings. It completes the run if need be.
@@ -394,48 +297,15 @@ class Card(anywidget.AnyWidget):
             >>> card.close()
         """
         self._live.close()
-        self._is_asleep = False
         self._close_comms()
 
-    def __del__(self) -> None:
-        """Nothing. ipywidgets would call `close`, whose locks are not safe in the collector."""
-
-    def _close_comms(self) -> None:
-        if self.comm is not None:
-            self.layout.close()
-        super().close()
-        # ipywidgets sets these to None, but a closed card still has its still to show.
-        for name in ("_repr_mimebundle_", "_ipython_display_"):
-            self.__dict__.pop(name, None)
-
-    def _replaced(self) -> None:
-        """The cell that showed this card now shows another."""
-        self._is_replaced = True
-        self._sleep_if_unused()
-
-    def _sleep_if_unused(self) -> None:
-        """ipywidgets keeps an open widget for ever, so each rerun would leave a card behind.
-
-        The user may still hold this one, so it is not closed for good: `model_id` wakes it.
-        """
-        if self._is_replaced and not self._views and self.comm is not None:
-            # A function's resamples may have taken hours. Others are soon drawn again.
-            slow = self._live.settings.analysis.statistic.black_box
-            self._live.suspend() if slow else self._live.release()
-            self._close_comms()
-            self._is_asleep = True
-
-    @property
-    def model_id(self) -> Any:
-        """The id by which a display or a container refers to the card."""
-        if self._is_asleep:
-            self._is_asleep = self._is_replaced = False
-            self.layout.open()
-            self.open()
-        return super().model_id
+    def _before_sleep(self) -> None:
+        # A function's resamples may have taken hours. Others are soon drawn again.
+        slow = self._live.settings.analysis.statistic.black_box
+        self._live.suspend() if slow else self._live.release()
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        if self.comm is None and not self._is_asleep:
+        if self._is_closed:
             return still_of(self._latest).bundle(), {}
         return super()._repr_mimebundle_(**options)
 
@@ -443,8 +313,7 @@ class Card(anywidget.AnyWidget):
         if not host.has_kernel():
             print(repr(self))
             return
-        is_open = self.comm is not None or self._is_asleep
-        widget = self._repr_mimebundle_() if is_open else None
+        widget = None if self._is_closed else self._repr_mimebundle_()
         with self._send_lock:
             self._output.display(widget, self._latest)
             self.send_state("_still")
