@@ -254,7 +254,7 @@ def test_past_the_data_the_card_shows_a_projection_and_no_result(nb, explore):
     expect(card.status).to_have_count(0)
     expect(card.root.locator(".bw-p")).to_be_hidden()
     assert slider.bounding_box() == place
-    assert nb.evaluate("w.n, w.result.n") == (244, 244)
+    assert nb.evaluate("w.n, w.result.n") == [244, 244]
     assert card.serious_findings() == []
     card.click("Back to the data")
     expect(projection).to_be_hidden()
