@@ -168,6 +168,8 @@ export interface Dot {
 
 /** One resample or shuffle, to be animated. */
 export interface Step {
+  /** Whether the two arms' dots, each in their order, make pairs. */
+  paired?: boolean;
   number: number;
   dots: Dot[];
   /** The places of the dots that were drawn, in order. */

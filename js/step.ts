@@ -15,6 +15,15 @@ const TONES = ["accent", "other", "truth", "miss", "muted"];
 
 const titleOf = (step: Step) => step.title ?? `Resample ${withCommas(step.number)}`;
 
+/** Each lane's values in ascending order, except that the two of a pair stay in one column. */
+function listedValues(lanes: Dot[][], paired = false): string[][] {
+  const ascending = (own: Dot[]) => [...own.keys()].sort((a, b) => own[a].at[0] - own[b].at[0]);
+  const width = paired ? Math.max(0, ...lanes.flat().map((dot) => dot.text.length)) : 0;
+  return lanes.map((own) =>
+    ascending(paired ? lanes[0] : own).map((place) => own[place].text.padStart(width, "\u2007")),
+  );
+}
+
 /** The sample or the resample: a heading, a field for dots, and an axis of its own. */
 function tray(step: Step, dots: Dot[], title: string, value: HTMLElement, arms = step.arms) {
   const [x, y] = step.axes;
@@ -52,14 +61,8 @@ function tray(step: Step, dots: Dot[], title: string, value: HTMLElement, arms =
   }
 
   function listValues(wanted: boolean): void {
-    const ascending = (own: Dot[]) => own.toSorted((a, b) => a.at[0] - b.at[0]);
-    const lines = lanes.map((own, lane) =>
-      div(
-        lane ? "other" : "muted",
-        ascending(own)
-          .map((dot) => dot.text)
-          .join("\u2002"),
-      ),
+    const lines = listedValues(lanes, step.paired).map((line, lane) =>
+      div(lanes.length > 1 ? TONES[lane % TONES.length] : "muted", line.join("\u2002")),
     );
     list.replaceChildren(...(wanted && !y && dots.length <= MOST_LISTED ? lines : []));
   }

@@ -94,6 +94,7 @@ def step(run: Run, one: Distribution, variables: list[Variable], number: int) ->
             for at, text, arm, size in zip(positions, texts, arms, sizes, strict=True)
         ],
         "draws": draws,
+        "paired": paired,
         "axes": [axis.to_json() for axis in axes],
         "arms": [part.label if len(parts) > 1 else "" for part in parts],
         "caption": caption,

@@ -260,6 +260,20 @@ def test_a_student_can_check_steps_mean_by_hand(explore, width):
     assert card.root.evaluate(MISPLACED) == []
 
 
+def test_step_lists_the_two_values_of_a_pair_in_one_column(explore):
+    after, before = [12, 13, 22, 25, 24, 37, 41, 60], [9, 14, 17, 21, 24, 30, 38, 55]
+    data = {"after": after, "before": before}
+    card = explore(f"{data}, columns='after', versus='before', playing=False")
+    card.click("Step")
+    card.done(1)
+    expect(card.root.locator(".bw-listed > *")).to_have_count(4)
+    for listed in card.root.locator(".bw-listed").all():
+        lines = (map(int, line.split()) for line in listed.locator("> *").all_inner_texts())
+        pairs = list(zip(*lines, strict=True))
+        assert len(pairs) == 8
+        assert set(pairs) <= set(zip(after, before, strict=True))
+
+
 def test_steps_dots_do_not_pile_up_on_few_distinct_values(explore):
     card = explore("[1] * 10 + [0] * 30, playing=False")
     card.click("Step")
