@@ -122,7 +122,7 @@ CLAIMS = {
         assert gains.result.permutation_test("two-sided").pvalue == near(14 / 256, 1e-9)
         assert tea.result.permutation_test("greater").pvalue == near(0.02, 0.003)
         assert bills.result.permutation_test().pvalue < 0.002
-        assert any_day.pvalue == near(0.18, 0.01) and smokers.pvalue == near(1 / 10_001, 1e-9)
+        assert any_day.pvalue == near(0.17, 0.005) and smokers.pvalue == near(1 / 10_001, 1e-9)
         assert bw.bootstrap(quiz.after, versus=quiz.before, seed=1).permutation_test().pvalue > 0.5
         assert tea.result.permutation_test("greater", null=0.6).pvalue == near(0.13, 0.01)
         assert days.permutation_test().pvalue["Sun - Thur"] == near(0.02, 0.005)
