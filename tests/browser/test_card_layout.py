@@ -138,6 +138,7 @@ def test_further_menus_wait_behind_a_button_until_they_are_used(explore):
     expect(weights).to_be_hidden()
     assert height(card) <= MOST_HEIGHT
     card.unfold("More menus")
+    weights.focus()
     weights.select_option("size")
     expect(card.root.locator(".bw-sentence")).to_contain_text("weighted by")
     expect(weights).to_be_focused()
@@ -212,8 +213,15 @@ def test_jupyters_shortcuts_work_from_inside_the_card(nb, explore, role, name):
     control.click()
     card.done()
     nb.page.evaluate(f"{panel}.model.setMetadata('saved_from', '{name}')")
+    # A still that arrives after the save leaves the notebook dirty, so wait for the save itself.
+    nb.page.evaluate(
+        f"""() => {{
+            window.saveState = undefined;
+            {panel}.context.saveState.connect((_, state) => {{ window.saveState = state }});
+        }}"""
+    )
     keyboard.press("ControlOrMeta+s")
-    nb.page.wait_for_function(f"!{panel}.model.dirty")
+    nb.page.wait_for_function("window.saveState === 'completed'")
     assert json.loads(nb.path.read_text("utf-8"))["metadata"]["saved_from"] == name
 
     keyboard.press("Escape")
