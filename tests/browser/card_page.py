@@ -36,7 +36,7 @@ class CardPage:
         slider = self.role("slider", name)
 
         def value(reading):
-            return float(re.sub("[,%]", "", reading))
+            return float(re.sub("[,%]| projected", "", reading))
 
         for _ in range(80):
             gap = value(text) - value(slider.get_attribute("aria-valuetext"))

@@ -61,6 +61,9 @@ def script(nb, settings):
 
 def test_wild_dragging_ends_in_the_right_state(nb, card):
     card.root.evaluate(DRAG)
+    # The drag ends past the data, where the card shows a projection and no result.
+    expect(card.role("region", "Projection")).to_be_visible()
+    card.slide("Sample size", "1,000")
     card.slide("Resamples", "2,000")
     level, n = (
         card.role("slider", name).get_attribute("aria-valuetext").replace(",", "").rstrip("%")
