@@ -66,7 +66,7 @@ MOVES = {
     "auto": lambda card: card.click("auto"),
     "n": lambda card: card.role("slider", "Sample size").press("ArrowLeft"),
     "menu": lambda card: card.role("combobox", "Column").select_option("tip"),
-    "term": lambda card: card.root.get_by_role("button", name="Sun: ").click(),
+    "term": lambda card: card.root.get_by_role("button", name="tip: Sun: ").click(),
     "tab": lambda card: card.role("tab", "Data").click(),
     "step": lambda card: card.click("Step"),
     "replay": lambda card: card.click("Replay"),
@@ -103,7 +103,7 @@ def test_the_level_answers_a_busy_kernel_at_once_but_marks_the_notes(nb, tmp_pat
     finally:
         flag.touch()
     card.done()
-    assert card.shows(*nb.evaluate("(r := w.result['Fri']).estimate, tuple(r.interval())"))
+    assert card.shows(*nb.evaluate("(r := w.result['total_bill: Fri']).estimate, tuple(r.interval())"))
 
 
 @pytest.mark.parametrize(
