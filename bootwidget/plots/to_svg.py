@@ -1,7 +1,9 @@
 """A drawing as SVG, in the plain subset that Word and Typst draw too."""
 
 import base64
+from collections.abc import Sequence
 from html import escape
+from itertools import pairwise
 
 from bootwidget.plots.drawing import FONT_SIZE, WIDTH, Drawing, Shape, Text
 
@@ -13,11 +15,21 @@ def _text(text: Text) -> str:
     )
 
 
+def _outline(points: Sequence[tuple[float, float]]) -> str:
+    """A level or upright edge takes one number, which keeps a saved histogram small."""
+    start = (f"M{x:g} {y:g}" for x, y in points[:1])
+    edges = (
+        f"H{x:g}" if y == last_y else f"V{y:g}" if x == last_x else f"L{x:g} {y:g}"
+        for (last_x, last_y), (x, y) in pairwise(points)
+    )
+    return "".join([*start, *edges])
+
+
 def _path(shape: Shape) -> str:
     paint = f'fill="none" stroke="{shape.colour}" stroke-width="{shape.stroke}"'
     paint = f'{paint} stroke-linecap="round"' if shape.stroke else f'fill="{shape.colour}"'
     dashes = ' stroke-dasharray="5 5"' if shape.dashed else ""
-    path = "".join("M" + " ".join(f"{x:g} {y:g}" for x, y in each) for each in shape.outlines)
+    path = "".join(map(_outline, shape.outlines))
     return f'<path d="{path}" {paint} opacity="{shape.opacity}"{dashes}/>' if path else ""
 
 
