@@ -103,7 +103,9 @@ def test_the_level_answers_a_busy_kernel_at_once_but_marks_the_notes(nb, tmp_pat
     finally:
         flag.touch()
     card.done()
-    assert card.shows(*nb.evaluate("(r := w.result['total_bill: Fri']).estimate, tuple(r.interval())"))
+    assert card.shows(
+        *nb.evaluate("(r := w.result['total_bill: Fri']).estimate, tuple(r.interval())")
+    )
 
 
 @pytest.mark.parametrize(
