@@ -1,4 +1,4 @@
-"""The rule behind `method="auto"`. docs/choosing-an-interval.md has the evidence for it."""
+"""The rule behind `method="auto"`. docs/evidence.md shows how it fares."""
 
 from collections.abc import Iterator
 
