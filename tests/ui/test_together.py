@@ -147,7 +147,7 @@ def test_several_metrics_under_every_design(frame, amounts, draws, shape, tmp_pa
         assert "median" in (tmp_path / "card.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize(("amounts", "draws"), itertools.product(AMOUNTS, DRAWS))
+@pytest.mark.parametrize(("amounts", "draws"), list(itertools.product(AMOUNTS, DRAWS)))
 def test_wide_pairs_are_the_difference_of_two_metrics(frame, amounts, draws):
     options = AMOUNTS[amounts] | DRAWS[draws] | {"B": 2_000, "seed": 1}
     for statistic in ("mean", "sd", "median"):

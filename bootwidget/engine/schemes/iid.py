@@ -59,14 +59,10 @@ class PickedUnits(Sampler):
 class PickedQuantile(PickedUnits):
     """Of many clusters or strata, where it pays to pick only the units near the quantile."""
 
-    def __init__(self, cell: Cell, *, exact: bool) -> None:
-        super().__init__(cell)
-        self._exact = exact
-
     @lazy
     def _watching(self) -> Sampler | None:
         alone = replace(self.cell, urn=None, places=None)
-        return joint_sampler(joint_cell(alone.layout, [alone]), exact=self._exact)
+        return joint_sampler(joint_cell(alone.layout, [alone]), exact=False)
 
     def settled(self) -> Sampler:
         return self._watching or self
@@ -150,8 +146,8 @@ def _fastest(cell: Cell, *, exact: bool) -> Sampler:
         return together
     if cell.sums and len(cell.layout.strata) <= max(_FEW_STRATA, cell.layout.units / 100):
         return TiledSums(cell, cell.sums, exact=exact)
-    if type(model) is Quantiles and cell.layout.units >= FEWEST_UNITS:
-        return PickedQuantile(cell, exact=exact)
+    if type(model) is Quantiles and cell.layout.units >= FEWEST_UNITS and not exact:
+        return PickedQuantile(cell)
     return PickedUnits(cell)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from bootwidget.basics.arrays import Floats
 from bootwidget.intervals.serial import autocorrelation
 
-_MOST_GROUPS = 12
+_MOST_GROUPS, _MOST_RUNS = 12, 20
 _FEWEST_IN_GROUP = 8
 
 
@@ -35,7 +35,7 @@ def _sorted_in_groups(values: Floats) -> bool:
     """Whether the values seldom change, or go one way but for a few long jumps back."""
     steps = np.diff(values)
     back, onward = sorted((steps[steps > 0], -steps[steps < 0]), key=len)
-    if not len(back) or len(back) + len(onward) < min(_MOST_GROUPS, len(values) / _FEWEST_IN_GROUP):
+    if not len(back) or len(back) + len(onward) < min(_MOST_RUNS, len(values) / _FEWEST_IN_GROUP):
         return True
     few = len(back) < min(_MOST_GROUPS, len(values) / _FEWEST_IN_GROUP, len(onward) / 2)
     return bool(few and np.median(back) > 3 * onward.mean())
