@@ -65,16 +65,30 @@ class BlasKeeper:
     def __init__(self) -> None:
         self._closed = threading.Event()
         self._thread: threading.Thread | None = None
+        self._guard = threading.Lock()
+        self._tasks: list[Future[Any]] = []
+        """Empty unless the thread is holding the limit for them."""
 
     def keep_until(self, task: Future[Any]) -> None:
-        self._last_task = task
-        if not _limit_lock.locked() and not (self._thread and self._thread.is_alive()):
+        with self._guard:
+            if self._tasks:
+                self._tasks.append(task)
+                return
+        if self._thread:  # it has run out of tasks, and is lifting the limit
+            self._thread.join()
+        if not _limit_lock.locked():
+            self._tasks = [task]
             self._thread = threading.Thread(target=self._keep, name="bootwidget-blas")
             self._thread.start()
 
+    def _has_work(self) -> bool:
+        with self._guard:
+            self._tasks = [task for task in self._tasks if not task.done()]
+            return bool(self._tasks)
+
     def _keep(self) -> None:
         with single_threaded_blas():
-            while not self._closed.wait(_POLL_SECONDS) and not self._last_task.done():
+            while not self._closed.wait(_POLL_SECONDS) and self._has_work():
                 pass
 
     def close(self) -> None:
