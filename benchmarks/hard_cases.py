@@ -99,6 +99,10 @@ def _close_ranks(rng: Rng, n: int) -> Any:
     return {"x": x, "y": 0.97 * x + np.sqrt(1 - 0.97**2) * noise}
 
 
+def _own_click_rate(clicks: Any, views: Any, axis: int) -> Any:
+    return _own_ratio(clicks, views, axis)
+
+
 def _own_ratio(a: Any, b: Any, axis: int) -> Any:
     return a.sum(axis) / b.sum(axis)
 
@@ -158,7 +162,7 @@ HARD = [
     Case("function: mean, normal", "normal", own_mean, 8, truth=0.0),
     Case("function: sparse revenue, 200 and 5,000", _UNEQUAL_ARMS, own_mean, 5_200, ARMS, 0.0),
     Case("function: sparse revenue, arms of 1,000", _EQUAL_ARMS, own_mean, 2_000, ARMS, 0.0),
-    Case("function: rare clicks", _rare_clicks, _own_ratio, 1_000, _CLICKS, 0.0),
+    Case("function: rare clicks", _rare_clicks, _own_click_rate, 1_000, _CLICKS, 0.0),
     Case("function: 3 treated clusters", partial(treated_clusters, 3), _own_effect, 30, _ID, 0.0),
     Case("function: crossed clusters", _crossed, own_mean, 30, _CROSSED, 0.0),
     Case("function: 2 clusters a stratum", partial(_survey, 2), own_mean, 15, _SURVEY, 0.0),
