@@ -70,6 +70,11 @@ class TiledDraw:
             for _, resamples, picks in self._picks(units.stop - units.start, shares):
                 yield resamples, units, picks.weights()
 
+    def fill(self, weights: Floats) -> None:
+        """Write the weights into its own units' columns of a (resamples, units) array."""
+        for resamples, units, piece in self.weights():
+            weights[resamples, units] = piece
+
     def _redrawn(self, count: int) -> Ints:
         """Rows of the last tile, the only one whose size can call for a rejection."""
         return self._spare.integers(self._units % TILE, size=count).astype(np.intp, copy=False)

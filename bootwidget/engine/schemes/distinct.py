@@ -67,10 +67,7 @@ class SparseRows(DistinctRows):
         draws, others = self.cell.layout.draws, len(self._shares) - 1
         counts = np.empty((count, 1 + others))
         counts[:, 0] = usual = rng.binomial(draws, self._shares[0], count)
-        for resamples, rows, piece in TiledDraw(
-            rng, slice(1, 1 + others), draws - usual, count
-        ).weights():
-            counts[resamples, rows] = piece
+        TiledDraw(rng, slice(1, 1 + others), draws - usual, count).fill(counts)
         return counts
 
 

@@ -134,8 +134,7 @@ class WatchedQuantiles(Sampler):
         weights = np.empty((count, watched.units))
         for among, own in zip(watched.stratum_stretches(), draws, strict=True):
             if among.stop > among.start:
-                for resamples, units, piece in TiledDraw(rng, among, own, count).weights():
-                    weights[resamples, units] = piece
+                TiledDraw(rng, among, own, count).fill(weights)
         others = list(layout.stratum_draws[:, None] - draws)
         totals = self._one_pass.draw(rng, others, count, squares=False)[0]
         totals += self._table @ weights.T
