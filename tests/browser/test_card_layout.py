@@ -4,7 +4,6 @@ import json
 import re
 
 import pytest
-from card_page import CardPage
 from playwright.sync_api import expect
 
 from harness.analyses import ANALYSES, SETUP
@@ -39,19 +38,12 @@ def nb(browser, lab):
 
 
 @pytest.fixture
-def explore(nb):
-    def open_card(arguments, width=850):
+def explore(nb, open_card):
+    def at_width(arguments, width=850):
         nb.set_width(width)
-        nb.execute(f"call = {f'bw.explore({arguments}, B=1000, seed=1)'!r}")
-        nb.run(1)
-        card = CardPage(nb.cards.first)
-        card.done()
-        return card
+        return open_card(arguments)
 
-    yield open_card
-    nb.execute("w.close()")
-    expect(nb.cards).to_have_count(0)
-    assert nb.errors == []
+    return at_width
 
 
 def height(card):

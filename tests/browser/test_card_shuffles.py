@@ -77,19 +77,8 @@ def nb(browser, lab):
 
 
 @pytest.fixture
-def explore(nb):
-    def open_card(arguments):
-        call = f"bw.explore({arguments}, tab='test', B=1000, seed=1)"
-        nb.execute(f"call = {call!r}")
-        nb.run(1)
-        card = CardPage(nb.cards.first)
-        card.done()
-        return card
-
-    yield open_card
-    nb.execute("w.close()")
-    expect(nb.cards).to_have_count(0)
-    assert nb.errors == []
+def explore(open_card):
+    return lambda arguments: open_card(f"{arguments}, tab='test'")
 
 
 @pytest.mark.parametrize("kind", KINDS)
