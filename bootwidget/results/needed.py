@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bootwidget.basics.checks import check_number
+from bootwidget.basics.checks import check_level, check_number
 from bootwidget.intervals.distribution import Distribution
+from bootwidget.intervals.limits import ConfidenceLimits
 from bootwidget.intervals.term import Term, place_of
-from bootwidget.studies.sample_size import Projection
+from bootwidget.results.readings import Readings
+from bootwidget.studies.sample_size import Projection, obstacle
 
 
 def _unit_of_measure(term: Term) -> object:
@@ -22,7 +24,7 @@ def _unit_of_measure(term: Term) -> object:
     return estimand, term.keys.part if quantity.family == "coefficient" else None
 
 
-def read_targets(d: Distribution, width: Any, effect: Any) -> dict[int, float]:
+def _targets(d: Distribution, width: Any, effect: Any) -> dict[int, float]:
     """The width or the effect for each term that has one, by the term's place."""
     if (width is None) == (effect is None):
         raise TypeError(
@@ -45,14 +47,20 @@ def read_targets(d: Distribution, width: Any, effect: Any) -> dict[int, float]:
     }
 
 
-def needed(d: Distribution, targets: list[float], level: float, power: float | None) -> int:
+def needed(readings: Readings, width: Any, effect: Any, power: float, level: float | None) -> int:
     """The size at which every term reaches its target: a width or, with `power`, an effect."""
-    if power is not None and not 1 - level < check_number("power", power, "0.8") < 1:
+    level = readings.analysis.request.level if level is None else check_level(level)
+    targets = _targets(readings.distribution, width, effect)
+    chosen = readings.limits("auto").distribution.select(np.array(list(targets)))
+    if found := obstacle(ConfidenceLimits(chosen, "auto"), level):
+        raise ValueError("No other sample size can be projected for {!r}: {}.".format(*found))
+    if effect is not None and not 1 - level < check_number("power", power, "0.8") < 1:
         raise ValueError(
             f"power must lie between {1 - level:.3g} and 1, such as 0.8; got power={power!r}."
         )
-    projections = (Projection(d.select(np.array([place])), level) for place in range(len(d)))
+    d = readings.limits("normal_t").distribution
+    projections = (Projection(d.select(np.array([place])), level) for place in targets)
     return max(
-        each.units_for_width(target) if power is None else each.units_for_power(target, power)
-        for each, target in zip(projections, targets, strict=True)
+        each.units_for_width(target) if effect is None else each.units_for_power(target, power)
+        for each, target in zip(projections, targets.values(), strict=True)
     )

@@ -1,10 +1,10 @@
-"""The Result that `bootstrap` returns."""
+"""The Result that `bootstrap` returns: what a user can ask of it, and the help for each."""
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import cloudpickle
 import numpy as np
@@ -12,34 +12,27 @@ import pandas as pd
 
 from bootwidget.analysis.analysis import Analysis
 from bootwidget.basics import checks
-from bootwidget.basics.arrays import Array, Floats
 from bootwidget.basics.checks import Alternative
-from bootwidget.basics.lazy import lazy
-from bootwidget.intervals.arms import default_null
 from bootwidget.intervals.derive import Derivation
 from bootwidget.intervals.distribution import Distribution
-from bootwidget.intervals.interval import Interval, Test, endpoints_at, p_values, untestable
-from bootwidget.intervals.limits import ConfidenceLimits
-from bootwidget.intervals.methods import check_method
-from bootwidget.intervals.notes import Note, Warned, notes_on
+from bootwidget.intervals.interval import Interval, Test
+from bootwidget.intervals.notes import Warned
 from bootwidget.intervals.simultaneous import (
     Adjust,
-    adjusted_p_values,
-    check_adjust,
-    pointwise_level,
 )
 from bootwidget.intervals.term import place_of
 from bootwidget.intervals.views import Selection
 from bootwidget.plots.presentation import Kind, Presentation
 from bootwidget.plots.report import Report, Reported
-from bootwidget.results import tables
-from bootwidget.results.needed import needed, read_targets
+from bootwidget.results.estimates import Estimates
+from bootwidget.results.inference import interval, inverted_test
+from bootwidget.results.needed import needed
 from bootwidget.results.randomization import RandomizationTest, randomization_test
+from bootwidget.results.readings import Reading, Readings
 from bootwidget.results.summary import summary
 from bootwidget.results.write_up import formatted, write_up
 from bootwidget.statistics.regression.formula import Regression
 from bootwidget.statistics.regression.prediction import prediction
-from bootwidget.studies.sample_size import obstacle
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -47,7 +40,7 @@ if TYPE_CHECKING:
     from bootwidget.card.widget import Card
 
 
-class Result(Reported):
+class Result(Estimates, Reported):
     """What `bootstrap` returns. It is immutable and can be pickled.
 
     With one term the numbers are scalars. With several they are Series indexed by term.
@@ -58,9 +51,6 @@ class Result(Reported):
         (7.0, 10, 10000)
     """
 
-    _analysis: Analysis
-    _distribution: Distribution
-    _applied: dict[str, ConfidenceLimits]
     _null: Any
     """What `test` tests by default, if a card had a null value."""
     _adjust: Adjust
@@ -75,24 +65,10 @@ class Result(Reported):
         adjust: Adjust = None,
     ) -> None:
         """Use `bootwidget.bootstrap` to make one. With `warned`, new serious notes are warnings."""
-        vars(self).update(_analysis=analysis, _distribution=distribution, _applied={})
-        vars(self).update(_null=null, _adjust=adjust)
+        readings = Readings(analysis, distribution, warned)
+        vars(self).update(_readings=readings, _null=null, _adjust=adjust)
         if warned is not None:
-            vars(self)["_warned"] = warned
             warned.warn(self.notes)
-
-    @lazy
-    def _warned(self) -> Warned:
-        # A result from a card or a pickle has shown its own notes already.
-        warned = Warned()
-        warned.record(self.notes)
-        return warned
-
-    def __setattr__(self, name: str, value: object) -> NoReturn:
-        raise AttributeError(f"A Result is immutable: call bootstrap again to change {name}.")
-
-    def __delattr__(self, name: str) -> NoReturn:
-        self.__setattr__(name, None)
 
     def _settings(self) -> tuple[object, ...]:
         types = tuple(term.value_type for term in self._distribution.terms)
@@ -119,207 +95,15 @@ class Result(Reported):
         analysis = self._analysis.under(self._analysis.request.replace(executor=None))
         return _unpickled, (cloudpickle.dumps((analysis, self.B, self._null, self._adjust)),)
 
-    def _limits(self, method: str | None = None) -> ConfidenceLimits:
-        name = self.method if method is None else check_method(method)
-        if name not in self._applied:
-            complete = self._analysis.complete(self.B, [name], self._distribution)
-            vars(self)["_distribution"] = complete
-            self._applied[name] = ConfidenceLimits(complete, name)
-        return self._applied[name]
-
-    def _level(self, level: float | None) -> float:
-        return self.level if level is None else checks.check_level(level)
-
-    def _together(self, adjust: Adjust = None) -> bool:
-        return check_adjust(self._adjust if adjust is None else adjust)
-
-    def _warn_of(self, limits: ConfidenceLimits, level: float) -> None:
-        """Warn of what another method or level adds to the result's own notes."""
-        if (limits.rule.name, level) != (self.method, self.level):
-            self._warned.warn(notes_on(limits, level))
-
-    def _own_level(
+    def _read(
         self,
-        limits: ConfidenceLimits,
-        level: float,
-        adjust: Adjust,
+        method: str | None = None,
+        level: float | None = None,
+        adjust: Adjust = None,
         alternative: Alternative = "two-sided",
-    ) -> float:
-        """The level of each term's interval, after any adjustment."""
-        if self._together(adjust):
-            level = pointwise_level(limits, level, alternative)
-        self._warn_of(limits, level)
-        return level
-
-    def _values(self, values: Floats, *, differences: bool = False) -> Any:
-        terms = self._distribution.terms
-        return tables.by_term(self.terms, tables.restored(terms, values, differences=differences))
-
-    @property
-    def terms(self) -> tuple[str, ...]:
-        """The names of the numbers that were estimated.
-
-        Example:
-            >>> r = bw.bootstrap({"x": range(40), "g": ["a", "b"] * 20}, by="g", seed=1)
-            >>> r.terms
-            ('a', 'b')
-        """
-        return self._distribution.names
-
-    @property
-    def estimate(self) -> Any:
-        """The statistic on the data.
-
-        Example:
-            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
-            >>> r.estimate
-            7.0
-        """
-        return self._values(self._distribution.estimate)
-
-    @property
-    def se(self) -> Any:
-        """The standard deviation of the replicates.
-
-        Example:
-            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
-            >>> round(r.se)
-            1
-        """
-        return self._values(self._distribution.se, differences=True)
-
-    @property
-    def bias(self) -> Any:
-        """The mean of the replicates less the estimate.
-
-        Example:
-            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
-            >>> abs(r.bias) < 0.1
-            True
-        """
-        return self._values(self._distribution.bias, differences=True)
-
-    @property
-    def replicates(self) -> Array:
-        """Read-only, in the order drawn, NaN where failed: (B,), or (B, terms) with several.
-
-        Example:
-            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
-            >>> r.replicates.shape
-            (10000,)
-        """
-        return tables.replicates(self._distribution.terms, self._distribution.replicates)
-
-    @property
-    def n(self) -> int | None:
-        """The rows in use, by the metric that has most. None after `from_replicates`.
-
-        Example:
-            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
-            >>> r.n
-            10
-        """
-        parts = self._distribution.parts()
-        return max(part.estimand.rows_in(part.cells) for _, part in parts) or None
-
-    @property
-    def B(self) -> int:  # noqa: N802
-        """The number of resamples.
-
-        Example:
-            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
-            >>> r.B
-            10000
-        """
-        return self._distribution.B
-
-    @property
-    def seed(self) -> int | None:
-        """The seed that gives this result again. None after `from_replicates`.
-
-        Example:
-            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
-            >>> r.seed
-            1
-        """
-        request = self._analysis.request
-        return None if request.stored else request.seed
-
-    @property
-    def level(self) -> float:
-        """The confidence level that is reported unless another is asked for.
-
-        Example:
-            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
-            >>> r.level
-            0.95
-        """
-        return self._analysis.request.level
-
-    @property
-    def method(self) -> str:
-        """The name of the method asked for. `interval().method` names what `"auto"` picked.
-
-        Example:
-            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
-            >>> r.method
-            'auto'
-        """
-        return self._analysis.request.method
-
-    @property
-    def dropped(self) -> int:
-        """The rows dropped for a missing value, by the metric that lost most.
-
-        Example:
-            >>> bw.bootstrap([*range(30), None], seed=1).dropped
-            1
-        """
-        samples = (part.estimand.sample for _, part in self._distribution.parts())
-        return max(sample.given_dropped if sample else 0 for sample in samples)
-
-    @property
-    def failed(self) -> Any:
-        """The number of resamples on which the statistic was undefined.
-
-        Example:
-            >>> r = bw.bootstrap([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], seed=1)
-            >>> r.failed
-            0
-        """
-        return tables.by_term(self.terms, self._distribution.failed)
-
-    @property
-    def block_length(self) -> Any:
-        """The mean length of a block under `bw.blocks()`, and otherwise 1.
-
-        Example:
-            >>> bw.bootstrap(np.sin(np.arange(200)), scheme=bw.blocks(5), seed=1).block_length
-            5.0
-        """
-        lengths = [term.block_length for term in self._distribution.terms]
-        return tables.by_term(self.terms, np.array(lengths, dtype=np.float64))
-
-    @property
-    def notes(self) -> tuple[Note, ...]:
-        """A tuple of `Note`s: what to know before relying on the interval, serious ones first.
-
-        Example:
-            >>> r = bw.bootstrap(range(50), "max", seed=1)
-            >>> r.notes[0].serious
-            True
-        """
-        return notes_on(self._limits(), self.level)
-
-    def _serving(self, method: str | None, level: float) -> tuple[ConfidenceLimits, Any]:
-        """The limits and their method's name, unless there is no interval for any term."""
-        limits = self._limits(method)
-        if all(limits.refusals):
-            raise ValueError(limits.refusals[0])
-        self._warn_of(limits, level)
-        names = [each.name for each in limits.methods]
-        served = {name for name, reason in zip(names, limits.refusals, strict=True) if not reason}
-        return limits, served.pop() if len(served) == 1 else tables.by_term(self.terms, names)
+    ) -> Reading:
+        adjust = self._adjust if adjust is None else adjust
+        return self._readings.read(method, level, adjust, alternative)
 
     def interval(
         self,
@@ -344,13 +128,8 @@ class Result(Reported):
             >>> r.interval("t", level=0.9)
             Interval(low=5.187, high=8.813, method='t', level=0.9)
         """
-        level, alternative = self._level(level), checks.check_alternative(alternative)
-        limits, name = self._serving(method, level)
-        own_level = self._own_level(limits, level, adjust, alternative)
-        values, mc_se = endpoints_at(limits, own_level, alternative)
-        low, high = map(self._values, values.T)
-        low_error, high_error = (self._values(each, differences=True) for each in mc_se.T)
-        return Interval(low, high, name, level, (low_error, high_error))
+        reading = self._read(method, level, adjust, checks.check_alternative(alternative))
+        return interval(self._readings.served(reading))
 
     def test(
         self,
@@ -375,27 +154,8 @@ class Result(Reported):
             >>> round(r.test(5, method="t").pvalue, 2)
             0.07
         """
-        alternative = checks.check_alternative(alternative)
-        limits, name = self._serving(method, self.level)
-        d, null = limits.distribution, self._null if null is None else null
-        if null is not None:
-            values = np.array([term.value_type.measure("null", null) for term in d.terms])
-        elif np.isnan(values := default_null(d)).all():
-            raise ValueError(
-                "There is no natural null here: 0 is at the edge of what these data could give, or "
-                "has no meaning. Pass the value to test, as in test(0.5). To test paired wins and "
-                "losses, pass both outcomes: "
-                'columns="after", versus="before", or compare="time", pair="id".'
-            )
-        if all(reasons := untestable(limits)):
-            raise ValueError(reasons[0])
-        each = p_values(limits, values, alternative)
-        if self._together(adjust):
-            each = adjusted_p_values(limits, each, alternative)
-        p = tables.by_term(self.terms, each)
-        return Test(
-            p, tables.one_or_each(d.terms, values) if null is None else null, alternative, name
-        )
+        reading = self._read(method, None, adjust, checks.check_alternative(alternative))
+        return inverted_test(self._readings.served(reading), self._null if null is None else null)
 
     def permutation_test(
         self,
@@ -458,13 +218,7 @@ class Result(Reported):
             >>> r.needed(width=1), r.needed(effect=1, power=0.9)
             (153, 105)
         """
-        level, targets = self._level(level), read_targets(self._distribution, width, effect)
-        places = np.array(list(targets))
-        chosen = self._limits("auto").distribution.select(places)
-        if found := obstacle(ConfidenceLimits(chosen, "auto"), level):
-            raise ValueError("No other sample size can be projected for {!r}: {}.".format(*found))
-        chosen = self._limits("normal_t").distribution.select(places)
-        return needed(chosen, list(targets.values()), level, None if effect is None else power)
+        return needed(self._readings, width, effect, power, level)
 
     def __getitem__(self, term: object) -> "Result":
         """One term as a Result of its own.
@@ -477,7 +231,7 @@ class Result(Reported):
         place = place_of(term, self.terms)
         analysis = self._analysis.viewed(Selection((self.terms[place],)))
         one = Result(analysis, self._distribution.select(np.array([place])), null=self._null)
-        warned = vars(one)["_warned"] = self._warned
+        warned = one._readings.warned = self._readings.warned
         # A note on several terms quotes the worst one's figures, so its text can differ here.
         notes, kinds = one.notes, warned.kinds
         warned.record(note for note in notes if note.kind in kinds)
@@ -499,7 +253,7 @@ class Result(Reported):
             1.0
         """
         analysis = self._analysis.viewed(Derivation(function, self._distribution))
-        return Result(analysis, analysis.distribution(self.B), self._warned.copy())
+        return Result(analysis, analysis.distribution(self.B), self._readings.warned.copy())
 
     def predict(self, newdata: Any = None) -> "Result":
         """For a formula: a Result for the fitted mean at each row, or the probability if logistic.
@@ -522,7 +276,7 @@ class Result(Reported):
             )
         statistic = prediction(request.statistic, sample.table, newdata)
         analysis = Analysis.start(request.replace(statistic=statistic, B=self.B))
-        return Result(analysis, analysis.finish(), self._warned.copy())
+        return Result(analysis, analysis.finish(), self._readings.warned.copy())
 
     def summary(
         self, method: str | None = None, level: float | None = None, adjust: Adjust = None
@@ -537,9 +291,7 @@ class Result(Reported):
             >>> r.summary()["estimate"].tolist()
             [19.0, 20.0]
         """
-        limits, level = self._limits(method), self._level(level)
-        self._own_level(limits, level, adjust)
-        return summary(limits, level, together=self._together(adjust))
+        return summary(self._readings.warn_of(self._read(method, level, adjust)))
 
     def report(
         self, method: str | None = None, level: float | None = None, adjust: Adjust = None
@@ -553,21 +305,17 @@ class Result(Reported):
             >>> r.report("t").splitlines()[0]
             'Mean: 7.00 (95% CI 4.76 to 9.24).'
         """
-        limits, level = self._limits(method), self._level(level)
-        return write_up(limits, self._analysis.request, level, together=self._together(adjust))
+        return write_up(self._read(method, level, adjust), self._analysis.request)
 
     def __format__(self, spec: str) -> str:
-        if not spec:
-            return str(self)
-        return formatted(self._limits(), self._own_level(self._limits(), self.level, None), spec)
+        return formatted(self._readings.warn_of(self._read()), spec) if spec else str(self)
 
     def _presentation(
         self, method: str | None = None, level: float | None = None, adjust: Adjust = None
     ) -> Presentation:
-        limits, level = self._limits(method), self._level(level)
-        self._own_level(limits, level, adjust)
-        request = self._analysis.request.replace(level=level)
-        return Presentation(limits, request, together=self._together(adjust))
+        reading = self._readings.warn_of(self._read(method, level, adjust))
+        request = self._analysis.request.replace(level=reading.level)
+        return Presentation(reading.limits, request, together=reading.together)
 
     def plot(
         self,

@@ -11,21 +11,18 @@ from bootwidget.data.table import UNNAMED
 from bootwidget.intervals.arms import default_null
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.interval import p_values
-from bootwidget.intervals.limits import ConfidenceLimits, tails
-from bootwidget.intervals.notes import notes_on
 from bootwidget.intervals.notes.case import prefix
-from bootwidget.intervals.simultaneous import adjusted_p_values, pointwise_level
+from bootwidget.intervals.simultaneous import adjusted_p_values
 from bootwidget.intervals.term import Term
+from bootwidget.results.readings import Reading
 from bootwidget.results.tables import restored
 
 _INDEX = "term"
 
 
-def summary(limits: ConfidenceLimits, level: float, *, together: bool) -> pd.DataFrame:
-    """With `together` the intervals and p-values hold for all terms at once."""
-    d = limits.distribution
-    own_level = pointwise_level(limits, level) if together else level
-    low, high = limits.endpoints(tails(own_level)).T
+def summary(reading: Reading) -> pd.DataFrame:
+    limits, d = reading.limits, reading.limits.distribution
+    low, high = reading.endpoints.T
     first: dict[Hashable, Any] = {
         "estimate": restored(d.terms, d.estimate),
         "se": restored(d.terms, d.se, differences=True),
@@ -33,7 +30,7 @@ def summary(limits: ConfidenceLimits, level: float, *, together: bool) -> pd.Dat
         "low": restored(d.terms, low),
         "high": restored(d.terms, high),
         "method": [method.name for method in limits.methods],
-        "level": level,
+        "level": reading.level,
         "n": d.rows if d.cells else np.nan,
     }
     if any(metrics := [term.keys.metric for term in d.terms]):
@@ -43,9 +40,9 @@ def summary(limits: ConfidenceLimits, level: float, *, together: bool) -> pd.Dat
         last["x"] = [term.x for term in d.terms]
     if any(term.estimand.contrast for term in d.terms):
         last["arm_value"], last["baseline_value"] = (_arm_values(d.terms, side) for side in (0, 1))
-    if (p := effect_p_values(limits, together=together)) is not None:
+    if (p := effect_p_values(reading)) is not None:
         last["pvalue"] = p
-    if any(notes := _notes(limits, own_level)):
+    if any(notes := _notes(reading)):
         last["notes"] = notes
     keys: dict[Hashable, Any] = {}
     for role, name, values in _key_columns(d):
@@ -62,13 +59,13 @@ def _is_effect(term: Term) -> bool:
     return len(term.arms) == 2 or (association and bool(term.arms) and not np.isnan(term.null))
 
 
-def effect_p_values(limits: ConfidenceLimits, *, together: bool) -> Floats | None:
+def effect_p_values(reading: Reading) -> Floats | None:
     """Two-sided, for comparisons and associations, and NaN for other terms. None if all are."""
-    d = limits.distribution
+    limits, d = reading.limits, reading.limits.distribution
     if not any(effects := [_is_effect(term) for term in d.terms]):
         return None
     p = p_values(limits, np.where(effects, default_null(d), np.nan), "two-sided")
-    return adjusted_p_values(limits, p, "two-sided") if together else p
+    return adjusted_p_values(limits, p, "two-sided") if reading.together else p
 
 
 def _arm_values(terms: Sequence[Term], side: int) -> list[Any]:
@@ -104,11 +101,11 @@ def _own_name(role: str, name: Hashable) -> Hashable:
     return name
 
 
-def _notes(limits: ConfidenceLimits, level: float) -> list[str]:
+def _notes(reading: Reading) -> list[str]:
     """For each term, the notes that concern it."""
-    d = limits.distribution
+    d = reading.limits.distribution
     texts: dict[str, list[str]] = {name: [] for name in d.names}
-    for note in notes_on(limits, level):
+    for note in reading.notes:
         readers = [term.name for term in d.terms if note in term.estimand.notes]
         for name in note.terms or readers or d.names:
             texts.get(name, []).append(note.text.removeprefix(prefix(note.terms)))

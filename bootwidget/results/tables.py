@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bootwidget.basics.arrays import Array, Floats
+from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.term import Term
 
 
@@ -23,6 +24,11 @@ def by_term(names: Sequence[str], values: Any) -> Any:
     if len(names) > 1:
         return pd.Series(values, index=pd.Index(names, name="term"), copy=True)
     return values[0].item() if isinstance(values[0], np.generic) else values[0]
+
+
+def typed(d: Distribution, values: Floats, *, differences: bool = False) -> Any:
+    """A value for each term in its own type, as a scalar or a Series."""
+    return by_term(d.names, restored(d.terms, values, differences=differences))
 
 
 def one_or_each(terms: Sequence[Term], values: Floats) -> Any:

@@ -10,13 +10,12 @@ from bootwidget.analysis.wording import sample_text
 from bootwidget.basics.arrays import Floats
 from bootwidget.basics.wording import counted, listed
 from bootwidget.intervals.distribution import Distribution
-from bootwidget.intervals.limits import ConfidenceLimits, tails
+from bootwidget.intervals.limits import ConfidenceLimits
 from bootwidget.intervals.methods import Method
-from bootwidget.intervals.notes import notes_on
-from bootwidget.intervals.simultaneous import pointwise_level
 from bootwidget.intervals.term import Term
 from bootwidget.plots.digits import Digits, digits_of, p_text, percent
 from bootwidget.plots.presentation import heading
+from bootwidget.results.readings import Reading
 from bootwidget.results.summary import effect_p_values
 
 _OF_SHARES = ("wilson", "agresti_coull", "wald", "effective_wilson")
@@ -40,9 +39,9 @@ def _digits(d: Distribution, ends: Floats) -> list[Digits]:
     return [found[place] for place in range(len(d))]
 
 
-def formatted(limits: ConfidenceLimits, level: float, spec: str) -> str:
+def formatted(reading: Reading, spec: str) -> str:
     """Such as "3.00 [2.83, 3.19]", on a line for each term. Times keep their own units."""
-    d, ends = limits.distribution, limits.endpoints(tails(level))
+    d, ends = reading.limits.distribution, reading.endpoints
 
     def speller(term: Term, digits: Digits) -> Callable[[float], str]:
         if term.value_type.kind != "number":
@@ -56,13 +55,12 @@ def formatted(limits: ConfidenceLimits, level: float, spec: str) -> str:
     return "\n".join(lines)
 
 
-def write_up(limits: ConfidenceLimits, request: Request, level: float, *, together: bool) -> str:
+def write_up(reading: Reading, request: Request) -> str:
     """The result, its methods and any serious notes, as paragraphs."""
-    d = limits.distribution
-    together &= limits.refusals.count(None) > 1
-    own_level = pointwise_level(limits, level) if together else level
-    ends, p = limits.endpoints(tails(own_level)), effect_p_values(limits, together=together)
-    kind = f"{'simultaneous ' * together}{percent(level)} CI"
+    limits, d = reading.limits, reading.limits.distribution
+    together = reading.together and limits.refusals.count(None) > 1
+    ends, p = reading.endpoints, effect_p_values(reading)
+    kind = f"{'simultaneous ' * together}{percent(reading.level)} CI"
     answers = []
     for place, spell in enumerate(_digits(d, ends)):
         parts = ["no interval" if limits.refusals[place] else f"{kind} {spell.span(*ends[place])}"]
@@ -74,13 +72,13 @@ def write_up(limits: ConfidenceLimits, request: Request, level: float, *, togeth
     methods = [_intervals(limits), _resampling(d, request)]
     if together:
         methods.append(
-            f"For all to hold together (Beran 1988), each has the level {percent(own_level, 5)}, "
-            "found from the ranks of the joint replicates."
+            f"For all to hold together (Beran 1988), each has the level "
+            f"{percent(reading.own_level, 5)}, found from the ranks of the joint replicates."
         )
     if p is not None:
         methods.append(f"P-values are two-sided, and invert the interval{'s' * (len(d) > 1)}.")
     methods.append(_software(limits, request, together=together))
-    warnings = [f"Warning: {note.text}" for note in notes_on(limits, own_level) if note.serious]
+    warnings = [f"Warning: {note.text}" for note in reading.notes if note.serious]
     return "\n\n".join([result, " ".join(filter(None, methods)), *warnings])
 
 

@@ -137,7 +137,7 @@ def check_every_method(frame, name, scheme="iid", design=None):
     shortened = ["calibrated"] + ["studentized", "guarded"] * (
         not result._analysis.source.plan.gives_se
     )
-    refusals = {each.name: result._limits(each.name).refusals[0] for each in METHODS}
+    refusals = {each.name: result._readings.limits(each.name).refusals[0] for each in METHODS}
     # Whether an extreme varies enough within its resamples to be studentized depends on the data.
     either_way = {"studentized", "guarded"} if name in EXTREMES and scheme in ORDINARY else set()
     refused = {method for method, refusal in refusals.items() if refusal}

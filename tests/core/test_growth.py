@@ -62,7 +62,7 @@ def test_a_shared_baseline_has_the_influence_of_a_plain_jackknife(contrast, rng)
     without = (arms[0].sum() - arms[0]) / 11
     for term, arm in enumerate(arms[1:]):
         values = arm.mean() - without if contrast == "difference" else arm.mean() / without
-        found = result._limits("bca").distribution.influences[0].of(term)
+        found = result._readings.limits("bca").distribution.influences[0].of(term)
         np.testing.assert_allclose(found, (values.mean() - values) * 11 / 12, atol=1e-12)
 
 

@@ -33,7 +33,7 @@ def test_five_values_have_their_exact_bootstrap_distribution():
     assert result.estimate == 4
     assert result.se == pytest.approx(1.41421, rel=0.005)
     assert list(result.interval("percentile")) == pytest.approx([1.8, 7.2])
-    assert result._limits("bca").distribution.corrections.acceleration[0] == pytest.approx(
+    assert result._readings.limits("bca").distribution.corrections.acceleration[0] == pytest.approx(
         0.084853, abs=1e-6
     )
 

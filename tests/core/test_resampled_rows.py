@@ -168,7 +168,7 @@ def sandwich(influence, draw, stratum):
 
 
 def se_of(result):
-    result._limits("studentized")
+    result._readings.limits("studentized")
     return result._analysis.source._pivot_loop.table(
         np.arange(len(result.terms)), result.B, layer=1
     )

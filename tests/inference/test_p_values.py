@@ -36,7 +36,7 @@ def test_the_test_rejects_exactly_the_nulls_outside_the_interval(make):
     for method in (each.name for each in METHODS if each.name != "calibrated"):
         nested = method == "studentized" and not result._analysis.source.plan.gives_se
         still = method != "auto" and METHODS[method].mc_se and result.se == 0
-        if nested or still or result._limits(method).refusals[0]:
+        if nested or still or result._readings.limits(method).refusals[0]:
             continue
         for level, alternative in zip((0.95, 0.9, 0.7), ALTERNATIVES, strict=True):
             low, high = result.interval(method, level, alternative)

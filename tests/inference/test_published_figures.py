@@ -33,7 +33,7 @@ CLEC_HOURS = [
 
 
 def acceleration(result):
-    return result._limits("bca").distribution.corrections.acceleration[0]
+    return result._readings.limits("bca").distribution.corrections.acceleration[0]
 
 
 def test_the_correlation_of_the_law_schools():
