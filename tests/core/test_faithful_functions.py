@@ -100,6 +100,85 @@ def test_a_column_that_is_seldom_read_is_still_there(frame):
     assert -1 in boot(frame, function, B=1_000).replicates
 
 
+@pytest.mark.parametrize("whole", [False, True])
+def test_what_only_pandas_can_do_on_a_rare_resample_is_still_done(whole):
+    """About 1 resample in 150 has none of the 5 large values, and their maximum is then NaN."""
+    data = pd.DataFrame({"x": np.r_[np.arange(195.0), 500 + np.arange(5)]})
+
+    def largest(d):
+        x = d.x if whole else d
+        return x[x > 400].max()
+
+    result = boot(data if whole else data.x, largest, B=2_000)
+    direct = boot(
+        data.x.to_numpy(),
+        lambda x: largest(pd.DataFrame({"x": x}) if whole else pd.Series(x)),
+        B=2_000,
+    )
+    assert result.failed == direct.failed > 0
+    np.testing.assert_array_equal(result.replicates, direct.replicates)
+
+
+def test_a_nan_that_pandas_would_skip_on_a_rare_resample_is_skipped(rng):
+    data = pd.DataFrame({"x": rng.random(100), "y": rng.random(100)})
+    edge = data.y.mean() - data.x.min() + 0.08
+    quick = boot(data, lambda d: np.log(d.x + edge - d.y.mean()).mean(), B=2_000)
+    framed = boot(data, lambda d: np.log(d.iloc[:, 0] + edge - d.y.mean()).mean(), B=2_000)
+    assert boot(data, lambda y: y.mean() > data.y.mean() + 0.08, B=2_000).replicates.any()
+    assert quick.failed == 0
+    np.testing.assert_allclose(quick.replicates, framed.replicates)
+
+
+def every_type(rng, n=30):
+    numbers = rng.integers(5, size=n)
+    times = pd.Series(pd.to_datetime(numbers, unit="D"))
+    columns = {
+        "row": np.arange(n),
+        "float": rng.random(n),
+        "single": rng.random(n, dtype=np.float32),
+        "flag": numbers > 2,
+        "text": numbers.astype(str),
+        "objects": [(k,) for k in numbers],
+        "category": pd.Categorical(numbers, ordered=True),
+        "nullable": pd.array(numbers, dtype="Int16"),
+        "arrow": pd.array(numbers, dtype="int64[pyarrow]"),
+        "date": times,
+        "zoned": times.dt.tz_localize("Asia/Tokyo"),
+        "duration": times - times[0],
+        "period": times.dt.to_period("D"),
+        "other float": rng.random(n),
+    }
+    return pd.DataFrame(columns)
+
+
+def test_each_resample_is_a_frame_of_its_own_with_every_type_intact(rng):
+    data = every_type(rng)
+    before = data.copy()
+
+    def vandal(d):
+        expected = before.take(d.iloc[:, 0])
+        pd.testing.assert_frame_equal(d.reset_index(drop=True), expected.reset_index(drop=True))
+        value = d.iloc[:, 1].mean()
+        for place in range(d.shape[1]):
+            d.iloc[1:3, place] = d.iloc[[0, 0], place].array
+        d["new"] = 1
+        d.index += 1
+        del d["float"]
+        return value
+
+    expected = boot(data["float"].to_numpy(), lambda x: x.mean(), B=15).replicates
+    np.testing.assert_allclose(boot(data, vandal, B=15).replicates, expected)
+    pd.testing.assert_frame_equal(data, before)
+
+
+@pytest.mark.parametrize("kind", [pl.DataFrame, pa.table])
+def test_a_foreign_resample_has_the_rows_that_were_drawn(kind, rng):
+    x = rng.random(30)
+    data = kind({"x": x, "text": list(map(str, x))})
+    result = boot(data, lambda d: np.mean([float(str(text)) for text in d["text"]]))
+    np.testing.assert_allclose(result.replicates, boot(x, lambda x: x.mean()).replicates)
+
+
 @pytest.mark.parametrize(
     "spell",
     [

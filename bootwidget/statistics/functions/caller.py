@@ -1,13 +1,15 @@
 """Calling a function of the user's on some rows, in one of the forms that it could be given."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from bootwidget.basics.arrays import Array, Columns, Floats, Ints, take
+from bootwidget.basics.arrays import WORKSPACE, Array, Columns, Floats, Ints, stretches, take
 from bootwidget.basics.lazy import lazy
 from bootwidget.basics.progress import checkpoint
 from bootwidget.data.grid import Grid
@@ -15,9 +17,14 @@ from bootwidget.data.table import UNNAMED, Name, Table
 from bootwidget.data.value_type import ValueType
 from bootwidget.data.values import as_array, is_missing
 from bootwidget.statistics.functions.binding import Binding, Signature, Whole
+from bootwidget.statistics.functions.containers import (
+    ColumnArrays,
+    PandasRows,
+    cut,
+    indexed,
+    picked,
+)
 from bootwidget.statistics.functions.returned import as_floats, grid_in, read_terms
-
-_CELLS_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,12 @@ class Outcome(NamedTuple):
     grid: Grid | None = None
 
 
+def is_plain_numbers(values: Any) -> bool:
+    """Whether a NumPy array holds all that a Series of these values does."""
+    numeric = isinstance(values, np.ndarray) and values.dtype.kind in "biuf"
+    return numeric and values.ndim == 1 and not is_missing(values).any()
+
+
 @dataclass(frozen=True, eq=False)
 class Caller:
     """Hands the function a copy of some rows. By default they have the form that was passed."""
@@ -46,6 +59,8 @@ class Caller:
     table: Table
     arrays: bool = False
     """Whether single columns are NumPy arrays, whatever they came as."""
+    bare_columns: bool = False
+    """Whether a frame is only a holder of such single columns."""
     row_labels: bool = True
     """Whether pandas objects keep their index, or are numbered afresh."""
     relabelled: dict[Name, Ints] = field(default_factory=dict)
@@ -55,7 +70,7 @@ class Caller:
     batches: Literal["terms first", "terms last"] | None = None
     """How the function lays out its values, if it takes many resamples at once."""
     fallback: "Caller | None" = None
-    """For a resample on which this quicker form raises an error."""
+    """For a resample on which this quicker form raises an error or gives no finite value."""
     expected: Outcome | None = None
     """The value on the data, which fixes the terms and their unit."""
 
@@ -93,10 +108,7 @@ class Caller:
 
     def _is_rebuilt_by_value(self, name: Name) -> bool:
         values = self.table.columns[name]
-        if not self._is_series(name):
-            return bool(values.ndim == 1)
-        numeric = isinstance(values, np.ndarray) and values.dtype.kind in "biuf"
-        return numeric and values.ndim == 1 and not is_missing(values).any()
+        return is_plain_numbers(values) if self._is_series(name) else bool(values.ndim == 1)
 
     @lazy
     def columns(self) -> Columns:
@@ -125,7 +137,7 @@ class Caller:
             return nw.from_dict(columns, backend=backend)
         if any(values.ndim > 1 for values in table.columns.values()):
             return None
-        return pd.DataFrame(table.columns)
+        return PandasRows(pd.DataFrame(table.columns, copy=False))
 
     def _copies(self, name: Name, rows: Ints) -> Ints:
         """A number for each copy of each cluster, unlike any label that the user would have."""
@@ -144,8 +156,8 @@ class Caller:
         return np.asarray(1_000_003 + 7 * (codes[rows] + copy * len(codes)))
 
     def _index_of(self, rows: Ints) -> "pd.Index[Any]":
-        if not self.row_labels:
-            return pd.RangeIndex(len(rows))
+        if self.by_value or not self.row_labels:
+            return pd.RangeIndex.from_range(range(len(rows)))
         index = self.index.take(rows)
         for level in self.relabelled:
             if isinstance(level, IndexLevel):
@@ -156,89 +168,99 @@ class Caller:
                 index = pd.MultiIndex.from_arrays(levels) if len(levels) > 1 else levels[0]
         return index
 
-    def _wrapped(self, name: Name, values: Any, index: "pd.Index[Any] | None" = None) -> Any:
-        """New values for a column, as the kind of object that it came as."""
+    def _wrapped(self, name: Name, values: Any, rows: Array) -> Iterable[Any]:
+        """A column's values for all the (samples, rows), as the kind of object that it came as."""
         if not self._is_series(name):
-            return values
+            return np.reshape(values, rows.shape)
         if name in self.table.labelled:
-            return pd.Series(values, index, name=None if name == UNNAMED else name, copy=False)
+            whole = pd.Series(values, name=None if name == UNNAMED else name, copy=False)
+            return indexed(cut(whole, rows.shape[1]), map(self._index_of, rows))
         import narwhals.stable.v2 as nw
 
         like = self.table.foreign[name]
-        return nw.new_series(like.name, values, backend=like.implementation).to_native()
+        series = nw.new_series(like.name, values, backend=like.implementation)
+        return cut(series.to_native(), rows.shape[1])
 
-    def _column_of(self, name: Name, rows: Ints) -> Any:
+    def _columns_of(self, name: Name, rows: Ints) -> Iterable[Any]:
         if name in self.relabelled:
-            values = self._copies(name, rows)
-        elif not self._is_series(name):
-            return self._arrays[name][rows]
-        elif name in self.table.foreign:
-            return self.table.foreign[name][rows].to_native()
-        else:
-            values = self.table.columns[name][rows]
-        return self._wrapped(name, values, self._index_of(rows))
+            copies = np.concatenate([self._copies(name, own) for own in rows])
+            return self._wrapped(name, copies, rows)
+        if not self._is_series(name):
+            return self._arrays[name].take(rows, axis=0)
+        if name in self.table.foreign:
+            return picked(self.table.foreign[name], rows)
+        return self._wrapped(name, self.table.columns[name].take(rows.ravel()), rows)
 
-    def _table_of(self, rows: Ints, taken: Any = None) -> Any:
+    def _tables_of(self, rows: Ints) -> Iterable[Any]:
+        if self.takes_frame and not self.bare_columns and self._frame is not None:
+            if self.table.foreign_frame:
+                frames = picked(self._frame, rows)
+            else:
+                frames = self._frame.frames(rows, map(self._index_of, rows))
+            return map(self._with_copies, frames, rows) if self.relabelled else frames
+        samples = zip(*(self._columns_of(name, rows) for name in self.names), strict=True)
         if not self.takes_frame:
-            return np.stack([self._column_of(name, rows) for name in self.names], axis=-1)
-        if self._frame is None:
-            return {name: self._column_of(name, rows) for name in self.names}
+            return (np.stack(columns, axis=-1) for columns in samples)
+        tables = (dict(zip(self.names, columns, strict=True)) for columns in samples)
+        return map(ColumnArrays, tables) if self.bare_columns else tables
+
+    def _with_copies(self, frame: Any, rows: Ints) -> Any:
         fresh: Any = {n: self._copies(n, rows) for n in self.relabelled if n in self.table.columns}
         if self.table.foreign_frame:
-            frame = self._frame[rows]
-            return (frame.with_columns(**fresh) if fresh else frame).to_native()
-        frame = self._frame.take(rows) if taken is None else taken
-        frame.index = self._index_of(rows)
+            import narwhals.stable.v2 as nw
+
+            return nw.from_native(frame).with_columns(**fresh).to_native()
         for name, values in fresh.items():
             frame[name] = values
         return frame
 
-    def _taken_together(self, rows: Ints) -> Iterator[Any]:
-        """Each resample's rows of a pandas frame. One `take` for all costs less than one each."""
-        pandas = self.takes_frame and isinstance(self._frame, pd.DataFrame)
-        if not pandas or len(rows) == 1 or rows.size * len(self.names) > _CELLS_AT_ONCE:
-            return iter([None] * len(rows))
-        together, size = self._frame.take(rows.ravel()), rows.shape[1]
-        # The shallow copy keeps pandas 2 from warning when the function assigns a column.
-        return (together.iloc[at : at + size].copy(deep=False) for at in range(0, rows.size, size))
-
-    def _arguments(self, sample: Sequence[Array], taken: Any = None) -> list[Any]:
-        """One for each of the binding's sources."""
+    def _arguments(self, samples: Columns) -> Iterator[tuple[Any, ...]]:
+        """For each of the (samples, rows), one for each of the binding's sources."""
+        first = samples[0]
         if not self.by_value:
-            return [
-                self._table_of(sample[0], taken)
-                if source is Whole.TABLE
-                else self._column_of(source, sample[0])
+            by_source = [
+                self._tables_of(first) if source is Whole.TABLE else self._columns_of(source, first)
                 for source in self.binding.sources
             ]
-        if self.binding.takes_table:
-            return [np.stack(sample, axis=-1)]
-        if self.takes_series:
-            return [self._wrapped(*pair) for pair in zip(self.names, sample, strict=True)]
-        return list(sample)
+        elif self.binding.takes_table:
+            by_source = [np.stack(samples, axis=-1)]
+        else:
+            pairs = zip(self.names, samples, strict=True)
+            by_source = [self._wrapped(name, values.ravel(), first) for name, values in pairs]
+        return zip(*by_source, strict=True)
 
-    def _call(self, arguments: list[Any], rows: Array, weights: Floats | None = None) -> Any:
-        """`rows` is one of the sample's columns, for its shape."""
-        options: dict[str, Any] = {}
-        if keywords := self.binding.keywords:
-            options = dict(zip(keywords, arguments[-len(keywords) :], strict=True))
-            arguments = arguments[: -len(keywords)]
+    def _bound(self, dimensions: int) -> Callable[..., Any]:
+        """The function, taking all the binding's sources by position."""
+        function, keywords = self.function, self.binding.keywords
         if self.signature.has_axis:
-            options["axis"] = rows.ndim - 1
-        if weights is not None:
-            options[self.signature.weights_name] = weights
-        elif self.signature.needs_weights and self.takes_weights:
-            options[self.signature.weights_name] = np.ones(rows.shape)
-        checkpoint()
-        return self.function(*arguments, **options)
+            function = partial(function, axis=dimensions - 1)
+        if not keywords:
+            return function
 
-    def _on(self, parts: Sequence[Ints], columns: Columns) -> Any:
-        samples = [take(columns, rows) for rows in parts]
-        return self._call([one for each in samples for one in self._arguments(each)], parts[0])
+        def by_position(*arguments: Any, **options: Any) -> Any:
+            named = dict(zip(keywords, arguments[-len(keywords) :], strict=True))
+            return function(*arguments[: -len(keywords)], **named, **options)
+
+        return by_position
+
+    def _equal_weights(self, shape: tuple[int, ...]) -> Floats | None:
+        """For a function that cannot do without."""
+        return np.ones(shape) if self.signature.needs_weights and self.takes_weights else None
+
+    def _call(self, arguments: Sequence[Any], shape: tuple[int, ...]) -> Any:
+        """`shape` is that of one of the sample's columns."""
+        weights = self._equal_weights(shape)
+        options = {} if weights is None else {self.signature.weights_name: weights}
+        checkpoint()
+        return self._bound(len(shape))(*arguments, **options)
+
+    def _on(self, samples: Sequence[Columns]) -> Any:
+        each = (next(self._arguments([x[None] for x in columns])) for columns in samples)
+        return self._call(list(chain.from_iterable(each)), samples[0][0].shape)
 
     def outcome(self, parts: Sequence[Ints]) -> Outcome:
         """The function on some rows of the table: one set for each sample that it takes."""
-        value = self._on(parts, self.columns)
+        value = self._on([take(self.columns, rows) if self.by_value else [rows] for rows in parts])
         return Outcome(*read_terms(value), grid_in(value))
 
     def expecting(self, outcome: Outcome) -> "Caller":
@@ -246,15 +268,20 @@ class Caller:
 
     def between(self, columns: Columns, arm: Ints, baseline: Ints) -> Floats:
         """(terms, 1), for two sets of the rows of `columns`."""
+        samples = [take(columns, rows) for rows in (arm, baseline)]
         try:
-            value = self._on((arm, baseline), columns) if len(arm) and len(baseline) else None
-        except ZeroDivisionError:
-            value = None
-        except Exception:
-            if self.fallback is None:
-                raise
+            value = self._on(samples) if len(arm) and len(baseline) else None
+        except Exception as error:
+            value = self._forgive(error)
+        values = self._floats(value)[:, None]
+        if self.fallback and not np.isfinite(values).all():
             return self.fallback.between(columns, arm, baseline)
-        return self._floats(value)[:, None]
+        return values
+
+    def _forgive(self, error: Exception) -> Any:
+        """No value, if the error only means that it is undefined, or `fallback` will try again."""
+        if self.fallback is None and not isinstance(error, ZeroDivisionError):
+            raise error
 
     def _floats(self, value: Any) -> Floats:
         assert self.expected is not None
@@ -275,26 +302,35 @@ class Caller:
         terms, value_type, estimate, _ = self.expected
         width, count = len(estimate), len(samples[0])
         if self.batches and weights is None:
-            batch = as_floats(self._call(self._arguments(samples), samples[0]), terms, value_type)
+            whole = [np.stack(samples, axis=-1)] if self.binding.takes_table else samples
+            batch = as_floats(self._call(whole, samples[0].shape), terms, value_type)
             if self.batches == "terms first":
                 return batch.reshape(width, count)
             return batch.reshape(count, width).T
-        values = np.full((width, count), np.nan)
-        frames = self._taken_together(samples[0])
-        for i, sample in enumerate(zip(*samples, strict=True)):
-            own = None if weights is None else weights[i]
-            try:
-                value = self._call(self._arguments(sample, next(frames)), sample[0], own)
-            except ZeroDivisionError:
-                continue
-            except Exception:
-                if self.fallback is None:
-                    raise
-                again = None if own is None else own[None]
-                values[:, [i]] = self.fallback.evaluate([sample[0][None]], again)
-                continue
-            if isinstance(value, float) and width == 1:
-                values[0, i] = value
-            else:
-                values[:, i] = self._floats(value)
+        if self.fallback is None:
+            return self._one_by_one(samples, weights, width)
+        # The function may overwrite what `fallback` would need.
+        copies = [x.copy() for x in samples] if self.by_value else samples
+        values = self._one_by_one(copies, None if weights is None else weights.copy(), width)
+        if (failed := ~np.isfinite(values).all(axis=0)).any():
+            own = None if weights is None else weights[failed]
+            values[:, failed] = self.fallback.evaluate([x[failed] for x in samples], own)
         return values
+
+    def _one_by_one(self, samples: Columns, weights: Floats | None, width: int) -> Floats:
+        count, size = samples[0].shape
+        weights = self._equal_weights((count, size)) if weights is None else weights
+        call, values = self._bound(1), np.empty((count, width))
+        for part in stretches(count, WORKSPACE // (len(self.names) * size)):
+            for i, arguments in enumerate(self._arguments([x[part] for x in samples]), part.start):
+                options = {} if weights is None else {self.signature.weights_name: weights[i]}
+                checkpoint()
+                try:
+                    value = call(*arguments, **options)
+                except Exception as error:
+                    value = self._forgive(error)
+                if isinstance(value, float) and width == 1:
+                    values[i, 0] = value
+                else:
+                    values[i] = self._floats(value)
+        return values.T

@@ -15,7 +15,7 @@ from bootwidget.basics.note import Note
 from bootwidget.data.design import Design
 from bootwidget.data.sample import Sample
 from bootwidget.data.table import Name
-from bootwidget.statistics.functions.caller import Caller, IndexLevel, Outcome
+from bootwidget.statistics.functions.caller import Caller, IndexLevel, Outcome, is_plain_numbers
 from bootwidget.statistics.functions.trials import (
     FEW,
     MANY,
@@ -96,7 +96,7 @@ def _label_columns(caller: Caller, sample: Sample, design: Design) -> list[tuple
     columns = {name: caller.table.columns[name] for name in caller.names if name not in others}
     if caller.takes_index and caller.row_labels:
         levels = range(caller.index.nlevels)
-        columns |= {IndexLevel(i): caller.index.get_level_values(i).array for i in levels}
+        columns |= {IndexLevel(i): caller.index.get_level_values(i) for i in levels}
     found = []
     for name, values in columns.items():
         if values.ndim > 1 or not all(map(pd.api.types.is_hashable, values[:20])):
@@ -144,6 +144,9 @@ def _changes_nothing(caller: Caller, quicker: Caller, trials: Trials) -> bool:
 
 def _with_arrays(caller: Caller, trials: Trials) -> Caller:
     quicker = replace(caller, arrays=True)
+    # pandas skips a NaN that the function itself makes, and allows a maximum of no rows.
+    if quicker.by_value == caller.by_value:
+        quicker = replace(quicker, fallback=caller)
     return quicker if caller.takes_series and _changes_nothing(caller, quicker, trials) else caller
 
 
@@ -167,10 +170,13 @@ def _with_fewer_columns(caller: Caller, trials: Trials) -> Caller:
         return caller
     wanted = _mentioned(caller.function) | set(caller.binding.sources)
     names = [name for name in caller.names if name in wanted]
-    if not 0 < len(names) < len(caller.names):
+    if not names:
         return caller
-    quicker = replace(caller, table=caller.table.select(names), fallback=caller)
-    return quicker if _changes_nothing(caller, quicker, trials) else caller
+    fewer = replace(caller, table=caller.table.select(names), fallback=caller.fallback or caller)
+    forms = [fewer] if len(names) < len(caller.names) else []
+    if all(is_plain_numbers(caller.table.columns[name]) for name in names):
+        forms.insert(0, replace(fewer, arrays=True, bare_columns=True))
+    return next((form for form in forms if _changes_nothing(caller, form, trials)), caller)
 
 
 def _with_batches(caller: Caller, trials: Trials) -> Caller:

@@ -39,6 +39,8 @@ def _array(value: Any) -> Any:
 
 def read_terms(value: Any) -> tuple[tuple[str, ...] | None, ValueType, Floats]:
     """The names of the terms (None for a single number), their unit and their values."""
+    if isinstance(value, float):
+        return None, ValueType(), np.array([value])
     named = _by_name(value)
     for name, item in (named or {}).items():
         if np.size(item) != 1:

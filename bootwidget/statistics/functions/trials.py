@@ -72,6 +72,8 @@ def attempt(caller: Caller, parts: Parts) -> Outcome | None:
 
 
 def close(ours: Floats, theirs: Floats) -> bool:
+    if ours.shape == theirs.shape and (ours == theirs).all():
+        return True
     slack = 1e-13 * np.abs(ours[np.isfinite(ours)]).max(initial=0)
     return ours.shape == theirs.shape and np.allclose(ours, theirs, 1e-10, slack, equal_nan=True)
 
