@@ -3,14 +3,18 @@
 import time
 from collections.abc import Callable, Sequence
 
+_TURN_SECONDS = 0.05
+"""OpenMP's threads spin for some milliseconds after a call, and would take the next one's core."""
+
 
 def best_times(calls: Sequence[Callable[[], object]], seconds: float = 0.6) -> list[float]:
     """Each call's best time. They take turns, so a busy spell on the machine hits all alike."""
     best = [float("inf")] * len(calls)
     spent = [0.0] * len(calls)
-    for _ in range(25):
+    while min(spent) < seconds:
         for place, call in enumerate(calls):
-            if spent[place] < seconds:
+            turn_ends = min(seconds, spent[place] + _TURN_SECONDS)
+            while spent[place] < turn_ends:
                 started = time.perf_counter()
                 call()
                 taken = time.perf_counter() - started

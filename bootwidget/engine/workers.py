@@ -5,9 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from contextvars import copy_context
 from functools import partial
 from itertools import islice, tee
 from typing import Any, Generic, TypeVar
@@ -18,7 +16,6 @@ from bootwidget.basics.arrays import keep_freed_memory
 from bootwidget.basics.checks import MAX_WORKERS
 from bootwidget.basics.lazy import lazy
 from bootwidget.basics.progress import Cancelled
-from bootwidget.engine.blas import BlasKeeper
 from bootwidget.engine.remote import (
     DaskRemote,
     ExecutorClosed,
@@ -26,6 +23,7 @@ from bootwidget.engine.remote import (
     Future,
     is_dask_client,
 )
+from bootwidget.engine.threads import Threads
 
 Payload = TypeVar("Payload")
 Item = TypeVar("Item")
@@ -107,19 +105,10 @@ class WorkerPool(Generic[Payload]):
             except ExecutorClosed:  # a Result outlives the `with` block of its executor
                 self._executor = None
         useful = min(_cores(), self._most_threads, 1 + int(effort // _WORK_WORTH_A_THREAD))
-        threads = self._workers or useful
-        if threads > 1 and (pool := _start_pool(threads)):
-            keeper = BlasKeeper()
-
-            def submit(task: Callable[[Payload], Any]) -> Future:
-                keeper.keep_until(future := pool.submit(copy_context().run, task, self.payload))
-                return future
-
-            try:
-                yield from _in_order(submit, work, items, threads, _SECONDS_PER_THREAD_TASK, stop)
-            finally:
-                pool.shutdown(wait=False, cancel_futures=True)
-                keeper.close()
+        count = self._workers or useful
+        if count > 1 and (threads := _start_threads(count, self.payload)):
+            with closing(threads):
+                yield from _in_order(threads, work, items, count, _SECONDS_PER_THREAD_TASK, stop)
         else:
             for item in items:
                 if stop.is_set():
@@ -130,20 +119,18 @@ class WorkerPool(Generic[Payload]):
         self, work: Callable[[Payload, Item], Outcome], items: Iterator[Item], stop: threading.Event
     ) -> Generator[Outcome, None, None]:
         remote = self._remote
-        return _in_order(remote.submit, work, items, remote.slots, _SECONDS_PER_REMOTE_TASK, stop)
+        return _in_order(remote, work, items, remote.slots, _SECONDS_PER_REMOTE_TASK, stop)
 
 
-def _start_pool(threads: int) -> ThreadPoolExecutor | None:
-    pool = ThreadPoolExecutor(threads, "bootwidget")
+def _start_threads(count: int, payload: Any) -> Threads | None:
     try:
-        pool.submit(int)
+        return Threads(count, payload)
     except RuntimeError:  # Pyodide has no threads
         return None
-    return pool
 
 
 def _in_order(
-    submit: Callable[[Callable[[Any], Any]], Future],
+    workers: Threads | DaskRemote | ExecutorRemote,
     work: Callable[[Payload, Item], Outcome],
     items: Iterator[Item],
     slots: int,
@@ -156,9 +143,11 @@ def _in_order(
     try:
         while True:
             while len(pending) < 3 * slots and (batch := list(islice(items, size))):
-                pending.append(submit(partial(_run_batch, work, batch)))
+                pending.append(workers.submit(partial(_run_batch, work, batch)))
             if not pending:
                 return
+            if isinstance(workers, Threads):
+                workers.help_until(pending[0], stop)
             outcomes, seconds = _wait(pending[0], stop)
             pending.popleft()
             size = max(1, min(2 * size, int(len(outcomes) * seconds_per_task / (seconds + 1e-9))))
