@@ -69,6 +69,6 @@ class Urns:
         if part not in self._numbered:
             self._numbered.add(part)
             every = slice(None) if rows is None else rows
-            self._unit_of_row[every] = urn.to_rows(np.arange(urn.units))
+            self._unit_of_row[every] = urn.unit_of_row
         places = self._unit_of_row[shared_rows(np.arange(cell.layout.units))]
         return replace(cell, urn=urn, places=places)

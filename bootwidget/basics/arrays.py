@@ -17,6 +17,8 @@ Columns: TypeAlias = list[Array]
 
 WORKSPACE = 1 << 18
 """Elements in a temporary array: few enough to stay in cache, many enough to hide Python."""
+STREAMED = 1 << 16
+"""The same for a pass over the data, which does little with each element."""
 
 
 @cache
@@ -55,13 +57,15 @@ def magnitude(values: Floats) -> Floats:
 
 def centred(values: Floats) -> Floats:
     """Less their mean, and scaled so that their powers cannot overflow."""
-    deviations = values - values.mean()
-    return np.asarray(deviations / magnitude(deviations))
+    deviations: Floats = values - values.sum() / values.size
+    deviations /= magnitude(deviations)
+    return deviations
 
 
 def typical(values: Floats) -> Floats:
     """A value from the middle of the data. Unlike the mean, an outlier cannot drag it away."""
-    probe = np.sort(values[..., :: max(1, values.shape[-1] // 500)], axis=-1)
+    probe = values[..., :: max(1, values.shape[-1] // 500)].copy()
+    probe.sort()
     middle = probe.shape[-1] // 2
     return probe[..., middle : middle + 1]
 

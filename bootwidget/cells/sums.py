@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bootwidget.basics.arrays import WORKSPACE, Floats, Ints, at, stretches
+from bootwidget.basics.arrays import STREAMED, Floats, Ints, at, stretches
 from bootwidget.basics.lazy import lazy
 from bootwidget.data.layout import Layout
 from bootwidget.statistics.models import SumsModel
@@ -62,13 +62,12 @@ class UnitSums:
         totals = np.zeros((self.features, self._samples, self.layout.units))
         copies = self.layout.copies
         totals[-1] = self.layout.clusters if copies is None else self.layout.to_units(copies)
-        every_start = self.layout.cluster_starts
+        unit_of_row = self.layout.unit_of_row
         for rows in self.model.stretches():
-            after, last = np.searchsorted(every_start, [rows.start, rows.stop - 1], side="right")
-            starts = np.maximum(every_start[after - 1 : last] - rows.start, 0)
             features = self.model.features(rows)
             features = features if copies is None else features * copies[rows]
-            totals[:-1, :, after - 1 : last] += np.add.reduceat(features, starts, axis=-1)
+            for feature, sample in np.ndindex(features.shape[:2]):
+                np.add.at(totals[feature, sample], unit_of_row[rows], features[feature, sample])
         return totals
 
     def totals(self, units: slice | Ints) -> Floats:
@@ -103,7 +102,7 @@ class UnitSums:
         return sums.reshape(-1, self._samples, len(table_sums))
 
     def stretches(self) -> list[slice]:
-        return list(stretches(self.layout.units, max(256, WORKSPACE // self.width())))
+        return list(stretches(self.layout.units, max(256, STREAMED // self.width())))
 
     def weigh(self, weights: Floats) -> Floats:
         parts = [weights[:, units] @ self.table(units) for units in self.stretches()]

@@ -15,7 +15,7 @@ USUAL_SHARE = 0.75
 def two_values(column: Floats) -> Floats:
     """(samples, 2): the least and greatest value of each, or NaN if it has others too."""
     samples = np.atleast_2d(column)
-    for part in (samples[:, :32], samples):
+    for part in (samples[:, :32], samples[:, :4096], samples)[: 2 + (samples.shape[1] > 4096)]:
         low, high = part.min(axis=1, keepdims=True), part.max(axis=1, keepdims=True)
         two = ((part == low) | (part == high)).all(axis=1, keepdims=True)
         if not two.any():
@@ -62,24 +62,31 @@ class SparseSample:
 def sparse_sample(
     columns: Columns, layout: Layout, usual: float, weights: Floats | None = None
 ) -> SparseSample:
-    below = columns[1] if len(columns) > 1 else np.ones(len(columns[0]))
-    plain = columns[0] - usual * below
-    scale = 1.0 if weights is None else weights
-    copies = np.ones(layout.units)
-    if layout.copies is not None:
-        copies, scale = (
-            (layout.copies, scale) if layout.counted else (copies, scale * layout.copies)
-        )
-    excess, exposures = layout.to_units(plain * scale), layout.to_units(below * scale)
-    exposure = float(exposures @ copies)
+    exposures = columns[1] if len(columns) > 1 else np.broadcast_to(1.0, len(columns[0]))
+    excess = plain = columns[0] - usual * exposures if usual else columns[0]
+    copies = layout.copies if layout.counted else None
+    for scale in (weights, None if layout.counted else layout.copies):
+        if scale is not None:
+            excess, exposures = excess * scale, exposures * scale
+    excess, exposures = layout.to_units(excess), layout.to_units(exposures)
+    counted = exposures if copies is None else exposures * copies
+    exposure, squares = float(counted.sum()), np.einsum("i,i", counted, exposures)
+    (unusual,) = (excess != 0).nonzero()
 
     def events(sign: int) -> Events:
-        sizes = np.maximum(sign * excess, 0)
-        total, largest = float(sizes @ copies), sizes.max()
-        deviations = sizes - total / exposure * exposures
+        units = unusual[sign * excess[unusual] > 0]
+        if not len(units) and weights is None:
+            return Events(0, 0.0, 0.0, 0.0)
+        sizes, own = sign * excess[units], exposures[units]
+        repeats = np.ones(len(units)) if copies is None else copies[units]
+        total, largest = float(sizes @ repeats), sizes.max(initial=0)
+        rate = np.divide(total, exposure)
+        variance = (sizes - rate * own) ** 2 @ repeats + rate**2 * max(
+            0, squares - own**2 @ repeats
+        )
         if weights is not None and (seen := sign * plain[sign * plain > 0]).size and weights.any():
             # An event that the sample missed is likelier where the weights are large.
             largest = max(largest, seen.mean() * (weights @ weights) / weights.sum())
-        return Events(round(copies[sizes > 0].sum()), total, float(deviations**2 @ copies), largest)
+        return Events(round(repeats.sum()), total, float(variance), largest)
 
     return SparseSample(usual, exposure, events(1), events(-1))

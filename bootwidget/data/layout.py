@@ -88,6 +88,10 @@ class Layout:
         return np.cumsum(self.clusters) - self.clusters
 
     @lazy
+    def unit_of_row(self) -> Ints:
+        return self.to_rows(np.arange(self.units))
+
+    @lazy
     def stratum_draws(self) -> Ints:
         least = 1 if self.stratified else 2
         return np.maximum(least, np.round(self.fraction * self.strata)).astype(np.intp)

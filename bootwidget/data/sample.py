@@ -1,6 +1,7 @@
 """The columns that an analysis uses, gathered from `data`, `versus` and the design arguments."""
 
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -81,20 +82,31 @@ def join(sample: Sample, baseline: Sample) -> Sample:
             foreign={UNNAMED: ours.foreign[ours.names[0]]} if ours.foreign else {},
         )
     for name, other in _paired_names(ours, theirs):
-        kinds = [kind_of(ours.columns[name]), kind_of(theirs.columns[other])]
+        both = ours.columns[name], theirs.columns[other]
+        if all(values.dtype.kind in "biuf" for values in both):
+            continue
+        kinds = [kind_of(values) for values in both]
         if kinds[0] != kinds[1] and {"duration", "date"} & set(kinds):
             raise TypeError(
                 f"The data hold a {kinds[0]} where versus holds a {kinds[1]}. Convert one of them."
             )
     arm = np.repeat(np.arange(2, dtype=np.int8), [len(ours), len(theirs)])
     roles = {role: _stack(table, baseline.roles[role]) for role, table in sample.roles.items()}
-    roles["compare"] = Table({"sample": pd.Categorical.from_codes(arm, pd.Index(labels))}, "column")
+    roles["compare"] = Table(
+        {"sample": pd.Categorical.from_codes(arm, dtype=_arms(*labels))}, "column"
+    )
     if "cluster" in roles:  # cluster 7 of one sample is not cluster 7 of the other
         roles["cluster"] = replace(
             roles["cluster"], columns={**roles["cluster"].columns, None: arm}
         )
     notes = tuple(dict.fromkeys(sample.notes + baseline.notes))
     return Sample(_stack(ours, theirs), roles, versus=True, notes=notes)
+
+
+@lru_cache
+def _arms(*labels: str) -> pd.CategoricalDtype:
+    """Kept, since making one takes pandas a tenth of a small bootstrap's time."""
+    return pd.CategoricalDtype(pd.Index(labels, dtype=object))
 
 
 def _paired_names(top: Table, bottom: Table) -> list[tuple[Name, Name]]:

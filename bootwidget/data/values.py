@@ -123,11 +123,13 @@ def numbers(table: Table, name: Name) -> tuple[Floats, ValueType]:
         raise ValueError(f"Column {name!r} holds several columns. Give each its own key.")
     if values.dtype.kind not in "biufmM":
         refuse_text(table, name, values)
-    check_finite(table, name, values)
     floats, value_type = measure(values)
-    low, high = floats.min(), floats.max()
-    if values.dtype.kind == "f" and 0 < high - low <= 4 * np.spacing(abs(high)):
-        floats = np.full_like(floats, floats[0])  # constant but for rounding
+    if values.dtype.kind == "f":
+        low, high = floats.min(), floats.max()
+        if not -np.inf < low <= high < np.inf:
+            check_finite(table, name, values)
+        if 0 < high - low <= 4 * np.spacing(abs(high)):
+            floats = np.full_like(floats, floats[0])  # constant but for rounding
     return floats, value_type
 
 

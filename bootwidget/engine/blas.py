@@ -17,18 +17,19 @@ from threadpoolctl import ThreadpoolController
 _POLL_SECONDS = 0.05
 
 _limit_lock = threading.Lock()
-_limits: list[Any] = []
-"""The limit in force, if there is one."""
+_limited: list[tuple[Any, int]] = []
+"""The libraries that are held to one thread, and how many each had."""
 
 
 @cache
 def _libraries() -> Any:
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 def _restore() -> None:
-    if _limits:
-        _limits.pop().restore_original_limits()
+    while _limited:
+        library, threads = _limited.pop()
+        library.set_num_threads(threads)
 
 
 def _restore_after_fork() -> None:
@@ -49,7 +50,9 @@ def single_threaded_blas() -> Iterator[None]:
         yield
         return
     try:
-        _limits.append(_libraries().limit(limits=1))
+        for library in _libraries():
+            _limited.append((library, library.get_num_threads()))
+            library.set_num_threads(1)
         yield
     finally:
         _restore()

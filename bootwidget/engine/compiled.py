@@ -12,6 +12,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
+from bootwidget.cells.sums import WIDEST_VECTOR, padded
+
 TILE = 4096
 """Rows in a tile: few enough that their features stay in the processor's cache."""
 _DRAWS_WORTH_AN_IMPORT = 500_000_000
@@ -45,9 +47,11 @@ def _load(width: int) -> None:
             _kernels[width] = compiler(width, TILE) if compiler else None
 
 
-def expect(draws: int, width: int, *, wait: bool) -> None:
+def expect(draws: int, features: int, *, wait: bool) -> None:
     """Announce work. If the kernel now pays, load it: here, or else in the background."""
     global _draws_asked
+    if (width := padded(features)) > WIDEST_VECTOR:
+        return
     _draws_asked += draws
     setting = os.environ.get("BOOTWIDGET_NUMBA")
     worth = _DRAWS_WORTH_A_LOAD if "numba" in sys.modules else _DRAWS_WORTH_AN_IMPORT

@@ -8,6 +8,7 @@ from contextvars import copy_context
 from functools import partial
 from typing import Any
 
+from bootwidget.engine import remote
 from bootwidget.engine.blas import BlasKeeper
 
 
@@ -42,7 +43,7 @@ class Threads:
                 if not isinstance(error, Exception):  # an interrupt must not wait for its turn
                     raise
 
-    def help_until(self, awaited: Future[Any], stop: threading.Event) -> None:
+    def help_until(self, awaited: remote.Future, stop: threading.Event) -> None:
         while self._waiting and not awaited.done() and not stop.is_set():
             self._run_next()
 

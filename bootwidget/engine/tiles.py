@@ -92,9 +92,10 @@ class TiledDraw:
         owed = np.zeros(self._count, dtype=np.int64)
         gather(table, shares, state["state"]["state"], sums, owed)
         self._rng.bit_generator.state = state
-        if count := owed.sum():
-            last_tile = table[(len(shares) - 1) * TILE :]
-            sums += _add_runs(last_tile.take(self._redrawn(count), axis=0), owed.astype(np.intp))
+        (owing,) = (owed > 0).nonzero()
+        if len(owing):
+            last_tile, lengths = table[(len(shares) - 1) * TILE :], owed[owing].astype(np.intp)
+            sums[owing] += _add_runs(last_tile.take(self._redrawn(lengths.sum()), axis=0), lengths)
 
 
 class BootknifeDraw:

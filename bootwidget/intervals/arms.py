@@ -21,7 +21,7 @@ def _family(d: Distribution) -> str:
 def two_values(d: Distribution) -> Floats:
     """(terms, 2): for a mean of only two values, such as 0 and 100, those; otherwise NaN."""
     if d.estimand.quantity.family == "proportion":
-        return np.tile([0.0, 1.0], (len(d), 1))
+        return np.full((len(d), 2), [0.0, 1.0])
     if _family(d) != "mean":
         return np.full((len(d), 2), np.nan)
     pairs = ties.two_values(np.hstack([side.each(lambda c: c.two_values) for side in d.sides]))

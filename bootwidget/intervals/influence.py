@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bootwidget.basics.arrays import WORKSPACE, Floats, Ints, Mask, magnitude, stretches
+from bootwidget.basics.arrays import STREAMED, Floats, Ints, Mask, magnitude, stretches
 from bootwidget.cells.cell import Cell
 from bootwidget.data.layout import Layout
 
@@ -27,7 +27,7 @@ class PowerSums(NamedTuple):
         squares = np.zeros((count, len(groups.strata)))
         cubes, fourths = np.zeros((2, count))
         for piece in stretches(
-            groups.units, groups.units if groups.stratified else WORKSPACE // count
+            groups.units, groups.units if groups.stratified else max(256, STREAMED // count)
         ):
             values = patterns[:, piece] / sizes
             squared = values * values

@@ -100,12 +100,12 @@ def endpoints_at(
     limits: ConfidenceLimits, level: float, alternative: Alternative
 ) -> tuple[Floats, Floats]:
     """(terms, 2) endpoints and their Monte Carlo errors."""
-    p = tails(level) if alternative == "two-sided" else np.array([1 - level, level])
+    if alternative == "two-sided":
+        return limits.two_sided(level).copy(), limits.mc_se(tails(level))
+    p, side = np.array([1 - level, level]), int(alternative == "greater")
     values, mc_se = limits.endpoints(p), limits.mc_se(p)
-    if alternative != "two-sided":
-        side = int(alternative == "greater")
-        served = ~np.isnan(values[:, side])
-        values[served, side], mc_se[served, side] = (-np.inf, np.inf)[side], 0
+    served = ~np.isnan(values[:, side])
+    values[served, side], mc_se[served, side] = (-np.inf, np.inf)[side], 0
     return values, mc_se
 
 

@@ -39,6 +39,7 @@ class ConfidenceLimits:
         self.distribution = distribution
         self.rule = METHODS[name]
         self._served: list[_Served] = []
+        self._last_two_sided: tuple[float, Floats] | None = None
         found: dict[int, tuple[Method, str | None]] = {}
         with np.errstate(all="ignore"):
             for places, part in distribution.parts():
@@ -64,6 +65,13 @@ class ConfidenceLimits:
     def endpoints(self, p: Floats) -> Floats:
         """(terms, probabilities): the values that the truth lies below with confidence p."""
         return self._each(lambda method: method.endpoints, p, np.nan)
+
+    def two_sided(self, level: float) -> Floats:
+        """(terms, 2), read-only. The notes and the interval both ask for it."""
+        if (known := self._last_two_sided) is None or known[0] != level:
+            known = self._last_two_sided = level, self.endpoints(tails(level))
+            known[1].flags.writeable = False
+        return known[1]
 
     def mc_se(self, p: Floats) -> Floats:
         """The Monte Carlo SE of `endpoints(p)`."""

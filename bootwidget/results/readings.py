@@ -7,7 +7,7 @@ from bootwidget.basics.arrays import Floats
 from bootwidget.basics.checks import Alternative, check_level
 from bootwidget.basics.lazy import lazy
 from bootwidget.intervals.distribution import Distribution
-from bootwidget.intervals.limits import ConfidenceLimits, tails
+from bootwidget.intervals.limits import ConfidenceLimits
 from bootwidget.intervals.methods import check_method
 from bootwidget.intervals.notes import Note, Warned, notes_on
 from bootwidget.intervals.simultaneous import Adjust, check_adjust, pointwise_level
@@ -33,7 +33,7 @@ class Reading:
     @lazy
     def endpoints(self) -> Floats:
         """(terms, 2), with both sides."""
-        return self.limits.endpoints(tails(self.own_level))
+        return self.limits.two_sided(self.own_level)
 
     @lazy
     def notes(self) -> tuple[Note, ...]:

@@ -1,6 +1,7 @@
 """The engine's floats as the scalars, Series and tables that users get."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,16 @@ def restored(terms: Sequence[Term], values: Floats, *, differences: bool = False
     return [own.restore_one(value) for own, value in zip(types, values, strict=True)]
 
 
+@lru_cache(maxsize=4)
+def _index(names: tuple[str, ...]) -> "pd.Index[str]":
+    """Kept, since an interval holds four Series, and pandas is slow to index text."""
+    return pd.Index(names, name="term")
+
+
 def by_term(names: Sequence[str], values: Any) -> Any:
     """A Series indexed by term, or a scalar if there is only one."""
     if len(names) > 1:
-        return pd.Series(values, index=pd.Index(names, name="term"), copy=True)
+        return pd.Series(values, index=_index(tuple(names)).copy(), copy=True)
     return values[0].item() if isinstance(values[0], np.generic) else values[0]
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bootwidget.basics.arrays import WORKSPACE, Array, Columns, Floats, Ints, Mask, stretches, tally
+from bootwidget.basics.arrays import STREAMED, Array, Columns, Floats, Ints, Mask, stretches, tally
 from bootwidget.basics.lazy import lazy
 
 
@@ -199,7 +199,7 @@ class SumsModel(Model):
         return features, samples
 
     def stretches(self) -> list[slice]:
-        return list(stretches(self.rows, WORKSPACE // (self.shape[0] * self.shape[1])))
+        return list(stretches(self.rows, max(256, STREAMED // (self.shape[0] * self.shape[1]))))
 
     @lazy
     def total(self) -> Floats:

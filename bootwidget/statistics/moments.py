@@ -65,13 +65,13 @@ class StandardizedMoments(Moments):
     def __init__(self, columns: Columns) -> None:
         super().__init__(columns)
         self.centres = [self.centre(column) for column in self._samples]
-        self.scales = [
-            magnitude(np.stack([column.min(axis=-1), column.max(axis=-1)], axis=-1) - centre)
-            for column, centre in zip(self._samples, self.centres, strict=True)
-        ]
+        self.scales = list(map(self.scale, self._samples, self.centres))
 
     def centre(self, column: Floats) -> Floats:
         return typical(column)
+
+    def scale(self, column: Floats, centre: Floats) -> Floats:
+        return magnitude(np.array([column.min(axis=-1), column.max(axis=-1)]).T - centre)
 
     def centred_on(self, rows: Mask) -> "StandardizedMoments":
         model = type(self)(self.columns)
@@ -79,10 +79,13 @@ class StandardizedMoments(Moments):
         return model
 
     def features(self, rows: slice | Ints) -> Floats:
-        parts = zip(self._samples, self.centres, self.scales, strict=True)
-        return np.array(
-            self.powers(*((at(x, rows) - centre) / scale for x, centre, scale in parts))
-        )
+        columns = [
+            at(x, rows) - centre for x, centre in zip(self._samples, self.centres, strict=True)
+        ]
+        for column, scale in zip(columns, self.scales, strict=True):
+            column /= scale
+        powers = self.powers(*columns)
+        return powers[0][None] if len(powers) == 1 else np.array(powers)
 
 
 def _spread(mean: Array, mean_square: Array) -> Array:
@@ -126,6 +129,12 @@ class Share(Mean):
 
     def centre(self, column: Floats) -> Floats:
         return np.zeros((len(column), 1))  # so that k of n is always the same float
+
+    def scale(self, column: Floats, centre: Floats) -> Floats:
+        return centre + 1
+
+    def features(self, rows: slice | Ints) -> Floats:
+        return at(self._samples[0], rows)[None]
 
 
 class Variance(StandardizedMoments):
@@ -219,8 +228,7 @@ _UNKNOWN_SIZE = Note(
 
 
 def _constant_numbers(table: Table, values: Floats) -> bool:
-    constant = values.min() == values.max()
-    return bool(constant and plain(table.columns[table.names[0]]).dtype != bool)
+    return bool(plain(table.columns[table.names[0]]).dtype != bool and values.min() == values.max())
 
 
 class MeanStatistic(Statistic):
@@ -228,7 +236,8 @@ class MeanStatistic(Statistic):
 
     def read(self, table: Table) -> PreparedData:
         prepared = super().read(table)
-        if prepared.value_type == ValueType() and is_binary(prepared.columns[0]):
+        flags = table.columns[table.names[0]].dtype == bool
+        if flags or (prepared.value_type == ValueType() and is_binary(prepared.columns[0])):
             notes = (_UNKNOWN_SIZE,) if _constant_numbers(table, prepared.columns[0]) else ()
             return replace(prepared, statistic=PROPORTION, notes=notes)
         return prepared

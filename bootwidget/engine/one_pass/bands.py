@@ -23,6 +23,7 @@ _BULK_REACH = 1.5
 _REFINED_REACH = 2.0
 """In standard deviations."""
 _ROUNDING = 1e-11
+_WELL_CONDITIONED = 1e-4
 
 
 def probe(totals: Totals, units: slice) -> Floats:
@@ -83,8 +84,16 @@ def pieces(members: Ints, features: int) -> Iterator[Ints]:
 
 
 def root_of(rows: Floats) -> Floats:
-    """A square root of their scatter. That of a covariance would turn 1e-16 into 1e-8."""
-    return np.asarray(np.linalg.qr(rows, mode="r") if rows.shape[1] > 1 else np.sqrt(rows.T @ rows))
+    """A square root of their scatter."""
+    scatter = rows.T @ rows
+    if len(scatter) == 1:
+        return np.asarray(np.sqrt(scatter))
+    sizes = np.sqrt(scatter.diagonal())
+    in_range = 1e-100 < sizes.min() <= sizes.max() < 1e100
+    if in_range and np.linalg.eigvalsh(scatter / sizes / sizes[:, None])[0] > _WELL_CONDITIONED:
+        return np.asarray(np.linalg.cholesky(scatter).T)
+    # The root of a singular scatter would turn rounding of 1e-16 into noise of 1e-8.
+    return np.asarray(np.linalg.qr(rows, mode="r"))
 
 
 def summarize(totals: Totals, members: Ints, directions: Floats) -> Band:

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from bootwidget.basics.arrays import WORKSPACE, Array, Floats, Ints, stretches
+from bootwidget.basics.arrays import STREAMED, WORKSPACE, Array, Floats, Ints, stretches
 from bootwidget.basics.lazy import lazy
 from bootwidget.basics.uniform import uniform
 from bootwidget.cells.sums import as_table, padded
@@ -13,6 +13,8 @@ from bootwidget.engine.one_pass.bands import Band, Totals, middle, pieces, probe
 from bootwidget.engine.tiles import BootknifeDraw, TiledDraw
 
 _KEPT_VALUES = 4_000_000
+_DRAWN_TO_REPAY = 3_000
+"""A band is tabulated if this many resamples would draw as many units as it has."""
 
 
 class Stratum:
@@ -38,13 +40,17 @@ class Stratum:
         sizes = np.array([self.real_units, *(band.size for band, _ in self.bands)])
         self._shares = sizes / sizes.sum()
         self._tables: dict[tuple[int, bool], Floats] = {}
+        self._band_tables: dict[tuple[int, bool], Floats] = {}
 
     def __getstate__(self) -> dict[str, object]:
-        return {**self.__dict__, "_tables": {}}
+        return {**self.__dict__, "_tables": {}, "_band_tables": {}}
 
     @lazy
     def centre(self) -> Floats:
         return middle(probe(self._totals, self._units))
+
+    def _width(self, squares: bool) -> int:
+        return int(self._terms.shape[1]) + squares * len(self._terms)
 
     def _columns(self, units: Ints, squares: bool) -> Floats:
         features = self._totals(units)
@@ -80,7 +86,7 @@ class Stratum:
         self, rng: np.random.Generator, draws: int | Ints, count: int, squares: bool
     ) -> tuple[Floats, Floats, Ints]:
         """The sums over real units and over bands, and the number of draws from the bands."""
-        width = self._terms.shape[1] + squares * len(self._terms)
+        width = self._width(squares)
         counts = np.broadcast_to(draws, (1, count))
         if self.bands:
             counts = rng.multinomial(counts[0], self._shares).T
@@ -98,20 +104,35 @@ class Stratum:
             banded += mean[:, None] * k
             if band.members is not None:
                 stretch = np.cbrt(band.size / few)
-                spread = stretch * (
-                    self._few(rng, band.members, few, count, squares).T - few * mean
-                )
+                spread = stretch * (self._few(rng, number, count, squares) - few * mean)
                 rest = np.sqrt(band.size - stretch**2 * few) * root
                 spread += rng.standard_normal((count, len(root))) @ rest
                 banded += spread.T * np.sqrt(k / band.size)
         return real, banded, counts[1:].sum(axis=0)
 
-    def _few(
-        self, rng: np.random.Generator, members: Ints, draws: int, count: int, squares: bool
-    ) -> Floats:
-        """The sums of a few real draws from a band."""
-        step = max(1, WORKSPACE // 2 // (count * self._terms.shape[1]))
-        sizes = (piece.stop - piece.start for piece in stretches(draws, step))
-        picks = (members.take(uniform(rng, len(members), (size, count))) for size in sizes)
-        parts = (self._columns(p.ravel(), squares).reshape(-1, *p.shape).sum(axis=1) for p in picks)
-        return np.asarray(sum(parts))
+    def _few(self, rng: np.random.Generator, number: int, count: int, squares: bool) -> Floats:
+        """(resamples, width): the sums of a few real draws from a band."""
+        (band, draws), table = self.bands[number], self._band_table(number, squares)
+        assert band.members is not None
+        total = np.zeros((count, self._width(squares)))
+        for piece in stretches(draws, WORKSPACE // 2 // (count * self._terms.shape[1])):
+            picks = uniform(rng, band.size, (piece.stop - piece.start, count))
+            if table is None:
+                columns = self._columns(band.members.take(picks.ravel()), squares)
+                total += columns.reshape(-1, *picks.shape).sum(axis=1).T
+            else:
+                for each in picks:
+                    total += table.take(each, axis=0)
+        return total
+
+    def _band_table(self, number: int, squares: bool) -> Floats | None:
+        """(members, width), if they are drawn often enough to repay that."""
+        band, draws = self.bands[number]
+        if band.members is None or band.size > _DRAWN_TO_REPAY * draws:
+            return None
+        if (number, squares) not in self._band_tables:
+            table = np.empty((band.size, self._width(squares)))
+            for piece in stretches(band.size, max(256, STREAMED // table.shape[1])):
+                table[piece] = self._columns(band.members[piece], squares).T
+            self._band_tables[number, squares] = table
+        return self._band_tables[number, squares]

@@ -7,7 +7,6 @@ import numpy as np
 
 from bootwidget.basics.arrays import Floats, Ints
 from bootwidget.basics.lazy import lazy
-from bootwidget.cells.sums import WIDEST_VECTOR, padded
 from bootwidget.data.layout import Layout
 from bootwidget.engine import compiled
 from bootwidget.engine.one_pass import bands as banding
@@ -134,9 +133,8 @@ class OnePass:
         return real + banded, scatter
 
     def expect(self, count: int, squares: bool, wait: bool) -> None:
-        width = padded(self._terms.shape[1] + squares * len(self._terms))
-        if width <= WIDEST_VECTOR:
-            compiled.expect(count * self.real_units, width, wait=wait)
+        width = self._terms.shape[1] + squares * len(self._terms)
+        compiled.expect(count * self.real_units, width, wait=wait)
 
 
 def _cost(strata: list[_Banded], features: int) -> float:

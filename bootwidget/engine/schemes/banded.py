@@ -10,6 +10,8 @@ from bootwidget.engine.schemes.base import Sampler, batch_size
 
 _LEAST_COST = 1_000
 """A few distinct rows are drawn sooner than the bands are found."""
+_RESAMPLES_TO_REPAY = 30_000
+"""The bands' covariances take long to find if there are hundreds of features."""
 
 
 class BandedSums(Sampler):
@@ -57,6 +59,9 @@ class ExactSampler(Sampler):
         cell, sums = self.cell, self.cell.sums
         small = cell.layout.units < FEWEST_UNITS or self.cost < _LEAST_COST
         if self._exact or small or sums is None or sums.model.shape[1] > 1:
+            return None
+        drawing = _RESAMPLES_TO_REPAY * self.cost * (1 + sums.features / 16)
+        if cell.layout.units * sums.features**2 > drawing:
             return None
         with np.errstate(all="ignore"):
             banded = BandedSums(cell, sums)

@@ -3,19 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from bootwidget.basics.arrays import Floats, Ints, Mask, take, typical
+from bootwidget.basics.arrays import Array, Floats, Ints, Mask, take, typical
+from bootwidget.basics.binomial import Binomial
+from bootwidget.basics.lazy import lazy
 from bootwidget.cells.cell import Cell, Replicates
+from bootwidget.cells.sums import as_table
+from bootwidget.engine import compiled
 from bootwidget.engine.one_pass.sums import FEWEST_UNITS
 from bootwidget.engine.schemes.banded import ExactSampler
-from bootwidget.engine.schemes.base import (
-    batch_size,
-    own_stream,
-    shuffled,
-)
+from bootwidget.engine.schemes.base import batch_size, own_stream, shuffled
 from bootwidget.engine.tiles import TiledDraw
 
 _ROWS_PER_BINOMIAL = 64
-"""Drawing one value's count costs about as much as drawing this many rows."""
+"""Drawing one value's count costs about as much as adding up this many rows."""
+_WEIGHTS_PER_BINOMIAL = 8
+"""Or as counting how often this many rows were drawn."""
 _PROBED_ROWS = 4096
 _MOST_UNUSUAL = 0.1
 
@@ -25,34 +27,68 @@ class DistinctRows(ExactSampler):
 
     workspace = 2_000_000
 
-    def __init__(self, cell: Cell, kinds: Ints, *, exact: bool) -> None:
+    def __init__(self, cell: Cell, kinds: Array, *, exact: bool) -> None:
         super().__init__(cell, exact=exact)
         self._kinds = kinds
-        counts = np.bincount(kinds)
-        # The first rows usually hold every kind.
-        early = kinds[:256] if len(np.unique(kinds[:256])) == len(counts) else kinds
-        example = np.empty(len(counts), dtype=np.intp)
-        example[early] = np.arange(len(early))
-        self._distinct = cell.with_columns(take(cell.columns, example))
-        self._shares = counts / cell.rows
+        self._sizes, self._examples = self._census()
         self.gives_se = cell.sums is not None
-        self.cost = len(counts) * _ROWS_PER_BINOMIAL
+        self.cost = len(self._sizes) * _ROWS_PER_BINOMIAL
         self.batch = batch_size(self.cost, 1 << 20)
 
+    def _census(self) -> tuple[Ints, Ints]:
+        """For each kind, the number of its rows and one of them."""
+        sizes, early = np.bincount(self._kinds), self._kinds[:256]
+        # The first rows usually hold every kind.
+        early = early if np.count_nonzero(np.bincount(early)) == len(sizes) else self._kinds
+        examples = np.empty(len(sizes), dtype=np.intp)
+        examples[early] = np.arange(len(early))
+        return sizes, examples
+
+    @lazy
+    def _distinct(self) -> Cell:
+        return self.cell.with_columns(take(self.cell.columns, self._examples))
+
     def _counts(self, rng: np.random.Generator, count: int) -> Floats:
-        return rng.multinomial(self.cell.layout.draws, self._shares, count).astype(np.float64)
+        shares = self._sizes / self.cell.rows
+        return rng.multinomial(self.cell.layout.draws, shares, count).astype(np.float64)
+
+    def _at(self, counts: Floats, with_se: bool) -> Replicates:
+        if with_se or (sums := self.cell.sums) is None:
+            return self._distinct.at_weights(counts, with_se)
+        totals = sums.totals(self._examples) @ counts.T
+        return Replicates(sums.value(totals, self.cell.layout.draws))
 
     def draw(self, rng: np.random.Generator, count: int, with_se: bool) -> Replicates:
-        return self._distinct.at_weights(self._counts(rng, count), with_se)
+        return self._at(self._counts(rng, count), with_se)
 
     def picks(self, rng: np.random.Generator, count: int, which: int) -> Ints:
-        drawn = np.repeat(
-            np.arange(len(self._shares)), self._counts(rng, count)[which].astype(np.intp)
-        )
-        counts = np.bincount(self._kinds)
-        within = own_stream(rng, which).integers(counts[drawn])
-        rows = np.argsort(self._kinds, kind="stable")[(np.cumsum(counts) - counts)[drawn] + within]
+        sizes = self._sizes
+        drawn = np.repeat(np.arange(len(sizes)), self._counts(rng, count)[which].astype(np.intp))
+        within = own_stream(rng, which).integers(sizes[drawn])
+        rows = np.argsort(self._kinds, kind="stable")[(np.cumsum(sizes) - sizes)[drawn] + within]
         return shuffled(rng, which, rows)
+
+
+class TwoKinds(DistinctRows):
+    """A resample is then one count, so the statistic is computed once for each that can occur."""
+
+    def __init__(self, cell: Cell, kinds: Array, *, exact: bool) -> None:
+        super().__init__(cell, kinds, exact=exact)
+        self._law = Binomial(cell.layout.draws, int(self._sizes[1]) / cell.rows)
+        self._outcomes = np.array([cell.layout.draws - self._law.counts, self._law.counts], float).T
+        self.cost, self.batch = 8, 10_000
+
+    def _census(self) -> tuple[Ints, Ints]:
+        second = np.count_nonzero(self._kinds)
+        return np.array([self.cell.rows - second, second]), np.array([0, self._kinds.argmax()])
+
+    def _counts(self, rng: np.random.Generator, count: int) -> Floats:
+        return self._outcomes[self._law.places(rng, count)]
+
+    def draw(self, rng: np.random.Generator, count: int, with_se: bool) -> Replicates:
+        every, places = self._at(self._outcomes, with_se), self._law.places(rng, count)
+        se = None if every.se is None else every.se.take(places, axis=1)
+        return Replicates(every.values.take(places, axis=1), se)
 
 
 class SparseRows(DistinctRows):
@@ -60,15 +96,41 @@ class SparseRows(DistinctRows):
 
     def __init__(self, cell: Cell, unusual: Mask, *, exact: bool) -> None:
         super().__init__(cell, np.where(unusual, np.cumsum(unusual), 0), exact=exact)
-        self.cost = _ROWS_PER_BINOMIAL + 4 * len(self._shares)
+        self._others = len(self._sizes) - 1
+        self._law = Binomial(cell.layout.draws, self._others / cell.rows)
+        self.cost = _ROWS_PER_BINOMIAL + 4 * len(self._sizes)
         self.batch = batch_size(self.cost, 1 << 20)
 
+    def _unusual(self, rng: np.random.Generator, count: int) -> tuple[Ints, TiledDraw]:
+        """The draws of the usual row, and those of the others."""
+        draws = self._law.counts.take(self._law.places(rng, count))
+        others = TiledDraw(rng, slice(1, 1 + self._others), draws, count)
+        return self.cell.layout.draws - draws, others
+
     def _counts(self, rng: np.random.Generator, count: int) -> Floats:
-        draws, others = self.cell.layout.draws, len(self._shares) - 1
-        counts = np.empty((count, 1 + others))
-        counts[:, 0] = usual = rng.binomial(draws, self._shares[0], count)
-        TiledDraw(rng, slice(1, 1 + others), draws - usual, count).fill(counts)
+        counts = np.empty((count, 1 + self._others))
+        counts[:, 0], others = self._unusual(rng, count)
+        others.fill(counts)
         return counts
+
+    def draw(self, rng: np.random.Generator, count: int, with_se: bool) -> Replicates:
+        if with_se or (sums := self.cell.sums) is None:
+            return super().draw(rng, count, with_se)
+        usual, others = self._unusual(rng, count)
+        table = as_table(sums.features_of(self._examples))
+        totals = others.sums(table.__getitem__, table.shape[1]) + usual[:, None] * table[0]
+        return Replicates(sums.value(sums.unpack(totals), self.cell.layout.draws))
+
+    def expect(self, count: int, with_se: bool, wait: bool) -> None:
+        if self.cell.sums and not with_se:
+            compiled.expect(count * self._others, self.cell.sums.width(), wait=wait)
+
+
+def distinct_rows(cell: Cell, *, exact: bool) -> DistinctRows | None:
+    """None unless there are few enough for that to pay."""
+    if (kinds := _kinds_of_row(cell)) is None:
+        return None
+    return (TwoKinds if kinds.max() == 1 else DistinctRows)(cell, kinds, exact=exact)
 
 
 def unusual_rows(cell: Cell) -> Mask | None:
@@ -81,22 +143,28 @@ def unusual_rows(cell: Cell) -> Mask | None:
     return unusual if 0 < unusual.mean() <= _MOST_UNUSUAL else None
 
 
-def kinds_of_row(cell: Cell) -> Ints | None:
-    """A number for each distinct row, if there are few enough for that to pay."""
-    most = max(2, cell.rows // _ROWS_PER_BINOMIAL)
+def _estimated_kinds(column: Array) -> float:
+    """From some of the rows. The values that they have once or twice tell of those they miss."""
+    probe = np.sort(column[:: max(1, len(column) // _PROBED_ROWS)])
+    (changes,) = (probe[1:] != probe[:-1]).nonzero()
+    if len(probe) == len(column):
+        return len(changes) + 1
+    _, once, twice = np.bincount(np.diff(changes), minlength=3)[:3].tolist()
+    unseen = once and once**2 / (2 * twice + once * len(probe) / (len(column) - len(probe)))
+    return float(len(changes) + 1 + unseen)
+
+
+def _kinds_of_row(cell: Cell) -> Array | None:
+    """A number for each distinct row, by its first appearance."""
+    most = max(2, cell.rows // (_ROWS_PER_BINOMIAL if cell.sums else _WEIGHTS_PER_BINOMIAL))
     if cell.model.needs_rows or any(column.ndim > 1 for column in cell.columns):
         return None
     columns = cell.model.equivalents()
-    for column in columns:
-        probe = np.sort(column[:: max(1, cell.rows // _PROBED_ROWS)])
-        changes = probe[1:] != probe[:-1]
-        # A value that the probe has only once stands for others that it has missed.
-        unseen = int(np.count_nonzero(changes[1:] & changes[:-1])) * (cell.rows // len(probe) - 1)
-        if np.count_nonzero(changes) >= min(most - unseen, _PROBED_ROWS // 4):
-            return None
-    first = columns[0]
-    binary = cell.statistic.family == "proportion"
-    kinds = (first != first[0]).astype(np.intp) if binary else pd.factorize(first)[0]
+    if cell.statistic.family == "proportion" and len(columns) == 1:
+        return np.asarray(columns[0] != columns[0][0]).view(np.uint8)
+    if any(_estimated_kinds(column) > most for column in columns):
+        return None
+    kinds = pd.factorize(columns[0])[0]
     for column in columns[1:]:
         codes, values = pd.factorize(column)
         kinds = pd.factorize(kinds * np.int64(len(values)) + codes)[0]

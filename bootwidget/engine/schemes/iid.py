@@ -11,7 +11,7 @@ from bootwidget.basics.arrays import Floats, Ints, take
 from bootwidget.basics.lazy import lazy
 from bootwidget.cells.cell import Cell, Replicates
 from bootwidget.cells.joint import JointCell, joint_cell
-from bootwidget.cells.sums import WIDEST_VECTOR, UnitSums, padded
+from bootwidget.cells.sums import UnitSums, padded
 from bootwidget.engine import compiled
 from bootwidget.engine.one_pass.sums import FEWEST_UNITS
 from bootwidget.engine.schemes.banded import ExactSampler
@@ -23,7 +23,7 @@ from bootwidget.engine.schemes.base import (
     shuffled,
 )
 from bootwidget.engine.schemes.counted import CountedRows
-from bootwidget.engine.schemes.distinct import DistinctRows, SparseRows, kinds_of_row, unusual_rows
+from bootwidget.engine.schemes.distinct import SparseRows, distinct_rows, unusual_rows
 from bootwidget.engine.schemes.order import OrderStatistics
 from bootwidget.engine.schemes.together import joint_sampler
 from bootwidget.engine.tiles import BootknifeDraw, TiledDraw
@@ -87,7 +87,7 @@ class TiledSums(ExactSampler):
         # Enough resamples share each tile to pay for fetching it from memory.
         per_stratum = units / min(16, len(cell.layout.strata))
         self.batch = max(
-            batch_size(per_stratum + 2 * sums.features**1.5, 1 << 22),
+            batch_size(per_stratum + 2 * sums.features**1.5, 1 << 23),
             50 if units < 3e6 else 10,
         )
 
@@ -125,9 +125,8 @@ class TiledSums(ExactSampler):
         return shuffled(rng, which, np.repeat(np.arange(len(weights)), weights))
 
     def expect(self, count: int, with_se: bool, wait: bool) -> None:
-        width = padded(self._sums.width(with_se and self._sums.multiplies))
-        if width <= WIDEST_VECTOR:
-            compiled.expect(count * self.cell.layout.draws, width, wait=wait)
+        width = self._sums.width(with_se and self._sums.multiplies)
+        compiled.expect(count * self.cell.layout.draws, width, wait=wait)
 
 
 def _fastest(cell: Cell, *, exact: bool) -> Sampler:
@@ -136,8 +135,8 @@ def _fastest(cell: Cell, *, exact: bool) -> Sampler:
         return CountedRows(cell)
     if cell.layout.plain:
         needs_every_draw = not isinstance(model, OrderModel) or model.span(cell.layout.draws)
-        if needs_every_draw and (kinds := kinds_of_row(cell)) is not None:
-            return DistinctRows(cell, kinds, exact=exact)
+        if needs_every_draw and (distinct := distinct_rows(cell, exact=exact)):
+            return distinct
         if isinstance(model, OrderModel):
             return OrderStatistics(cell, model)
         if (unusual := unusual_rows(cell)) is not None:

@@ -63,7 +63,7 @@ def _score_limit(formula: Formula, arm: Side, p: Floats) -> Floats:
 def _endpoints(formula: Formula, d: Distribution, p: Floats) -> Floats:
     if is_binomial_score(d.estimand):
         return from_arms(partial(_score_limit, formula), d, p)
-    low, high = np.hsplit(two_values(d), 2)
+    low, high = two_values(d).T[..., None]
 
     def limit(arm: Side, p: Floats) -> Floats:
         n = np.array([[float(cell.effective_size)] for cell in arm.cells])

@@ -11,7 +11,7 @@ from bootwidget.basics.note import Note
 from bootwidget.basics.wording import listed
 from bootwidget.cells.cell import Cell
 from bootwidget.intervals.distribution import Distribution
-from bootwidget.intervals.limits import ConfidenceLimits, tails
+from bootwidget.intervals.limits import ConfidenceLimits
 from bootwidget.statistics.order import OrderModel
 
 ENOUGH_TO_STAND_OUT = 15
@@ -39,7 +39,7 @@ class Case:
     @lazy
     def endpoints(self) -> Floats:
         """(terms, 2)"""
-        return self._limits.endpoints(tails(self.level))[self._places]
+        return self._limits.two_sided(self.level)[self._places]
 
     def note(self, kind: str, terms: Mask, text: str, *, serious: bool = False) -> Iterator[Note]:
         """A note if it concerns any term, naming them unless it concerns all."""

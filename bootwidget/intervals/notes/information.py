@@ -67,11 +67,15 @@ def _fewest_events(case: Case, cell: Cell) -> float:
     regression = case.estimand.quantity.family == "coefficient"
     columns = cell.columns[1:2] if regression else cell.model.series(slice(None))
     arms, fewest = case.estimand.design.compare, np.inf
-    reads, copies = cell.statistic.reads, 1 if cell.layout.copies is None else cell.layout.copies
+    reads, copies = cell.statistic.reads, cell.layout.copies
     for column in columns[:reads] if isinstance(reads, int) else columns:
         if len(column) == cell.rows and np.isfinite(usual := usual_value([column])[0]):
-            arm = arms.codes[cell.source] if arms else np.zeros(cell.rows, dtype=np.intp)
-            events = np.bincount(arm, (column != usual) * copies)[np.bincount(arm) > 0].min()
+            unusual = column != usual if copies is None else (column != usual) * copies
+            if arms:
+                arm = arms.codes[cell.source]
+                events = np.bincount(arm, unusual)[np.bincount(arm) > 0].min()
+            else:
+                events = np.count_nonzero(unusual) if copies is None else unusual.sum()
             fewest = min(fewest, events * (1 if np.isfinite(two_values(column)[0, 0]) else 0.4))
     return fewest * (min(1, cell.effective_units.min() / cell.layout.units) if regression else 1)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bootwidget.basics.arrays import Floats, centred
+from bootwidget.basics.arrays import Floats, centred, typical
 from bootwidget.basics.note import Note
 from bootwidget.cells.cell import Cell
 from bootwidget.intervals.notes.case import ENOUGH_TO_STAND_OUT, Case
@@ -14,7 +14,7 @@ _JUDGED_CELLS = 50
 
 
 def _mostly_one_value(column: Floats) -> bool:
-    return bool((column == np.median(column)).mean() > 0.5)
+    return bool(2 * np.count_nonzero(column == typical(column)) > column.size)
 
 
 def _advice(case: Case) -> str:

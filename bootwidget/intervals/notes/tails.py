@@ -78,6 +78,8 @@ def _function_at_the_edge(case: Case) -> Iterator[Note]:
 
 def _infinite(case: Case) -> Iterator[Note]:
     d = case.distribution
+    if not d.infinite.any():
+        return
     text = (
         f"The statistic was infinite in {'up to ' * (len(d) > 1)}{d.infinite.max():,} of "
         f"{d.B:,} resamples. They count as extremes, so the standard error is infinite, and an "
