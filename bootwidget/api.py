@@ -19,11 +19,10 @@ from bootwidget.intervals.notes import Warned
 from bootwidget.intervals.simultaneous import Adjust
 from bootwidget.intervals.stored import stored_distribution
 from bootwidget.populations import POPULATIONS, Population
-from bootwidget.results.coverage import Coverage
+from bootwidget.results.coverage import Coverage, coverage_study
 from bootwidget.results.result import Result
 from bootwidget.statistics import StatisticLike, as_statistic
 from bootwidget.studies.calibration import Calibration, Tune, calibration
-from bootwidget.studies.coverage import run_study
 from bootwidget.studies.simulation import SIMULATED_B
 
 if TYPE_CHECKING:
@@ -302,7 +301,7 @@ def coverage(
         0.0
     """
     request = _simulation_request(population, statistic, _shared(locals()))
-    return run_study(Coverage, request, simulations, methods, term)
+    return coverage_study(request, simulations, methods, term)
 
 
 @_explains_unknown_keywords

@@ -11,6 +11,7 @@ from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.limits import ConfidenceLimits
 from bootwidget.intervals.term import Term, place_of
 from bootwidget.results.readings import Readings
+from bootwidget.statistics.regression.prediction import Prediction
 from bootwidget.studies.sample_size import Projection, obstacle
 
 
@@ -21,7 +22,8 @@ def _unit_of_measure(term: Term) -> object:
         return None
     if quantity.dimension in ("location", "spread") and estimand.sample:
         return tuple(estimand.sample.table.names)
-    return estimand, term.keys.part if quantity.family == "coefficient" else None
+    own_unit = quantity.family == "coefficient" and not isinstance(quantity, Prediction)
+    return estimand, term.keys.part if own_unit else None
 
 
 def _targets(d: Distribution, width: Any, effect: Any) -> dict[int, float]:

@@ -89,7 +89,8 @@ def _key_columns(d: Distribution) -> list[tuple[str, Hashable, Any]]:
         columns = sample.roles[role].columns
         levels: list[Any] = keys if len(columns) > 1 else [(key,) for key in keys]
         for (name, source), values in zip(columns.items(), zip(*levels, strict=True), strict=True):
-            typed = pd.Series(list(values), index=list(d.names), dtype=source.dtype)
+            # The type comes by way of an empty Series, since pandas has none for whole days.
+            typed = pd.Series(list(values), list(d.names), pd.Series(source[:0]).dtype)
             found.append((role, _own_name(role, name), typed))
     return found
 

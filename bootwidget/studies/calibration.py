@@ -8,7 +8,6 @@ from scipy.special import ndtr
 
 from bootwidget.analysis.request import Request
 from bootwidget.basics.checks import check_choice
-from bootwidget.studies.coverage import simulated
 from bootwidget.studies.simulation import Simulation
 
 Tune: TypeAlias = Literal["level", "fraction"]
@@ -67,7 +66,7 @@ def _unreachable(request: Request, why: str, advice: str) -> ValueError:
 def _tune_level(request: Request, simulations: int, term: object) -> tuple[float, float, float]:
     levels = np.append(_LEVELS, request.level)
     simulation = Simulation(request, levels, [request.method], term)
-    *curve, untuned = simulated(simulation, simulations).coverage[0]
+    *curve, untuned = simulation.run(simulations).coverage[0]
     if max(curve) < request.level:
         why = f"at any nominal level it covers at most {max(curve):.1%}"
         raise _unreachable(request, why, "Try another method, a larger n or B, or a lower level.")
@@ -83,7 +82,7 @@ def _tune_fraction(request: Request, simulations: int, term: object) -> tuple[fl
         # The seed stays, so every fraction is tried on the same samples.
         drawn = request.replace(fraction=fraction)
         simulation = Simulation(drawn, np.array([request.level]), [request.method], term)
-        return float(simulated(simulation, simulations).coverage[0, 0])
+        return float(simulation.run(simulations).coverage[0, 0])
 
     if (untuned := coverage_at(1.0)) >= request.level:
         return 1.0, untuned, untuned

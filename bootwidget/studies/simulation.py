@@ -13,8 +13,8 @@ from bootwidget.analysis.planning import make_plan, make_plans
 from bootwidget.analysis.refusals import check_defined
 from bootwidget.analysis.request import Request
 from bootwidget.basics.arrays import Floats, Ints, Mask
-from bootwidget.basics.checks import MAX_WORKERS, TooFewRowsError
-from bootwidget.basics.progress import Steps, finish
+from bootwidget.basics.checks import MAX_SIMULATIONS, MAX_WORKERS, TooFewRowsError, check_whole
+from bootwidget.basics.progress import Steps, finish, with_progress
 from bootwidget.basics.seeds import Purpose, new_seed, stream
 from bootwidget.data.value_type import ValueType
 from bootwidget.engine.describe import terms_of
@@ -193,6 +193,12 @@ class Simulation:
         """Simulate until there are `count` samples."""
         self._stop = None if self._pool.remote else stop  # an Event cannot travel
         return self._loop.extend(count, stop)
+
+    def run(self, simulations: int) -> "Tally":
+        """That many samples, here and now."""
+        count = check_whole("simulations", simulations, 1, MAX_SIMULATIONS)
+        with_progress(self.extend(count))
+        return self.tally(count)
 
     def tally(self, count: int) -> "Tally":
         """The first `count` samples."""

@@ -1,7 +1,8 @@
 """The true value of each term: in the population, or in real data taken as the population."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,10 @@ from bootwidget.analysis.planning import make_plan
 from bootwidget.analysis.request import Request
 from bootwidget.basics.arrays import Floats
 from bootwidget.basics.seeds import Purpose, stream
+from bootwidget.data.value_type import ValueType
 from bootwidget.engine.plan import Plan
 from bootwidget.populations import Population
+from bootwidget.statistics.regression.prediction import Prediction
 
 LARGE_SAMPLE = 1_000_000
 """Where no formula gives the truth, it is the statistic on a sample this large."""
@@ -29,32 +32,42 @@ def truth_of(request: Request, plan: Plan) -> Floats:
     return values[0] if len(values) == 1 else request.contrast.apply(*values)
 
 
-def _in_population(request: Request, plan: Plan, population: Population) -> Floats:
-    versus = len(request.populations) > 1
-    terms, value_type = (
-        (plan.prepared.terms, plan.prepared.value_type) if versus else (plan.names, plan.value_type)
-    )
-    statistic = request.statistic
-    truth = population.truth
+def _stated(request: Request, population: Population) -> Any:
+    """The truth as the user gave it, or as a named population knows it. Otherwise None."""
+    statistic, truth = request.statistic, population.truth
+    if isinstance(statistic, Prediction):
+        return None  # what is stated is the regression's coefficients
     if request.metric and not isinstance(truth, Mapping | pd.Series):
         truth = None  # it does not say which metric it is for
     if truth is None and request.columns is None:
-        truth = population.known.get(getattr(statistic, "formula", statistic.name).replace(" ", ""))
-    if truth is None and population.distribution and statistic.truth:
-        return np.array([float(statistic.truth(population.distribution()))])
+        return population.known.get(getattr(statistic, "formula", statistic.name).replace(" ", ""))
+    return truth
+
+
+def _by_term(truth: Any, terms: Sequence[str], value_type: ValueType) -> Floats:
     if isinstance(truth, Mapping | pd.Series):
         by_name = {str(term): value for term, value in truth.items()}
         return np.array(
             [value_type.measure("truth", by_name[t]) if t in by_name else np.nan for t in terms]
         )
-    if truth is not None:
-        values = list(truth) if pd.api.types.is_list_like(truth) else [truth]
-        if len(values) != len(terms):
-            raise ValueError(
-                f"truth has {len(values)} value(s) for the terms {', '.join(terms)}. Give one for "
-                f"each, or a dict such as truth={{{terms[-1]!r}: 0.0}}."
-            )
-        return np.array([value_type.measure("truth", value) for value in values])
+    values = list(truth) if pd.api.types.is_list_like(truth) else [truth]
+    if len(values) != len(terms):
+        raise ValueError(
+            f"truth has {len(values)} value(s) for the terms {', '.join(terms)}. Give one for "
+            f"each, or a dict such as truth={{{terms[-1]!r}: 0.0}}."
+        )
+    return np.array([value_type.measure("truth", value) for value in values])
+
+
+def _in_population(request: Request, plan: Plan, population: Population) -> Floats:
+    statistic, versus = request.statistic, len(request.populations) > 1
+    terms, value_type = (
+        (plan.prepared.terms, plan.prepared.value_type) if versus else (plan.names, plan.value_type)
+    )
+    if (truth := _stated(request, population)) is not None:
+        return _by_term(truth, terms, value_type)
+    if population.distribution and statistic.truth:
+        return np.array([float(statistic.truth(population.distribution()))])
     alone = replace(request, populations=(population,))
     source = population.table or population.draw(stream(0, Purpose.TRUTH), LARGE_SAMPLE)
     whole = make_plan(alone, alone.gather([source]))

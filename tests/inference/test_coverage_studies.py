@@ -155,3 +155,10 @@ def test_a_method_that_covers_already_keeps_every_row():
 def test_a_target_out_of_reach_is_said_to_be(tune):
     with pytest.raises(ValueError, match="95% cannot be reached"):
         bw.calibrate("uniform", "max", method="percentile", tune=tune, simulations=20, B=50, seed=1)
+
+
+def test_a_study_never_gives_one_methods_intervals_for_anothers():
+    study = bw.coverage("normal", methods=["t"], simulations=20, seed=1)
+    assert study.intervals().equals(study.intervals("t"))
+    with pytest.raises(ValueError, match="Unknown method 'bca'"):
+        study.intervals("bca")

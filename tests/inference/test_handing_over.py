@@ -1,9 +1,11 @@
 """The tidy summary, the text for a paper, and formatting."""
 
+import datetime
 import re
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 import bootwidget as bw
@@ -100,3 +102,10 @@ def test_the_report_owns_up_to_the_one_pass_approximation():
 
 def test_every_method_can_be_cited():
     assert all(each.citation for each in METHODS if isinstance(each, Method))
+
+
+def test_a_summary_takes_groups_that_are_whole_days():
+    days = [datetime.date(2024, 3, day) for day in (1, 2, 3)]
+    table = pl.DataFrame({"x": np.arange(60.0) % 7, "day": days * 20})
+    summary = bw.bootstrap(table, by="day", B=1_000, seed=1).summary()
+    assert summary.day.dt.date.tolist() == days

@@ -191,3 +191,9 @@ def test_what_does_not_settle_at_the_usual_rate_is_refused(make, reason):
 def test_a_target_that_makes_no_sense_is_refused(target, reason):
     with pytest.raises((TypeError, ValueError), match=reason):
         pilot(flips(20, 200)).needed(**target)
+
+
+def test_one_width_serves_every_point_of_a_fitted_line():
+    fit = bw.bootstrap(bw.population("correlated"), "y ~ x", n=200, B=1_000, seed=1)
+    line = fit.predict({"x": [-2, 0, 1]})
+    assert line.needed(width=0.1) == max(line[term].needed(width=0.1) for term in line)

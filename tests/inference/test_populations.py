@@ -7,6 +7,7 @@ from scipy import stats
 
 import bootwidget as bw
 from bootwidget.populations import POPULATIONS
+from bootwidget.studies.truth import truth_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
 TABLE = pd.DataFrame({"x": [1.0, 2, 3, 4, 10], "y": [2.0, 1, 5, 4, 9]})
@@ -101,6 +102,13 @@ def test_the_truth_of_two_populations_is_their_contrast():
 @pytest.mark.parametrize("given", [[1, 0], {"x": 0}])
 def test_a_given_truth_is_matched_to_its_term(given):
     assert truth(bw.population(pairs, truth=given), "y ~ x") == 0
+
+
+@pytest.mark.parametrize("given", [None, [1.0, 2.0]])
+def test_the_truth_of_a_prediction_is_not_that_of_the_coefficients(given):
+    fit = bw.bootstrap(bw.population("unequal_spread", given), "y ~ x", B=200, seed=1)
+    analysis = fit.predict({"x": [1, 3]})._analysis
+    assert truth_of(analysis.request, analysis.source.plan) == pytest.approx([3, 7], abs=0.01)
 
 
 @pytest.mark.parametrize(
