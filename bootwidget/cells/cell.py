@@ -10,7 +10,8 @@ from bootwidget.cells import leverage, ties
 from bootwidget.cells.sums import UnitSums
 from bootwidget.data.layout import Layout
 from bootwidget.statistics.base import Statistic
-from bootwidget.statistics.models import Linearization, Model, ShareOfRows, SumsModel
+from bootwidget.statistics.linearization import Linearization
+from bootwidget.statistics.models import Model, ShareOfRows, SumsModel
 from bootwidget.statistics.moments import Deviation
 
 _ROWS_FOR_TRIALS = 1_000_000
@@ -89,7 +90,7 @@ class Cell:
             return deviation / np.sqrt(self.size), self.size - 1
         if (fit := self.model.linearization(copies)) is None:
             return self.estimate * np.nan, np.inf
-        se, df = np.linalg.norm(fit.to_terms, axis=1), self.size - len(fit.coordinates)
+        se, df = np.linalg.norm(fit.to_terms, axis=1), self.size - fit.rank
         if np.isinf(self.model.classical_se[1]):  # the model fixes the variance of the errors
             return se, np.inf
         return se * np.sqrt(fit.residuals @ fit.residuals / df), df
@@ -138,7 +139,7 @@ class Cell:
     @lazy
     def small_sample_error(self) -> leverage.SmallSampleError | None:
         fit = self._linearization()
-        return fit and leverage.small_sample_error(fit, self.layout)
+        return leverage.small_sample_error(fit, self.layout) if fit else None
 
     @lazy
     def share(self) -> ShareOfRows | None:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bootwidget.basics.arrays import Floats, Mask, magnitude, stretches
+from bootwidget.basics.arrays import Floats, Mask, magnitude
 from bootwidget.data.layout import Layout
-from bootwidget.statistics.models import Linearization
+from bootwidget.statistics.linearization import Linearization
 
 _NEGLIGIBLE_LEVERAGE = 1e-3
 _FITTED_EXACTLY = 1e-8
@@ -35,11 +35,19 @@ def _directions(fit: Linearization) -> tuple[Floats, Floats]:
 def effective_units(fit: Linearization, layout: Layout) -> Floats:
     """For each term, the number of equally weighty units that would inform it as well."""
     directions, _ = _directions(fit)
-    concentration = np.empty(len(directions))
-    for terms in stretches(len(directions), 4_000_000 // len(fit.residuals)):
-        shares = layout.to_units(np.square(directions[terms] @ fit.coordinates))
-        concentration[terms] = np.vecdot(shares, shares)
-    return 1 / concentration
+    concentration, unfinished = np.zeros((2, len(directions)))
+    for rows, coordinates in fit.pieces():
+        shares = np.square(directions @ coordinates)
+        if layout.clusters is not None:
+            # The first total finishes the last stretch's last cluster, and the last may go on.
+            first, last = np.searchsorted(layout.cluster_starts, [rows.start, rows.stop])
+            starts = layout.cluster_starts[first:last] - rows.start + 1
+            totals = np.add.reduceat(
+                np.column_stack([unfinished, shares]), np.r_[0, starts], axis=1
+            )
+            shares, unfinished = totals[:, :-1], totals[:, -1]
+        concentration += np.vecdot(shares, shares)
+    return 1 / (concentration + unfinished**2)
 
 
 def _adjusted(fit: Linearization, layout: Layout) -> tuple[Floats, Floats]:

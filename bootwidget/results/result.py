@@ -32,7 +32,7 @@ from bootwidget.results.readings import Reading, Readings
 from bootwidget.results.summary import summary
 from bootwidget.results.write_up import formatted, write_up
 from bootwidget.statistics.regression.formula import Regression
-from bootwidget.statistics.regression.prediction import prediction
+from bootwidget.statistics.regression.prediction import explains_keywords, prediction
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -255,6 +255,7 @@ class Result(Estimates, Reported):
         analysis = self._analysis.viewed(Derivation(function, self._distribution))
         return Result(analysis, analysis.distribution(self.B), self._readings.warned.copy())
 
+    @explains_keywords
     def predict(self, newdata: Any = None) -> "Result":
         """For a formula: a Result for the fitted mean at each row, or the probability if logistic.
 

@@ -11,16 +11,7 @@ import numpy as np
 
 from bootwidget.basics.arrays import STREAMED, Array, Columns, Floats, Ints, Mask, stretches, tally
 from bootwidget.basics.lazy import lazy
-
-
-class Linearization(NamedTuple):
-    """A fit as least squares: the estimates move by `to_terms @ coordinates @ residuals`."""
-
-    coordinates: Floats
-    """(rank, rows), orthonormal."""
-    residuals: Floats
-    to_terms: Floats
-    """(terms, rank)"""
+from bootwidget.statistics.linearization import Linearization
 
 
 class ShareOfRows(NamedTuple):
@@ -51,12 +42,6 @@ class ShareOfRows(NamedTuple):
     def slope(self, share: Floats) -> Floats:
         """The derivative of `to_score`."""
         return np.asarray(self.span * self.weight / (1 + (self.weight - 1) * share) ** 2)
-
-
-def whitening(coordinates: Floats) -> Floats:
-    """The matrix whose transpose makes these (rank, rows) coordinates orthonormal."""
-    variances, axes = np.linalg.eigh(coordinates @ coordinates.T)
-    return np.asarray(axes / np.sqrt(np.maximum(variances, 1e-14 * variances[-1] + 1e-300)))
 
 
 class Model(ABC):

@@ -13,13 +13,8 @@ from bootwidget.basics.arrays import Columns, Floats, Ints, Mask
 from bootwidget.basics.lazy import lazy
 from bootwidget.statistics.base import PreparedData
 from bootwidget.statistics.functions.function import Function, FunctionModel
-from bootwidget.statistics.models import (
-    Linearization,
-    Model,
-    ShareOfRows,
-    SumsModel,
-    TwoSampleModel,
-)
+from bootwidget.statistics.linearization import Linearization
+from bootwidget.statistics.models import Model, ShareOfRows, SumsModel, TwoSampleModel
 
 
 class Weighted(Model):

@@ -10,6 +10,10 @@ from scipy import special
 from statsmodels.genmod.families import Binomial
 
 import bootwidget as bw
+from bootwidget.cells.leverage import effective_units
+from bootwidget.data.layout import Layout
+from bootwidget.statistics.regression.linear import LeastSquares
+from bootwidget.statistics.regression.systems import solve_together
 
 boot = partial(bw.bootstrap, B=100, seed=1)
 
@@ -195,3 +199,44 @@ def test_a_column_may_have_the_name_of_a_built_in(frame):
     data = frame.assign(round=frame.x, abs=np.nan)
     ours = boot(data, "y ~ round + abs(x - 1)").estimate
     np.testing.assert_allclose(ours, boot(frame, "y ~ x + np.abs(x - 1)").estimate)
+
+
+@pytest.mark.parametrize(
+    "formula", ["y ~ x", " won~ y +x+ user", "y ~ x + x", "y ~ y + x", "y ~ won + region"]
+)
+def test_a_plain_formula_is_read_as_formulaic_reads_it(formula, frame):
+    plain, spelled_out = boot(frame, formula), boot(frame, f"{formula} + 1")
+    assert plain.terms == spelled_out.terms
+    np.testing.assert_allclose(plain.replicates, spelled_out.replicates, atol=1e-12)
+
+
+@pytest.mark.parametrize("rank", [1, 2, 7, 24])
+def test_systems_solved_side_by_side_agree_with_lapack_or_are_set_aside(rank, rng):
+    rows = rng.normal(size=(300, 4 * rank, rank))
+    rows[100:, :, -1] *= np.geomspace(1, 1e-12, 200)[:, None]
+    rows[100:, :, -1] += rows[100:, :, 0] * (rank > 1)
+    grams, right = rows.mT @ rows, rng.normal(size=(300, rank))
+    solutions, sound = solve_together(grams.T[np.triu_indices(rank)], right.T)
+    assert sound[:100].all()
+    assert not sound[-50:].any()
+    expected = np.linalg.solve(grams[sound], right[sound, :, None])[..., 0]
+    np.testing.assert_allclose(solutions.T[sound], expected, rtol=1e-7)
+
+
+@pytest.mark.parametrize("sizes", [None, [1, 70_000, 30_000, 161_072, 500, 2, 38_425]])
+def test_effective_units_do_not_depend_on_where_the_stretches_fall(sizes, rng):
+    design, y = rng.exponential(size=(2, 300_000)) ** 2, rng.normal(size=300_000)
+    clusters = sizes and np.array(sizes)
+    layout = Layout(np.array([len(y if sizes is None else sizes)]), clusters)
+    shares = layout.to_units(np.linalg.pinv(design.T) ** 2)
+    found = effective_units(LeastSquares([design, y]).linearization(), layout)
+    np.testing.assert_allclose(found, shares.sum(axis=1) ** 2 / (shares**2).sum(axis=1))
+
+
+def test_predicting_by_keywords_says_how_to_write_it(frame):
+    result = boot(frame, "y ~ x")
+    with pytest.raises(TypeError, match=r"predict\(\{'x': \[1, 2\]\}\)"):
+        result.predict(x=[1, 2])
+    with pytest.raises(TypeError, match=r"\.interval\(level"):
+        result.predict({"x": 1}, level=0.9)
+    assert result.predict(newdata={"x": 0}).estimate == pytest.approx(result.estimate["Intercept"])

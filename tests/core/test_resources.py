@@ -60,6 +60,18 @@ def test_two_million_rows_with_bca_fit_in_300_mb(statistic, columns, rng, monkey
     assert peak_megabytes(data, statistic, B=20) < 300
 
 
+@pytest.mark.parametrize("statistic", ["y ~ a + b + c + d", bw.logistic("y ~ a + b + c + d")])
+def test_a_regression_needs_under_four_and_a_half_times_its_columns(statistic, rng, monkeypatch):
+    monkeypatch.setenv("BOOTWIDGET_NUMBA", "0")
+    data = {name: rng.random(500_000) for name in "abcd"} | {"y": rng.random(500_000).round()}
+    tracemalloc.start()
+    try:
+        bw.bootstrap(data, statistic, B=10, workers=1)
+        assert tracemalloc.get_traced_memory()[1] < 4.5 * sum(x.nbytes for x in data.values())
+    finally:
+        tracemalloc.stop()
+
+
 @pytest.mark.parametrize("statistic", [bw.trimmed_mean(0.1), own_mean])
 def test_resamples_are_never_all_held_at_once(statistic, rng):
     every_resample = 1_000 * 20_000 * 8 / 1e6

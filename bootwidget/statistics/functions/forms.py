@@ -30,6 +30,8 @@ from bootwidget.statistics.functions.trials import (
 
 _SLOW_CALL = 0.005
 """Seconds. A quicker form would save such a function less than its trials cost."""
+_PICKING = 5e-8
+"""Seconds to pick one value of a table, at most. That is no sign of a slow function."""
 _MOST_LABEL_COLUMNS = 8
 
 
@@ -41,7 +43,8 @@ def settle(
     first = attempt(caller, cell)
     started = time.perf_counter()
     random = not same(first, attempt(caller, cell))
-    slow = time.perf_counter() - started > _SLOW_CALL and not caller.signature.has_axis
+    picking = _PICKING * len(caller.names) * sum(map(len, cell))
+    slow = time.perf_counter() - started > _SLOW_CALL + picking and not caller.signature.has_axis
     notes: list[Note] = []
     if caller.takes_series and not random:
         notes += _differs_as_array(caller, first, trials)

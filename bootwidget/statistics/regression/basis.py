@@ -93,14 +93,18 @@ class Basis:
         first = np.einsum("bij,bj->bi", inverses, right)
         return np.asarray(first + _RIDGE * np.einsum("bij,bj->bi", inverses, first))
 
-    def coefficients(self, solutions: Floats, inverses: Floats) -> Floats:
-        """(coefficients, resamples), NaN for those that a resample does not determine."""
+    def coefficients(self, solutions: Floats) -> Floats:
+        """(coefficients, resamples), from (rank, resamples). NaN where the data do not fix one."""
+        values: Floats = self.to_terms @ solutions
+        values[self._aliased] = np.nan
+        return values
+
+    def undetermined(self, inverses: Floats) -> Mask:
+        """(coefficients, resamples): those that a resample does not fix."""
         # The ridge times the inverse projects onto the directions that the resample lacks.
         lacking = _RIDGE * inverses.reshape(-1, self.rank) @ self._directions.T
         lacking = lacking.reshape(len(inverses), self.rank, -1)
-        share = np.einsum("bik,bik->kb", lacking, lacking)
-        undefined = (share > _UNIDENTIFIED) | self._aliased[:, None]
-        return np.where(undefined, np.nan, self.to_terms @ solutions.T)
+        return np.asarray(np.einsum("bik,bik->kb", lacking, lacking) > _UNIDENTIFIED)
 
     def moved_by(self, steps: Floats) -> Mask:
         """(coefficients, resamples): those that change along each (resamples, rank) step."""
@@ -120,9 +124,4 @@ def _unit_rows(matrix: Floats) -> Floats:
 
 def grams(coordinates: Floats, weights: Floats) -> Floats:
     """(resamples, rank, rank), for a basis too wide to tabulate products."""
-    total = np.zeros((len(weights), len(coordinates), len(coordinates)))
-    for rows in stretches(weights.shape[1], WORKSPACE // len(coordinates)):
-        part = coordinates[:, rows]
-        for gram, weight in zip(total, weights, strict=True):
-            gram += (part * weight[rows]) @ part.T
-    return total
+    return np.array([(coordinates * weight) @ coordinates.T for weight in weights])

@@ -1,8 +1,12 @@
 """Regression formulas, turned into a design matrix by formulaic."""
 
+import os
 import re
+import threading
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -23,12 +27,23 @@ from bootwidget.data.values import (
 )
 from bootwidget.statistics.base import PreparedData, Statistic
 from bootwidget.statistics.regression.labels import coefficient_labels
+from bootwidget.statistics.regression.spelling import marks_categorical, mentions, plain_names
 
 _BUILT_INS = frozenset(
     {"abs", "round", "pow", "min", "max", "sum", "len", "sorted", "range"}
     | {"bool", "int", "float", "str", "list", "tuple", "set", "dict"}
 )
 """What a formula may use of Python's own names, beside formulaic's transforms and `np`."""
+_turns: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
+"""By process, since a fork would inherit a lock that nobody is left to release."""
+
+
+def one_thread_at_a_time() -> threading.Lock:
+    """pandas swaps the process's warning filters as it converts a column to text or categories.
+
+    Two threads that did so at once could leave every UserWarning silenced for good.
+    """
+    return _turns[os.getpid()]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -38,44 +53,25 @@ class Regression(Statistic):
     formula: str
     binary_response: bool = False
 
+    @property
+    def response(self) -> str:
+        return self.formula.partition("~")[0].strip()
+
     def suits(self, kinds: Sequence[Kind]) -> bool:
         return False
 
-    def _parse(self, names: Sequence[Name]) -> Any:
-        import formulaic
-
-        try:
-            context = {"__formulaic_variables_available__": [str(name) for name in names]}
-            parsed = formulaic.Formula.from_spec(self.formula, context=context)
-        except (formulaic.errors.FormulaicError, SyntaxError) as error:
-            reason = str(error).partition("\n")[0]  # the rest repeats the formula, in colour
-            raise ValueError(f"Cannot read the formula {self.formula!r}: {reason}") from None
-        sides = [getattr(parsed, side, None) for side in ("lhs", "rhs")]
-        if not all(isinstance(side, formulaic.SimpleFormula) and len(side) for side in sides):
-            raise ValueError(f'The formula {self.formula!r} must have the form "y ~ x + z".')
-        return parsed
-
-    def mentions(self) -> set[str]:
-        """Whatever in the formula could be the name of a column.
-
-        formulaic's own list cuts "Sepal.Length" at the dot, and leaves out a column that shares
-        its name with one of its transforms, such as "scale" or "lag".
-        """
-        quoted = re.findall(r"""`(.*?)`|\bQ\(["'](.*?)["']\)""", self.formula)
-        bare = re.sub(r"""`.*?`|".*?"|'.*?'""", " ", self.formula)
-        words = re.findall(r"(?<![\w.])[^\W\d][\w.]*(?![\w.(])", bare)
-        return {*words, *("".join(groups) for groups in quoted)}
-
     def inputs(self, table: Table, columns: list[Name] | None, design: list[Name]) -> list[Name]:
+        by_text = {str(name): name for name in table.names}
+        if (named := set(plain_names(self.formula))) and named <= set(by_text):
+            return [name for text, name in by_text.items() if text in named]
         if constant := re.search(r"`([01])`", self.formula):
             raise ValueError(
                 f'{constant[0]} is a constant here. For the column write Q("{constant[1]}").'
             )
         offered = columns or [name for name in table.names if name not in design]
-        by_text = {str(name): name for name in table.names}
-        wanted = self.mentions() & set(by_text)
+        wanted = mentions(self.formula) & set(by_text)
         roots = {name.split(".")[0] for name in wanted}
-        parsed = self._parse(offered)
+        parsed = _parse(self.formula, offered)
         bare = {factor.expr for term in (*parsed.lhs, *parsed.rhs) for factor in term.factors}
         for variable in sorted(map(str, parsed.required_variables)):
             name = variable if variable in by_text else variable.split(".")[0]
@@ -95,48 +91,70 @@ class Regression(Statistic):
         return [name for text, name in by_text.items() if text in wanted]
 
     def read(self, table: Table) -> PreparedData:
-        return self.read_with_spec(table)[0]
+        """A sum of numeric columns needs no formulaic, which is slow to import and to run."""
+        columns = self._columns(table)
+        names = plain_names(self.formula)
+        if not names or not all(_is_numbers(columns.get(name)) for name in names):
+            return self._evaluated(table, columns)[0]
+        response, *predictors = names
+        design = np.stack([np.broadcast_to(1.0, len(table)), *(columns[x] for x in predictors)])
+        return self._prepared(table, design, ("Intercept", *predictors), columns[response], {})
 
     def read_with_spec(self, table: Table) -> tuple[PreparedData, Any]:
         """With formulaic's record of how the predictors were made, to apply to other rows."""
+        return self._evaluated(table, self._columns(table))
+
+    def _columns(self, table: Table) -> dict[str, Any]:
+        with one_thread_at_a_time():
+            return {str(name): self.column(table, name) for name in table.names}
+
+    def _evaluated(self, table: Table, columns: dict[str, Any]) -> tuple[PreparedData, Any]:
         import formulaic
 
-        from bootwidget.statistics.regression.model_matrix import (
-            CheckedMaterializer,
-            one_thread_at_a_time,
-        )
-
-        def check_width(width: int, most: int = MAX_COEFFICIENTS) -> None:
-            if width > most:
-                raise ValueError(
-                    f"The formula {self.formula!r} has {width:,} coefficients. It must have fewer "
-                    f"than the {len(table):,} rows, and at most {MAX_COEFFICIENTS}. Drop some "
-                    "terms, or pass an identifier as cluster=."
-                )
+        from bootwidget.statistics.regression.model_matrix import CheckedMaterializer
 
         try:
             with one_thread_at_a_time(), np.errstate(all="ignore"):
-                columns = {str(name): self.column(table, name) for name in table.names}
-                materializer = CheckedMaterializer(pd.DataFrame(columns, copy=False), check_width)
+                frame = pd.DataFrame(columns, copy=False)
+                materializer = CheckedMaterializer(frame, partial(self._check_width, len(table)))
                 response, predictors = materializer.get_model_matrix(
-                    self._parse(table.names), na_action="ignore", output="numpy"
+                    _parse(self.formula, table.names), na_action="ignore", output="numpy"
                 )
         except (formulaic.errors.FormulaicError, SyntaxError) as error:
             raise ValueError(
                 f"Cannot evaluate the formula {self.formula!r}: {error} Inside a function, put "
                 "`backticks` around a name with dots or spaces."
             ) from error
-        terms = tuple(predictors.model_spec.column_names)
-        y = self._response(table, response)
-        check_width(len(terms), min(MAX_COEFFICIENTS, len(table) - 1))
-        design = np.asarray(predictors, dtype=np.float64).T
+        spec, y = predictors.model_spec, self._response(table, response)
+        design, terms = np.asarray(predictors, dtype=np.float64).T, tuple(spec.column_names)
         for term, values in zip(terms, design, strict=True):
             check_finite(table, term, values)
-        subject, labels = (
-            f"{self.label} of {self.formula}",
-            coefficient_labels(predictors.model_spec),
-        )
-        return PreparedData(self, [design, y], terms, subject, labels=labels), predictors.model_spec
+        return self._prepared(table, design, terms, y, coefficient_labels(spec)), spec
+
+    def _check_width(self, rows: int, width: int, most: int = MAX_COEFFICIENTS) -> None:
+        if width > most:
+            raise ValueError(
+                f"The formula {self.formula!r} has {width:,} coefficients. It must have fewer "
+                f"than the {rows:,} rows, and at most {MAX_COEFFICIENTS}. Drop some "
+                "terms, or pass an identifier as cluster=."
+            )
+
+    def _prepared(
+        self,
+        table: Table,
+        design: Floats,
+        terms: tuple[str, ...],
+        y: Floats,
+        labels: dict[str, str],
+    ) -> PreparedData:
+        if self.binary_response and not is_binary(y):
+            raise ValueError(
+                f"A logistic regression needs a True/False or 0/1 response, but {self.response!r} "
+                f"holds {y[(y != 0) & (y != 1)][0]:g}. Write I({self.response} > value) ~ ..."
+            )
+        self._check_width(len(table), len(terms), min(MAX_COEFFICIENTS, len(table) - 1))
+        subject = f"{self.label} of {self.formula}"
+        return PreparedData(self, [design, y], terms, subject, labels=labels)
 
     def column(self, table: Table, name: Name) -> Any:
         values = table.columns[name]
@@ -150,8 +168,12 @@ class Regression(Statistic):
             check_finite(table, name, values)
             if values.dtype.kind in "biuf":
                 # Integer arithmetic, as in I(x**3), could overflow.
-                return values if self.marks_categorical(name) else values.astype(float, copy=False)
-            if looks_numeric(values) and not self.marks_categorical(name):
+                return (
+                    values
+                    if marks_categorical(self.formula, name)
+                    else values.astype(float, copy=False)
+                )
+            if looks_numeric(values) and not marks_categorical(self.formula, name):
                 refuse_text(table, name, values, f" If these are codes, write C({name}).")
         categories = pd.Categorical(values).remove_unused_categories()
         if len(categories.categories) > MAX_COEFFICIENTS:
@@ -161,12 +183,9 @@ class Regression(Statistic):
             )
         return categories
 
-    def marks_categorical(self, name: Name) -> bool:
-        return bool(re.search(rf"\bC\(\s*`?{re.escape(str(name))}`?\s*[,)]", self.formula))
-
     def _response(self, table: Table, response: Any) -> Floats:
         names = response.model_spec.column_names
-        written = self.formula.split("~")[0].strip()
+        written = self.response
         if len(names) != 1:
             raise ValueError(
                 f"The response {written!r} must be one numeric column, but it makes "
@@ -174,9 +193,30 @@ class Regression(Statistic):
             )
         y = np.asarray(response, dtype=np.float64)[:, 0]
         check_finite(table, names[0], y)
-        if self.binary_response and not is_binary(y):
-            raise ValueError(
-                f"A logistic regression needs a True/False or 0/1 response, but {written!r} holds "
-                f"{y[(y != 0) & (y != 1)][0]:g}. Write I({written} > value) ~ ..."
-            )
         return y
+
+
+def _is_numbers(values: object) -> bool:
+    return isinstance(values, np.ndarray) and values.ndim == 1
+
+
+def _parse(formula: str, names: Sequence[Name]) -> Any:
+    """`names` are the columns that a lone dot stands for."""
+    has_dot = "." in re.sub(r"\w\.\w", "", formula)
+    return _parsed(formula, tuple(map(str, names)) if has_dot else ())
+
+
+@lru_cache(maxsize=32)
+def _parsed(formula: str, names: tuple[str, ...]) -> Any:
+    import formulaic
+
+    try:
+        context = {"__formulaic_variables_available__": list(names)}
+        parsed = formulaic.Formula.from_spec(formula, context=context)
+    except (formulaic.errors.FormulaicError, SyntaxError) as error:
+        reason = str(error).partition("\n")[0]  # the rest repeats the formula, in colour
+        raise ValueError(f"Cannot read the formula {formula!r}: {reason}") from None
+    sides = [getattr(parsed, side, None) for side in ("lhs", "rhs")]
+    if not all(isinstance(side, formulaic.SimpleFormula) and len(side) for side in sides):
+        raise ValueError(f'The formula {formula!r} must have the form "y ~ x + z".')
+    return parsed

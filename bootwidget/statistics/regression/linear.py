@@ -5,9 +5,11 @@ import numpy as np
 from bootwidget.basics.arrays import Columns, Floats, Ints, magnitude, typical
 from bootwidget.basics.lazy import lazy
 from bootwidget.statistics.base import Statistic
-from bootwidget.statistics.models import Linearization, Model, SumsModel, whitening
+from bootwidget.statistics.linearization import Linearization
+from bootwidget.statistics.models import Model, SumsModel
 from bootwidget.statistics.regression.basis import NARROW, Basis, grams
 from bootwidget.statistics.regression.formula import Regression
+from bootwidget.statistics.regression.systems import solve_together
 
 
 class LeastSquares(Model):
@@ -30,34 +32,42 @@ class LeastSquares(Model):
         self.residual_scale = float(magnitude(self.residuals)[0])
         self.residuals /= self.residual_scale
 
-    def shifted(self, shifts: Floats, inverses: Floats) -> Floats:
-        """The coefficients after moving by (resamples, rank) in units of the residuals."""
-        return self.basis.coefficients(self._solution + self.residual_scale * shifts, inverses)
-
     @lazy
     def estimate(self) -> Floats:
-        return self.shifted(np.zeros((1, self.basis.rank)), np.eye(self.basis.rank)[None])[:, 0]
+        return self.basis.coefficients(self._solution[:, None])[:, 0]
 
     def refit(self, gram: Floats, scores: Floats) -> Floats:
+        """For (resamples, rank, rank) and (resamples, rank), which may be singular."""
         # The basis tells a singular fit from others only at the scale of its own rows.
         scale = self.basis.rank / np.maximum(np.einsum("bii->b", gram), 1e-9)[:, None]
         inverses = self.basis.invert(gram * scale[..., None])
-        return self.shifted(self.basis.solve(inverses, scores * scale), inverses)
+        shifts = self.basis.solve(inverses, scores * scale)
+        return np.where(self.basis.undetermined(inverses), np.nan, self._shifted(shifts.T))
+
+    def _shifted(self, shifts: Floats) -> Floats:
+        """The coefficients after moving by (rank, resamples) in units of the residuals."""
+        return self.basis.coefficients(self._solution[:, None] + self.residual_scale * shifts)
 
     def at_weights(self, weights: Floats) -> Floats:
-        coordinates = self.basis.all_coordinates()
-        return self.refit(grams(coordinates, weights), (weights * self.residuals) @ coordinates.T)
+        rank = self.basis.rank
+        gram, scores = np.zeros((len(weights), rank, rank)), np.zeros((len(weights), rank))
+        for rows in self.basis.stretches():
+            coordinates = self.basis.coordinates(rows)
+            gram += grams(coordinates, weights[:, rows])
+            scores += (weights[:, rows] * self.residuals[rows]) @ coordinates.T
+        return self.refit(gram, scores)
 
     def linearization(self, weights: Floats | None = None) -> Linearization:
         to_terms = self.residual_scale * self.basis.to_terms
-        coordinates = self.basis.all_coordinates()
+        fit = Linearization(self.basis.coordinates, self.residuals, to_terms)
         if weights is None:
-            return Linearization(coordinates, self.residuals, to_terms)
-        coordinates, residuals = coordinates * np.sqrt(weights), self.residuals * np.sqrt(weights)
-        turn = whitening(coordinates)
-        coordinates = turn.T @ coordinates
-        residuals -= coordinates @ residuals @ coordinates
-        return Linearization(coordinates, residuals, to_terms @ turn)
+            return fit
+        roots = np.sqrt(weights)
+        fit = fit.scaled(roots, self.residuals * roots)
+        shift = sum(coordinates @ fit.residuals[rows] for rows, coordinates in fit.pieces())
+        for rows, coordinates in fit.pieces():
+            fit.residuals[rows] -= shift @ coordinates
+        return fit
 
     def series(self, rows: slice) -> Columns:
         return list(self.basis.coordinates(rows) * self.residuals[rows])
@@ -85,7 +95,12 @@ class NarrowLeastSquares(LeastSquares, SumsModel):
         return self.basis.unpack(sums[rank:, 0]), sums[:rank, 0].T
 
     def from_sums(self, sums: Floats, count: Floats) -> Floats:
-        return self.refit(*self._system(sums))
+        rank = self.basis.rank
+        shifts, sound = solve_together(sums[rank:, 0], sums[:rank, 0])
+        values = self._shifted(shifts)
+        if not sound.all():
+            values[:, ~sound] = self.refit(*self._system(sums[..., ~sound]))
+        return values
 
     def gradient(self, sums: Floats, count: Floats) -> Floats:
         gram, scores = self._system(sums)

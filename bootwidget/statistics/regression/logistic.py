@@ -3,17 +3,18 @@
 import numpy as np
 from scipy.special import expit
 
-from bootwidget.basics.arrays import WORKSPACE, Columns, Floats, stretches
+from bootwidget.basics.arrays import Columns, Floats
 from bootwidget.basics.lazy import lazy
 from bootwidget.statistics.base import Statistic
-from bootwidget.statistics.models import Linearization, Model, whitening
+from bootwidget.statistics.linearization import Linearization
+from bootwidget.statistics.models import Model
 from bootwidget.statistics.regression.basis import NARROW, Basis, grams
 from bootwidget.statistics.regression.formula import Regression
 
 _MOST_STEPS = 80
 _SETTLED = 1e-4
 """A step this small, in standard errors, leaves an error of about its square."""
-_TABULATED_PRODUCTS = 1 << 24
+_TABULATED_PRODUCTS = 1 << 22
 
 
 class Logistic(Model):
@@ -26,7 +27,7 @@ class Logistic(Model):
         self._basis = basis = Basis(columns[0], predicted)
         # With the sign of each outcome folded in, every row looks like a success.
         self._signed = basis.all_coordinates()
-        self._signed *= 2 * columns[1] - 1
+        np.negative(self._signed, out=self._signed, where=columns[1] == 0)
         narrow = basis.rank <= NARROW and len(basis.pairs[0]) * self.rows < _TABULATED_PRODUCTS
         self._products = basis.products(self._signed) if narrow else None
         self._start = np.zeros(basis.rank)
@@ -50,7 +51,7 @@ class Logistic(Model):
         """The score and the inverse of the information."""
         score = np.zeros((len(weights), self._basis.rank))
         information = np.zeros((*score.shape, self._basis.rank))
-        for rows in stretches(self.rows, WORKSPACE):
+        for rows in self._basis.stretches():
             signed, misses = self._signed[:, rows], self._misses(solutions, rows)
             weighted = weights[:, rows] * misses
             score += weighted @ signed.T
@@ -87,7 +88,8 @@ class Logistic(Model):
                 )
             if not len(moving):
                 break
-        values = self._basis.coefficients(solutions, inverses)
+        values = self._basis.coefficients(solutions.T)
+        values[self._basis.undetermined(inverses)] = np.nan
         if len(moving):  # separated: these would drift for ever
             drifting = self._basis.moved_by(taken)
             values[:, moving] = np.where(drifting, np.nan, values[:, moving])
@@ -106,14 +108,14 @@ class Logistic(Model):
             values, solution, _ = self._maximize(self._scaled(weights[None]))
         if np.isnan(values).any():
             return None
-        signs, misses = 2 * self.columns[1] - 1, self._misses(solution, slice(None))[0]
-        spread = np.maximum(np.sqrt(misses * (1 - misses)), 1e-150)
-        signs = signs if weights is None else signs * np.sqrt(weights)
-        weighted = self._signed * (signs * spread)
-        turn = whitening(weighted)
-        return Linearization(
-            turn.T @ weighted, signs * misses / spread, self._basis.to_terms @ turn
-        )
+        factors, residuals = np.empty((2, self.rows))
+        for rows in self._basis.stretches():
+            signs, misses = 2 * self.columns[1][rows] - 1, self._misses(solution, rows)[0]
+            spread = np.maximum(np.sqrt(misses * (1 - misses)), 1e-150)
+            signs = signs if weights is None else signs * np.sqrt(weights[rows])
+            factors[rows], residuals[rows] = signs * spread, signs * misses / spread
+        signed = Linearization(lambda rows: self._signed[:, rows], residuals, self._basis.to_terms)
+        return signed.scaled(factors, residuals)
 
     def series(self, rows: slice) -> Columns:
         return list(self._signed[:, rows] * self._misses(self._start[None], rows))

@@ -1,9 +1,6 @@
 """A formula's matrices, from formulaic. That is slow to import, so import this when needed."""
 
 import math
-import os
-import threading
-from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
@@ -11,17 +8,6 @@ import numpy as np
 import pandas as pd
 from formulaic.materializers import PandasMaterializer
 from formulaic.parser.types import Factor
-
-_turns: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
-"""By process, since a fork would inherit a lock that nobody is left to release."""
-
-
-def one_thread_at_a_time() -> threading.Lock:
-    """pandas swaps the process's warning filters as it converts a column to text or categories.
-
-    Two threads that did so at once could leave every UserWarning silenced for good.
-    """
-    return _turns[os.getpid()]
 
 
 def _width(factor: Any) -> int:

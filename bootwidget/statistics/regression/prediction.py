@@ -1,9 +1,10 @@
 """A regression's fitted mean at some rows, as a statistic of its own."""
 
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
-from functools import partial
-from typing import Any
+from functools import partial, wraps
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,11 +15,31 @@ from bootwidget.data.grid import Grid, grid_of, rounded_up
 from bootwidget.data.table import UNNAMED, Table, read_table
 from bootwidget.data.values import check_finite, is_missing, label_of, numbers, plain
 from bootwidget.statistics.base import PreparedData, Statistic
-from bootwidget.statistics.regression.formula import Regression
+from bootwidget.statistics.regression.formula import Regression, one_thread_at_a_time
+from bootwidget.statistics.regression.spelling import marks_categorical, mentions
 
 _POINTS = 50
 _MOST_LINES = 12
 _PASS_ROWS = "Pass the rows to predict, as in predict({example})."
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+
+
+def explains_keywords(predict: Callable[_P, _R]) -> Callable[_P, _R]:
+    """Python's own error for `predict(bmi=30)` would not say how to write it."""
+
+    @wraps(predict)
+    def checked(*arguments: _P.args, **keywords: _P.kwargs) -> _R:
+        if columns := {name: x for name, x in keywords.items() if name != "newdata"}:
+            short = {n: repr(x) if len(repr(x)) <= 30 else "[...]" for n, x in columns.items()}
+            pairs = ", ".join(f"{name!r}: {text}" for name, text in short.items())
+            example = _PASS_ROWS.format(example=f"{{{pairs}}}")
+            if not set(columns).isdisjoint({"level", "method", "alpha"}):
+                example = "For another level or method write predict(rows).interval(level=0.9)."
+            raise TypeError(f"predict() has no keyword {next(iter(columns))!r}. {example}")
+        return predict(*arguments, **keywords)
+
+    return checked
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -30,8 +51,6 @@ class Prediction(Regression):
     grid: Grid | None = field(compare=False)
 
     def read(self, table: Table) -> PreparedData:
-        from bootwidget.statistics.regression.model_matrix import one_thread_at_a_time
-
         prepared, spec = self.read_with_spec(table)
         try:
             with one_thread_at_a_time(), np.errstate(all="ignore"):
@@ -54,14 +73,13 @@ class Prediction(Regression):
 
 def _predictors(regression: Regression, table: Table) -> dict[str, Any]:
     """The columns right of the tilde, as the formula sees them."""
-    right = replace(regression, formula=regression.formula.partition("~")[2])
-    used = right.mentions()
-    if "." in right.formula.replace("+", " ").replace("-", " ").split():
-        left = replace(regression, formula=regression.formula.partition("~")[0])
-        used |= set(map(str, table.names)) - left.mentions()
+    left, _, right = regression.formula.partition("~")
+    used = mentions(right)
+    if "." in right.replace("+", " ").replace("-", " ").split():
+        used |= set(map(str, table.names)) - mentions(left)
     columns = {str(x): regression.column(table, x) for x in table.names if str(x) in used}
     return {
-        name: pd.Categorical(values) if regression.marks_categorical(name) else values
+        name: pd.Categorical(values) if marks_categorical(regression.formula, name) else values
         for name, values in columns.items()
     }
 
@@ -159,7 +177,7 @@ def prediction(statistic: Statistic, table: Table, newdata: object) -> Predictio
         if isinstance(fitted, pd.Categorical):
             rows[name] = pd.Categorical(rows[name], dtype=fitted.dtype)
     names, grid = _names_and_grid(rows)
-    response = statistic.formula.partition("~")[0].strip()
+    response = statistic.response
     own: dict[str, Any] = {"name": "prediction", "label": f"fitted {response}", "null": np.nan}
     if statistic.binary_response:
         label = f"fitted probability of {response}"
