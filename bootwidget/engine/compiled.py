@@ -19,24 +19,25 @@ TILE = 4096
 _DRAWS_WORTH_AN_IMPORT = 500_000_000
 _DRAWS_WORTH_A_LOAD = 150_000_000
 
-_kernels: dict[int, Callable[..., None] | None] = {}
+_kernels: dict[int | None, Callable[..., None] | None] = {}
+"""By the width of the table that they add up. That for None counts the rows."""
 _loading = threading.Lock()
 _loading_process = os.getpid()
 _draws_asked = 0
 
 
 @cache
-def _compiler() -> Callable[[int, int], Callable[..., None]] | None:
+def _compiler() -> Callable[[int | None, int], Callable[..., None]] | None:
     try:
         from numba import config
 
-        from bootwidget.engine.kernel import compile_gather
+        from bootwidget.engine.kernel import compile_loop
     except ImportError:  # no Numba, or one that does not support this NumPy
         return None
-    return None if config.DISABLE_JIT else compile_gather
+    return None if config.DISABLE_JIT else compile_loop
 
 
-def _load(width: int) -> None:
+def _load(width: int | None) -> None:
     global _loading_process
     if _loading.locked() and _loading_process != os.getpid():
         return  # forked in mid-load: Numba is half imported here, and its locks are held for good
@@ -47,11 +48,13 @@ def _load(width: int) -> None:
             _kernels[width] = compiler(width, TILE) if compiler else None
 
 
-def expect(draws: int, features: int, *, wait: bool) -> None:
-    """Announce work. If the kernel now pays, load it: here, or else in the background."""
+def expect(draws: int, features: int | None, *, wait: bool) -> None:
+    """Announce draws that add up so many features or, for None, that are read as weights.
+
+    If the kernel now pays, load it: here, or else in the background.
+    """
     global _draws_asked
-    if (width := padded(features)) > WIDEST_VECTOR:
-        return
+    width = padded(features) if features and features <= WIDEST_VECTOR else None
     _draws_asked += draws
     setting = os.environ.get("BOOTWIDGET_NUMBA")
     worth = _DRAWS_WORTH_A_LOAD if "numba" in sys.modules else _DRAWS_WORTH_AN_IMPORT
@@ -64,5 +67,5 @@ def expect(draws: int, features: int, *, wait: bool) -> None:
             threading.Thread(target=_load, args=(width,), name="bootwidget-compile").start()
 
 
-def gather_for(width: int) -> Callable[..., None] | None:
+def loop_for(width: int | None) -> Callable[..., None] | None:
     return None if os.environ.get("BOOTWIDGET_NUMBA") == "0" else _kernels.get(width)

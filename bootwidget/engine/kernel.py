@@ -1,4 +1,4 @@
-"""The Numba twin of the innermost loop of `tiles`: random bits in, sums of rows out.
+"""The Numba twin of the innermost loop of `tiles`: random bits in, sums or counts of rows out.
 
 A row of features is added as one SIMD vector, so a correlation costs little more than a mean.
 The generator's step is NumPy's SFC64, inlined so that the bits never pass through memory.
@@ -68,41 +68,71 @@ def _store_row(_: Any, vector: Any, table: Any, row: Any) -> Any:
 
 
 @njit(inline="always")
-def _pair(zero: Any, rows: Any, size: Any, half: Any) -> Any:
+def _step(state: Any) -> Any:
+    a, b, c, counter = state
+    word = a + b + counter
+    rotated = (c << u(24)) | (c >> u(40))
+    return word, (b ^ (b >> u(11)), c + (c << u(3)), rotated + word, counter + u(1))
+
+
+@njit(inline="always")
+def _pair(size: Any, half: Any) -> Any:
     """The two rows that 32 bits pick, and what is left of the bits."""
     first = half * size
     second = (first & _HALF) * size
-    return _row(zero, rows, first >> u(32)), _row(zero, rows, second >> u(32)), second & _HALF
+    return first >> u(32), second >> u(32), second & _HALF
+
+
+@njit(inline="always")
+def _accepted(wanted: Any, low_is_unfair: Any, high_is_unfair: Any) -> Any:
+    """How many rows count from each half of a word."""
+    return 0 if low_is_unfair else min(wanted, 2), 0 if high_is_unfair else max(wanted - 2, 0)
 
 
 @njit(inline="always")
 def _add_tile(
     zero: Any, rows: Any, size: Any, shares: Any, state: Any, sums: Any, owed: Any
 ) -> None:
-    a, b, c, counter = state[0], state[1], state[2], state[3]
-    unfair = u(1 << 32) % (size * size)
+    now, unfair = (state[0], state[1], state[2], state[3]), u(1 << 32) % (size * size)
     for replicate in range(len(shares)):
         total = _row(zero, sums, replicate)
         for left in range(shares[replicate], 0, -4):
-            word = a + b + counter
-            a, b, c = b ^ (b >> u(11)), c + (c << u(3)), ((c << u(24)) | (c >> u(40))) + word
-            counter += u(1)
-            p, q, low_rest = _pair(zero, rows, size, word & _HALF)
-            r, s, high_rest = _pair(zero, rows, size, word >> u(32))
+            word, now = _step(now)
+            i, j, low_rest = _pair(size, word & _HALF)
+            k, m, high_rest = _pair(size, word >> u(32))
+            p, q = _row(zero, rows, i), _row(zero, rows, j)
+            r, s = _row(zero, rows, k), _row(zero, rows, m)
             if left < 4 or low_rest < unfair or high_rest < unfair:
-                wanted = min(left, 4)
-                low = 0 if low_rest < unfair else min(wanted, 2)
-                high = 0 if high_rest < unfair else max(wanted - 2, 0)
-                owed[replicate] += wanted - low - high
+                low, high = _accepted(min(left, 4), low_rest < unfair, high_rest < unfair)
+                owed[replicate] += min(left, 4) - low - high
                 p, q = p if low > 0 else zero, q if low > 1 else zero
                 r, s = r if high > 0 else zero, s if high > 1 else zero
             total = _plus(total, _plus(_plus(p, q), _plus(r, s)))
         _store_row(total, sums, replicate)
-    state[0], state[1], state[2], state[3] = a, b, c, counter
+    state[0], state[1], state[2], state[3] = now
 
 
-def compile_gather(width: int, tile: int) -> Callable[..., None]:
-    """The loop for tables of `width` columns, from Numba's disk cache when it is there."""
+def _tally(shares: Any, state: Any, weights: Any, owed: Any) -> None:
+    size = u(weights.shape[1])
+    now, unfair = (state[0], state[1], state[2], state[3]), u(1 << 32) % (size * size)
+    for replicate in range(len(shares)):
+        for left in range(shares[replicate], 0, -4):
+            word, now = _step(now)
+            i, j, low_rest = _pair(size, word & _HALF)
+            k, m, high_rest = _pair(size, word >> u(32))
+            low, high = _accepted(min(left, 4), low_rest < unfair, high_rest < unfair)
+            owed[replicate] += min(left, 4) - low - high
+            weights[replicate, i] += low > 0
+            weights[replicate, j] += low > 1
+            weights[replicate, k] += high > 0
+            weights[replicate, m] += high > 1
+    state[0], state[1], state[2], state[3] = now
+
+
+def compile_loop(width: int | None, tile: int) -> Callable[..., None]:
+    """The loop that adds up tables of `width` columns or, for None, the one that counts rows."""
+    if width is None:
+        return _compiled("void(i8[::1], u8[::1], f8[:, ::1], i8[::1])", _tally)
 
     def gather(table: Any, shares: Any, state: Any, sums: Any, owed: Any) -> None:
         for t in range(len(shares)):
@@ -112,10 +142,14 @@ def compile_gather(width: int, tile: int) -> Callable[..., None]:
             else:
                 _add_tile(_zeros(width), rows, u(len(rows)), shares[t], state, sums, owed)
 
-    signature = "void(f8[:, ::1], i8[:, ::1], u8[::1], f8[:, ::1], i8[::1])"
+    return _compiled("void(f8[:, ::1], i8[:, ::1], u8[::1], f8[:, ::1], i8[::1])", gather)
+
+
+def _compiled(signature: str, loop: Callable[..., None]) -> Callable[..., None]:
+    """From Numba's disk cache when it is there."""
     compiled: Callable[..., None]
     try:
-        compiled = njit(signature, nogil=True, cache=True)(gather)
+        compiled = njit(signature, nogil=True, cache=True)(loop)
     except (RuntimeError, OSError):  # no folder for the cache can be written
-        compiled = njit(signature, nogil=True)(gather)
+        compiled = njit(signature, nogil=True)(loop)
     return compiled

@@ -7,6 +7,7 @@ again from a second stream. So every row is exactly equally likely.
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -52,23 +53,25 @@ class TiledDraw:
     def sums(self, table_of: Callable[[slice], Floats], width: int) -> Floats:
         """(resamples, width): the sum of the table's rows over each resample."""
         sums = np.zeros((self._count, width))
-        gather = compiled.gather_for(width)
+        gather = compiled.loop_for(width)
         for units, shares in self._chunks(_TABLE_VALUES_AT_ONCE // (TILE * width)):
             table = table_of(units)
             if gather:
                 self._add_compiled(gather, table, shares, sums)
                 continue
-            for tile, resamples, picks in self._picks(len(table), shares):
+            for tile, resamples, counts in self._pieces(len(table), shares):
                 rows = table[tile]
-                narrow = width <= _WIDEST_TAKEN
-                sums[resamples] += picks.add_up(rows) if narrow else picks.weights() @ rows
+                if width <= _WIDEST_TAKEN:
+                    sums[resamples] += self._picks(len(rows), counts).add_up(rows)
+                else:
+                    sums[resamples] += self._weights(len(rows), counts) @ rows
         return sums
 
     def weights(self) -> Iterator[tuple[slice, slice, Floats]]:
         """Pieces of the weights: (resamples, units, how often each was drawn)."""
         for units, shares in self._chunks(1):
-            for _, resamples, picks in self._picks(units.stop - units.start, shares):
-                yield resamples, units, picks.weights()
+            for tile, resamples, counts in self._pieces(units.stop - units.start, shares):
+                yield resamples, units, self._weights(tile.stop, counts)
 
     def fill(self, weights: Floats) -> None:
         """Write the weights into its own units' columns of a (resamples, units) array."""
@@ -79,23 +82,39 @@ class TiledDraw:
         """Rows of the last tile, the only one whose size can call for a rejection."""
         return self._spare.integers(self._units % TILE, size=count).astype(np.intp, copy=False)
 
-    def _picks(self, rows: int, shares: Ints) -> Iterator[tuple[slice, slice, "_Picks"]]:
+    def _pieces(self, rows: int, shares: Ints) -> Iterator[tuple[slice, slice, Ints]]:
+        """A tile's rows, some resamples, and their numbers of draws from it."""
         for tile, counts in zip(stretches(rows, TILE), shares, strict=True):
-            size = tile.stop - tile.start
-            for resamples in stretches(self._count, _DRAWS_AT_ONCE // size):
-                yield tile, resamples, _Picks(self._rng, self._redrawn, size, counts[resamples])
+            for resamples in stretches(self._count, _DRAWS_AT_ONCE // (tile.stop - tile.start)):
+                yield tile, resamples, counts[resamples]
+
+    def _picks(self, size: int, counts: Ints) -> "_Picks":
+        return _Picks(self._rng, self._redrawn, size, counts)
+
+    def _weights(self, size: int, counts: Ints) -> Floats:
+        if (count_rows := compiled.loop_for(None)) is None:
+            return self._picks(size, counts).weights()
+        weights = np.zeros((len(counts), size))
+        owing, owed = self._run(partial(count_rows, counts), weights)
+        if len(owing):
+            np.add.at(weights, (owing.repeat(owed), self._redrawn(owed.sum())), 1)
+        return weights
 
     def _add_compiled(
         self, gather: Callable[..., None], table: Floats, shares: Ints, sums: Floats
     ) -> None:
-        state = self._rng.bit_generator.state
-        owed = np.zeros(self._count, dtype=np.int64)
-        gather(table, shares, state["state"]["state"], sums, owed)
+        owing, owed = self._run(partial(gather, table, shares), sums)
+        if len(owing):
+            last_tile = table[(len(shares) - 1) * TILE :]
+            sums[owing] += _add_runs(last_tile.take(self._redrawn(owed.sum()), axis=0), owed)
+
+    def _run(self, loop: Callable[..., None], outcome: Floats) -> tuple[Ints, Ints]:
+        """Lends a compiled loop the generator. Returns who had draws rejected, and how many."""
+        state, owed = self._rng.bit_generator.state, np.zeros(len(outcome), dtype=np.int64)
+        loop(state["state"]["state"], outcome, owed)
         self._rng.bit_generator.state = state
         (owing,) = (owed > 0).nonzero()
-        if len(owing):
-            last_tile, lengths = table[(len(shares) - 1) * TILE :], owed[owing].astype(np.intp)
-            sums[owing] += _add_runs(last_tile.take(self._redrawn(lengths.sum()), axis=0), lengths)
+        return owing, owed[owing].astype(np.intp, copy=False)
 
 
 class BootknifeDraw:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bootwidget.basics.arrays import Columns, Floats, Ints, typical
+from bootwidget.basics.arrays import Array, Columns, Floats, Ints, typical
 from bootwidget.basics.checks import check_number, check_share
 from bootwidget.basics.lazy import lazy
 from bootwidget.statistics.base import STATISTICS, Statistic
@@ -81,13 +81,19 @@ class Quantiles(OrderModel):
         return self._combine(lambda rank: values[int(rank)], draws)
 
     def at_weights(self, weights: Floats) -> Floats:
-        cumulative = self.cumulative(weights)
+        return self.at_cumulative(self.cumulative(weights))
+
+    def at_cumulative(self, cumulative: Array) -> Floats:
+        """For the running totals of the weights, in the order of the values."""
+        count, resamples = cumulative[:, -1], np.arange(len(cumulative))
+        # Raised above one another, all the resamples can be searched at once.
+        floors = (count + 2).cumsum() - count - 2
+        rising = (cumulative + floors[:, None]).ravel()
 
         def value_at(rank: Floats) -> Floats:
-            before = np.count_nonzero(cumulative <= rank[:, None] + 0.5, axis=1)
-            return np.asarray(self.sorted.take(before, mode="clip"))
+            places = rising.searchsorted((floors + rank + 0.5).astype(rising.dtype), "right")
+            return np.asarray(self.sorted.take(places - resamples * self.rows, mode="clip"))
 
-        count = cumulative[:, -1]
         return np.where(count > 0, self._combine(value_at, count), np.nan)
 
     def leave_one_out(self) -> Floats:

@@ -123,7 +123,7 @@ def test_a_hampered_numba_changes_nothing(setup, compiles):
         expected = mean_replicates()
         os.environ["BOOTWIDGET_NUMBA"] = "1"
         np.testing.assert_allclose(mean_replicates(), expected, atol=1e-12)
-        assert bool(compiled.gather_for(1)) == {compiles}
+        assert bool(compiled.loop_for(1)) == {compiles}
     """
     run(script, BOOTWIDGET_NUMBA="0")
 

@@ -122,8 +122,8 @@ class SparseRows(DistinctRows):
         return Replicates(sums.value(sums.unpack(totals), self.cell.layout.draws))
 
     def expect(self, count: int, with_se: bool, wait: bool) -> None:
-        if self.cell.sums and not with_se:
-            compiled.expect(count * self._others, self.cell.sums.width(), wait=wait)
+        features = self.cell.sums.width() if self.cell.sums and not with_se else None
+        compiled.expect(count * self._others, features, wait=wait)
 
 
 def distinct_rows(cell: Cell, *, exact: bool) -> DistinctRows | None:

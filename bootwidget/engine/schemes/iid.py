@@ -127,6 +127,8 @@ class TiledSums(ExactSampler):
     def expect(self, count: int, with_se: bool, wait: bool) -> None:
         width = self._sums.width(with_se and self._sums.multiplies)
         compiled.expect(count * self.cell.layout.draws, width, wait=wait)
+        if with_se and not self._sums.multiplies:
+            compiled.expect(count * self.cell.layout.draws, None, wait=wait)
 
 
 def _fastest(cell: Cell, *, exact: bool) -> Sampler:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import block_diag
 
-from bootwidget.basics.arrays import Array, Floats, Ints, at
+from bootwidget.basics.arrays import WORKSPACE, Floats, Ints, at, stretches
 from bootwidget.cells.cell import Cell, Replicates
 from bootwidget.cells.joint import JointCell, joint_cell
 from bootwidget.data.layout import Layout
+from bootwidget.engine import compiled
 from bootwidget.engine.one_pass.sums import OnePass
 from bootwidget.engine.schemes.base import Sampler, batch_size
 from bootwidget.engine.tiles import TiledDraw
@@ -103,9 +104,11 @@ class WatchedQuantiles(Sampler):
                 [_outputs(cell, of_sums), _outputs(cell, [m for m in cell.members if not m.sums])]
             )
         )
-        self._windows = [
-            (w.model, np.searchsorted(watched, w.units), len(w.counts)) for w in windows
-        ]
+        self._windows, first = [], len(watched)
+        for model, units, counts, _ in windows:
+            columns = np.r_[first : first + len(counts), np.searchsorted(watched, units)]
+            self._windows.append((model, columns[model.ranking]))
+            first += len(counts)
         self._counts = np.concatenate([window.counts for window in windows])
         self._rest = np.delete(np.arange(cell.layout.units), watched)
         self._table = self._totals(watched)
@@ -117,7 +120,8 @@ class WatchedQuantiles(Sampler):
         self.approximates = self._one_pass.approximates
         singly = sum(len(window.units) for window in windows)
         self.cost = self._one_pass.cost + 8 * singly
-        self.batch = max(10, batch_size(singly + self._one_pass.cost / 32, 1 << 18))
+        self._at_once = max(10, WORKSPACE // singly)
+        self.batch = max(10, batch_size(singly + self._one_pass.cost / 32, 1 << 20))
 
     def _totals(self, units: Ints) -> Floats:
         counts = at(self._counts, units)
@@ -131,25 +135,32 @@ class WatchedQuantiles(Sampler):
         draws = rng.binomial(
             layout.stratum_draws, watched.strata / layout.strata, (count, len(layout.strata))
         ).T
-        weights = np.empty((count, watched.units))
-        for among, own in zip(watched.stratum_stretches(), draws, strict=True):
-            if among.stop > among.start:
-                TiledDraw(rng, among, own, count).fill(weights)
         others = list(layout.stratum_draws[:, None] - draws)
         totals = self._one_pass.draw(rng, others, count, squares=False)[0]
-        totals += self._table @ weights.T
-        first = self._sums.features if self._sums else 0
-        values = [self._sums.value(totals[:first, None], layout.draws)] if self._sums else []
-        for model, places, stretches in self._windows:
-            counts, first = totals[first : first + stretches].round(), first + stretches
-            # NumPy accumulates whole numbers eight times as fast.
-            parts = counts.T, weights.take(places, axis=1)
-            whole: Array = np.hstack(parts, dtype=np.intp, casting="unsafe")
-            values.append(model.at_weights(whole))
+        parts = stretches(count, self._at_once)
+        values = [np.hstack([self._add_watched(rng, draws[:, p], totals[:, p]) for p in parts])]
+        if self._sums:
+            values.insert(0, self._sums.value(totals[: self._sums.features, None], layout.draws))
         return Replicates(np.concatenate(values)[self._order])
+
+    def _add_watched(self, rng: np.random.Generator, draws: Ints, totals: Floats) -> Floats:
+        """Adds the watched units' draws to the `totals` of the rest. Returns the quantiles."""
+        count = draws.shape[1]
+        units, lumps = self._watched.units, len(self._counts)
+        weights = np.empty((count, units + lumps))
+        for among, own in zip(self._watched.stratum_stretches(), draws, strict=True):
+            if among.stop > among.start:
+                TiledDraw(rng, among, own, count).fill(weights)
+        totals += self._table @ weights[:, :units].T
+        weights[:, units:] = totals[len(totals) - lumps :].T.round()
+        whole = weights.astype(np.intp)  # which NumPy accumulates eight times as fast
+        return np.concatenate(
+            [m.at_cumulative(whole.take(own, axis=1).cumsum(axis=1)) for m, own in self._windows]
+        )
 
     def expect(self, count: int, with_se: bool, wait: bool) -> None:
         self._one_pass.expect(count, False, wait)
+        compiled.expect(count * self._watched.units, None, wait=wait)
 
 
 def _domains(cell: JointCell) -> list[tuple[Ints, list[Cell]]] | None:
