@@ -1,7 +1,9 @@
 """How soon the card answers in real JupyterLab, beside ipywidgets + SciPy + a FigureWidget.
 
 The clock runs in the page, from the input event to the end of the animation frame that paints its
-effect. Every job has B=10,000, and all but one are means. Run `python run.py benchmark card`.
+effect. Every job has B=10,000.
+
+python run.py benchmark card [section ...] [--repeats 7]
 """
 
 import argparse
@@ -17,11 +19,20 @@ from harness.browser import chromium
 from harness.jupyter import jupyter
 
 SETUP = """
-import ipywidgets, numpy as np, plotly.graph_objects as go, scipy.stats
+import ipywidgets, numpy as np, pandas as pd, plotly.graph_objects as go, scipy.stats
 import bootwidget as bw
 
 def data(n):
     return np.random.default_rng(1).lognormal(size=n)
+
+def flights(planes=2_048):
+    '''A week of skewed delays: about three flights a plane, and a fifth use several airports.'''
+    rng = np.random.default_rng(1)
+    plane = np.repeat(np.arange(planes), rng.geometric(1 / 3, planes))
+    origin = (plane + (rng.random(len(plane)) < 0.08)) % 3
+    late = rng.lognormal(2.2 + 0.15 * origin, 1.1) + rng.normal(0, 3, planes)[plane]
+    airports = np.array(["LGA", "JFK", "EWR"])
+    return pd.DataFrame({"delay": late.round() - 10, "origin": airports[origin], "plane": plane})
 
 def by_hand(x):
     '''The usual recipe: any control computes again. Bins are counted in Python, which is faster.'''
@@ -94,7 +105,20 @@ RUN_CELL = """async ([selector, count]) => {
     app.commands.execute("notebook:run-cell");
     const drawn = el => el.matches(".bootwidget") ? painted(el) : el.querySelector(".point");
     const all = () => [...document.querySelectorAll(selector)].filter(drawn).length === count;
+    window.cellStart = start;
     return (await until(all, start)).seconds;
+}"""
+# It is set going before the cell runs, so that no round trip to the page is timed.
+WATCH_END = """() => {
+    const done = () => document.querySelector(".bootwidget")?.dataset.state === "done";
+    window.ended = until(done, 0).then(({ seconds }) => seconds - window.cellStart / 1000);
+}"""
+OPEN_COVERAGE = """async tab => {
+    const card = tab.closest(".bootwidget");
+    const start = performance.now();
+    tab.click();
+    const first = await until(() => card.querySelector(".bw-miss-bars:not([hidden])"), start);
+    return [first, await until(() => card.dataset.state === "done", start)];
 }"""
 CARD, FIGURE = ".bootwidget", ".js-plotly-plot"
 
@@ -104,6 +128,7 @@ def show(server, browser, cell, selector, count=1, setup=""):
     notebook = server.open(browser, [SETUP + setup, cell], run=False)
     notebook.run(0)
     notebook.page.evaluate(CLOCK)
+    notebook.page.evaluate(WATCH_END)
     return notebook, notebook.page.evaluate(RUN_CELL, [selector, count])
 
 
@@ -192,20 +217,32 @@ def ten(server, browser, _):
 
 
 def large(server, browser, _):
-    print_header("Ten million rows", ["Kernel", "From running the cell to the first histogram"])
+    print_header("Ten million rows", ["Kernel", "First histogram", "End of the run"])
     rows = "x = data(10_000_000)\n"
     for state, setup in (("new", rows), ("has shown a card", rows + "bw.explore(x[:50]).close()")):
         notebook, seconds = show(server, browser, "bw.explore(x)", CARD, setup=setup)
         with notebook:
-            print_row([state, duration(seconds)])
+            print_row([state, duration(seconds), duration(notebook.page.evaluate("window.ended"))])
+
+
+def coverage(server, browser, _):
+    design = 'columns="delay", compare="origin", cluster="plane", contrast="lift"'
+    notebook, _ = show(server, browser, f"bw.explore(flights(), {design}, seed=1)", CARD)
+    title = "The Coverage tab on a lift: 6,000 rows, 2,048 clusters that span 3 arms"
+    print_header(title, ["Samples", "First shares", "End"])
+    with notebook:
+        settle(notebook)
+        trials = notebook.cards.get_by_role("tab", name="Coverage").evaluate(OPEN_COVERAGE)
+        samples = notebook.cards.locator(".bw-panel .bw-caption").inner_text().split()[0]
+        print_row([samples, *(duration(each["seconds"]) for each in trials)])
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (controls, curve, ten, large)}
+    sections = {each.__name__: each for each in (controls, curve, ten, large, coverage)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}")
     parser.add_argument("--repeats", type=int, default=7)
     arguments = parser.parse_args()
     with jupyter(save_widgets=True) as server, chromium() as browser:
-        for name in [arguments.only] if arguments.only else parts:
-            parts[name](server, browser, arguments.repeats)
+        for name in arguments.sections or sections:
+            sections[name](server, browser, arguments.repeats)

@@ -1,7 +1,7 @@
 /** The card's line to Python, and how far the latest frame can be trusted. */
 
 import { prefersReducedMotion } from "./dom";
-import type { Frame, Link, Model, PullReply, Settings, Traits } from "./frame";
+import type { Frame, Link, Message, Model, PullReply, Settings, Traits } from "./frame";
 import { kernelProbe, refreshStill } from "./host";
 import { puller } from "./pull";
 
@@ -95,10 +95,9 @@ export function connection(model: Model, redraw: () => void) {
   const watched =
     "B n level method seed term null tab pivot sort adjust alternative overall playing " +
     "_frame _controls";
-  const listeners: [string, (reply: PullReply) => void][] = [
+  const listeners: [string, (message: Message) => void][] = [
     ...watched.split(" ").map((name): [string, () => void] => [`change:${name}`, changed]),
-    ["change:_still", () => refreshStill(model)],
-    ["msg:custom", hear],
+    ["msg:custom", (sent) => ("still" in sent ? refreshStill(model, sent.still) : hear(sent))],
   ];
 
   /** Returns the function that ends the connection. */
@@ -111,8 +110,6 @@ export function connection(model: Model, redraw: () => void) {
     send("watch", [!prefersReducedMotion()]);
     pull.expect();
     check();
-    // A saved widget's state may be older than the still that was saved with it.
-    if (!gone) refreshStill(model);
     return () => {
       for (const [event, listener] of listeners) model.off(event, listener);
       clearInterval(timer);

@@ -1,4 +1,4 @@
-/** What Python sends. Positions are whole numbers from 0 to SIZE cssPercent an axis. */
+/** What Python sends. Positions are whole numbers from 0 to SIZE along an axis. */
 
 import type { Manager } from "./host";
 
@@ -189,7 +189,7 @@ export interface Step {
 }
 
 /** The controls as they stood when Python made a frame. */
-export interface Settings extends Omit<Traits, "_frame" | "_controls" | "_still"> {
+export interface Settings extends Omit<Traits, "_frame" | "_controls"> {
   menuChanges: number;
 }
 
@@ -296,7 +296,6 @@ export interface Traits {
   playing: boolean;
   _frame: Frame | null;
   _controls: Controls;
-  _still?: Bundle | null;
 }
 
 export interface Command {
@@ -309,6 +308,8 @@ export interface PullReply {
   fresh: boolean;
 }
 
+export type Message = PullReply | { still: Bundle };
+
 /** The part of anywidget's model that the card uses. */
 export interface Model {
   get<Name extends keyof Traits>(name: Name): Traits[Name];
@@ -316,8 +317,8 @@ export interface Model {
   save_changes(): void;
   widget_manager?: Manager;
   send(command: Command): void;
-  on(event: string, listener: (reply: PullReply) => void): void;
-  off(event: string, listener: (reply: PullReply) => void): void;
+  on(event: string, listener: (message: Message) => void): void;
+  off(event: string, listener: (message: Message) => void): void;
 }
 
 /** How the views reach Python, or what stands in for it. */

@@ -35,9 +35,9 @@ export function kernelProbe(model: Model): () => boolean {
 }
 
 /** Python updates the still by its display id, which JupyterLab forgets when the page reloads. */
-export function refreshStill(model: Model): void {
-  const [data, name] = [model.get("_still"), model.get("_controls").still];
-  if (!data || !name) return;
+export function refreshStill(model: Model, data: Bundle): void {
+  const name = model.get("_controls").still;
+  if (!name) return;
   for (const { outputs } of model.widget_manager?.context?.model?.cells ?? []) {
     for (let index = 0; outputs && index < outputs.length; index++) {
       const html = outputs.get(index).data["text/html"];

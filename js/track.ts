@@ -1,4 +1,4 @@
-/** One interval cssPercent an axis, as the methods' rows and the forest both draw it. */
+/** One interval along an axis, as the methods' rows and the forest both draw it. */
 
 import { cssPercent, placeAt, span } from "./dom";
 import { SIZE, type Spans } from "./frame";

@@ -19,6 +19,8 @@ from bootwidget.plots.figure import Json
 from bootwidget.studies.resamples import spread_over
 
 _MOST_POINTS = 40
+_POINTS_A_FRAME = 25
+"""The bands of this many points are as large as a frame."""
 _LESSON_SIZES = (5, 10, 20, 50, 100, 200, 500, 1_000)
 _MOST_LESSON_TERMS = 4
 _NEEDS_KERNEL = ("menus", "null", "pivot", "code")
@@ -110,7 +112,9 @@ class Banks:
 
     def _choose_counts(self) -> tuple[list[int], list[int]]:
         """The stops of the Resamples slider, and all the counts that get a frame."""
-        most = self._allowance.frames // self._shares
+        points = len(self._job.names) if self._job.panels and "forest" in self._show else 0
+        for_bands = len(self._sizes) * self._samples * points // _POINTS_A_FRAME
+        most = self._allowance.frames // (self._shares + for_bands)
         moves = "B" in self._show or "play" in self._show
         slider = _thinned(stops.counts(10, self._B, coarse=True), min(most, 16) if moves else 1)
         if not self._end:

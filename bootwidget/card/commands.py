@@ -56,6 +56,7 @@ class Commands:
         card._views += 1
         card._live.view_opened(animated=animated)
         card._live.start()
+        card._send_still()
 
     def unwatch(self) -> None:
         card = self._card
@@ -105,10 +106,11 @@ class Commands:
         try:
             analysis = card._menus.analysis()
             n = card.n if analysis.populations else None
-            card._fit_ranges(analysis.replace(B=2, n=n, seed=card.seed))
+            begun = card._fit_ranges(analysis.replace(B=2, n=n, seed=card.seed))
         except Exception as error:  # the card shows it, and the menus can still be changed
             return {"problem": error, "term": None, "null": None}
         rows = card._ranges.rows
+        card._live.offer((analysis, n or rows, card.seed), begun)
         return {
             "analysis": analysis,
             "problem": None,

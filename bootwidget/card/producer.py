@@ -37,6 +37,7 @@ class Producer:
         self.pacer = pacer
         self._publish, self._publish_still = publish, publish_still
         self._job = Job(settings, analysis) if analysis else None
+        self._offered: dict[object, Analysis | None] = {}
         self._composer = Composer()
         self._activity: Activity | None = None
         self._replays = settings.replays
@@ -64,10 +65,15 @@ class Producer:
             self._send(error_frame(settings, error), settings, stop)
             return 0.0
 
+    def offer(self, run_key: object, analysis: Analysis | None) -> None:
+        """An analysis to carry on, since starting one may take a pass over the data. Any thread."""
+        self._offered = {run_key: analysis}
+
     def release(self) -> None:
         """Free the run. IPython's `Out` may hold a card for ever."""
         self._cancel_task()
         self._job, self._composer, self._framed = None, Composer(), None
+        self._offered = {}
 
     def result(self, settings: Settings) -> tuple[Analysis, Distribution]:
         self._cancel_task()
@@ -136,7 +142,7 @@ class Producer:
             self._cancel_task()
             self.pacer.restart()
             self._job = None  # frees the old run before the new one is made
-            self._job = Job(settings)
+            self._job = Job(settings, self._offered.pop(settings.run_key, None))
         return self._job
 
     def _work_on(self, task: Task, stop: threading.Event) -> None:

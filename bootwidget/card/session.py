@@ -21,6 +21,7 @@ class Session:
 
     def __init__(self, settings: Settings, producer: Producer) -> None:
         self.settings, self.pacer = settings, producer.pacer
+        self.offer = producer.offer
         self.idle = False
         """Whether the present settings call for no more work."""
         self._producer = producer

@@ -1,5 +1,6 @@
 """The card as a widget: its traits, and how they reach the session and the page."""
 
+import json
 import threading
 import uuid
 from collections.abc import Callable, Iterable
@@ -32,6 +33,7 @@ from bootwidget.plots.figure import Json
 if TYPE_CHECKING:
     from bootwidget.results.result import Result
 
+_STYLE = (export.STATIC / "style.css").read_text("utf-8")
 _TRAITS = (*CONTROLS, "playing")
 _VIEW_DEFAULTS = {
     "term": None,
@@ -85,7 +87,6 @@ class Card(SleepingWidget):
     """
 
     _esm = (export.STATIC / "card.js").read_text("utf-8")
-    _css = (export.STATIC / "style.css").read_text("utf-8")
 
     B: Any = _Setting()
     n: Any = _Setting()
@@ -101,9 +102,10 @@ class Card(SleepingWidget):
     alternative: Any = _Setting()
     overall: Any = _Setting()
     playing: Any = _Setting()
-    _frame = _from_python(lambda card: card._latest)
+    _frame = _from_python(lambda card: json.dumps(card._latest, separators=(",", ":")))
+    """As text. Jupyter would walk through every number, and save each on a line of its own."""
     _controls = _from_python(lambda card: card._controls_json())
-    _still = _from_python(lambda card: card._output.still)
+    _style = _from_python(lambda _: _STYLE)
 
     _menus: Menus
     _output: Output
@@ -242,7 +244,13 @@ class Card(SleepingWidget):
     def _publish_still(self, *, again: bool = False) -> None:
         with self._send_lock, suppress(Exception) if in_background() else nullcontext():
             if self._output.update(self._latest, again=again):
-                self.send_state("_still")
+                self.send({"still": self._output.still})
+
+    def _send_still(self) -> None:
+        """For a page that has been reloaded, and so has missed the updates."""
+        with self._send_lock:
+            if self._output.still:
+                self.send({"still": self._output.still})
 
     def set_state(self, sync_data: Json) -> None:
         """Take the browser's valid settings, and tell it the true value of whatever else it set."""
@@ -316,7 +324,6 @@ class Card(SleepingWidget):
         widget = None if self._is_closed else self._repr_mimebundle_()
         with self._send_lock:
             self._output.display(widget, self._latest)
-            self.send_state("_still")
         self._is_replaced = False
         host.record_showing(self)
 

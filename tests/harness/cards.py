@@ -13,7 +13,8 @@ def wait_until(condition):
 
 def synced(card, name):
     """A trait as the browser gets it, which must be strict JSON."""
-    return json.loads(json.dumps(card.get_state(name)[name], allow_nan=False))
+    value = card.get_state(name)[name]
+    return json.loads(json.dumps(json.loads(value) if name == "_frame" else value, allow_nan=False))
 
 
 def settled(card):

@@ -55,6 +55,7 @@ def slide(card, name, stops):
 def drive(card):
     """Each kind of control works, agrees with Python, and the histogram grows in steps."""
     assert_shows(card)
+    expect(card.locator(".bw-card")).to_have_css("border-radius", "12px")
     card.get_by_role("radio", name="Percentile").check()
     settings = {"method": "percentile", "level": slide(card, "Confidence", -1) / 100}
     assert_shows(card, **settings)

@@ -119,4 +119,4 @@ def test_marimo_exports_a_finished_card(tmp_path):
     command = [sys.executable, "-m", "marimo", "export", "html", "lesson_app.py"]
     environment = private_environment(tmp_path) | MARIMO_ENVIRONMENT
     page = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
-    assert re.findall(r'"count": ?(\d+)', page) == ["777"]
+    assert re.findall(r'"count\\*":(\d+)', page) == ["777"]

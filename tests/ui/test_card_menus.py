@@ -1,10 +1,13 @@
 """A table on its own: what the card opens on, what its menus reach, and the code that follows."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import bootwidget as bw
+from bootwidget.analysis.analysis import Analysis
 from harness.cards import ask, pick, settled, synced
 
 RNG = np.random.default_rng(0)
@@ -174,3 +177,13 @@ def test_metrics_share_an_axis_only_if_they_share_a_unit():
     pick(card, "Second statistic", "25th percentile")
     assert [len(own) for own in sections(card)] == [2, 2]
     assert sections(card)[1][1] == "after: 25th percentile"
+
+
+def test_a_choice_in_the_menus_reads_the_data_once(monkeypatch):
+    card = bw.explore(STUDY, B=100, seed=1)
+    settled(card)
+    start = Mock(wraps=Analysis.start)
+    monkeypatch.setattr(Analysis, "start", start)
+    pick(card, "Column", "before")
+    assert settled(card)["title"] == "Mean of before"
+    assert start.call_count == 1

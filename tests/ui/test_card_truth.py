@@ -1,5 +1,6 @@
 """What a card shows, gives and prints is true of its controls."""
 
+import json
 import pickle
 import sys
 import threading
@@ -144,7 +145,7 @@ def test_frames_are_pulled_where_a_thread_may_not_send(monkeypatch):
     card.playing = True
     wait_until(lambda: card._live.idle)
     ask(card, "pull", 0)
-    assert [state["_frame"]["count"] for state in sent if "_frame" in state] == [100]
+    assert [json.loads(state["_frame"])["count"] for state in sent if "_frame" in state] == [100]
 
 
 def test_the_result_tests_the_cards_null():

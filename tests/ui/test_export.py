@@ -11,6 +11,7 @@ import plotly.data
 import pytest
 
 import bootwidget as bw
+from bootwidget.card import export
 from harness.cards import agrees, row, settled, span_agrees
 
 TIPS = plotly.data.tips()
@@ -124,3 +125,11 @@ def test_the_fullest_lesson_stays_under_3_mb_and_keeps_its_buttons(tmp_path):
     path = card.save(tmp_path / "card.html")
     assert path.stat().st_size < 3e6
     assert {"n", "step", "seed"} <= set(exported(path)["traits"]["_controls"]["show"])
+
+
+def test_a_long_curve_fits_a_file_at_the_first_try(tmp_path, monkeypatch):
+    monkeypatch.setattr(export, "_ALLOWANCES", export._ALLOWANCES[:1])
+    x = np.random.default_rng(0).random(2_000)
+    result = bw.bootstrap(x, bw.ecdf(np.arange(1_500) / 1_500), B=500, seed=1)
+    bank = exported(result.save(tmp_path / "card.html"))["banks"]["2000"][0]
+    assert len(bank["curves"][-1]["panels"][0]["lines"][0]["x"]) == 1_500
