@@ -243,3 +243,12 @@ def test_a_band_needs_two_points_along_something(df):
         run(df.y, bw.ecdf(at=1)).plot(kind="band")
     with pytest.raises(ValueError, match="along a number or a date"):
         run(df, columns="y", by="arm").plot(kind="band")
+
+
+def test_a_roc_band_of_counted_rows_in_clusters_is_as_wide_as_its_replicates():
+    rng = np.random.default_rng(0)
+    ill = rng.random(300) < 0.5
+    data = {"ill": ill, "score": ill + rng.normal(size=300)}
+    design = {"cluster": np.arange(300) // 3, "counts": rng.integers(1, 200, 300)}
+    table = run(data, bw.roc(np.arange(2, 13) / 20), **design).summary()
+    assert (table.high - table.low).to_numpy() == pytest.approx(3.92 * table.se, rel=0.3)

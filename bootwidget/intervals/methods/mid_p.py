@@ -23,6 +23,7 @@ _RESOLUTION = 4
 """In standard errors of the false positive rate: the width of its own interval."""
 _NOT_A_SHARE = 'The mid-p interval is for a proportion, bw.ecdf() or bw.roc(). Use method="auto".'
 _MOST_STEPS = 30
+_THINNINGS = 4
 _SETTLED = 2e-3
 """A step of this many standard errors leaves an error of about its square."""
 
@@ -88,12 +89,16 @@ class _Points(NamedTuple):
         reach = np.hypot(own - self.estimate, np.maximum(side * (moved - self.estimate), 0))
         return np.where(self.rates == 1, 1, np.clip(self.estimate + side * reach, 0, 1))
 
-    @property
-    def se(self) -> Floats:
-        """If the rows were independent and equally weighty."""
+    def design_effect(self, se: Floats) -> Floats:
+        """By how much the rows must be thinned for these points to have this SE: 1 or more."""
         if self.rates is None:
-            return np.sqrt(self.estimate * (1 - self.estimate) / self.trials)
-        return np.diff(self.limit(ndtr(np.array([[-1.5, 1.5]])))) / 3
+            return np.fmax(se**2 * self.trials / (self.estimate * (1 - self.estimate)), 1)
+        # The curve is jagged, and fewer rows read its slope over a longer stretch. So try again.
+        effect = np.ones_like(se)
+        for _ in range(_THINNINGS):
+            own = np.diff(self.limit(ndtr(np.array([[-1.5, 1.5]])), effect)) / 3
+            effect = np.fmax(effect * (se / own) ** 2, 1)
+        return effect
 
 
 def _points_of(d: Distribution, arm: Arm, terms: Ints, side: Side) -> _Points:
@@ -129,7 +134,7 @@ def _samples(d: Distribution) -> list[list[tuple[_Points, Floats | None]]]:
                 # Where every resample agrees, each cluster or block counts as one trial.
                 units = np.minimum(d.df[terms, None] + 1, arm.cell.effective_size)
                 cautious = (points.trials + points.negatives) / units
-                effect = np.fmax(np.where(se[terms] > 0, (se[terms] / points.se) ** 2, cautious), 1)
+                effect = np.where(se[terms] > 0, points.design_effect(se[terms]), np.fmax(cautious, 1))
             samples.append((points, effect))
         found.append(samples)
     return found
