@@ -149,8 +149,9 @@ def functions() -> None:
 
 
 def _fresh_process(code: str, cache: str) -> float:
-    environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
-    environment.pop("BOOTWIDGET_NUMBA", None)
+    environment = {**os.environ, "NUMBA_CACHE_DIR": cache, "PYTHONPYCACHEPREFIX": cache}
+    for name in ("BOOTWIDGET_NUMBA", "PYTHONDONTWRITEBYTECODE"):
+        environment.pop(name, None)
     started = time.perf_counter()
     subprocess.run([sys.executable, "-W", "ignore", "-c", code], check=True, env=environment)
     return time.perf_counter() - started

@@ -11,9 +11,10 @@ from bootwidget.analysis.gather import gather
 from bootwidget.data.amounts import amounts_of, read_amounts
 from bootwidget.data.pairs import side_by_side
 from bootwidget.data.sample import Sample
-from bootwidget.data.table import read_table
+from bootwidget.data.table import Name, Table, names_in, read_table
 from bootwidget.engine.schemes import Scheme
 from bootwidget.statistics import Statistic
+from bootwidget.statistics.several import Several
 
 _LEARNS_FROM_ROWS = re.compile(
     r"~.*\b(center|scale|standardize|poly|bs|cr|cs|cc|mean|median|std)\("
@@ -53,6 +54,7 @@ def gather_wide(
             'too, in the same order, as in columns=["y", "new"], versus=["y", "old"].'
         )
     if columns is None:
+        _check_unread(statistic, table, others[0])
         data = table.select([name for name in table.names if name not in others])
     sample = gather(data, statistic, columns, roles)
     names = sample.table.names if columns is None else table.find("columns", columns)
@@ -66,6 +68,15 @@ def gather_wide(
     beside = read_amounts(beside, needs_every_row(statistic, scheme, wide=True))
     instead = dict(zip(names, others, strict=True))
     return side_by_side(beside, beside.roles.pop("versus"), instead)
+
+
+def _check_unread(statistic: Statistic, table: Table, baseline: Name) -> None:
+    for entry in statistic.entries if isinstance(statistic, Several) else ():
+        if entry.columns is not None and baseline in names_in(entry.columns, table.columns):
+            raise ValueError(
+                f"{baseline!r} is both the baseline and a column of the metric {entry.name!r}. Say "
+                'which columns stand in for which, as in columns=["y", "new"], versus=["y", "old"].'
+            )
 
 
 def without_equal_weights(sample: Sample, statistics: Sequence[Statistic]) -> Sample:

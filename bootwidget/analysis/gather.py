@@ -8,6 +8,7 @@ import pandas as pd
 
 from bootwidget.data.sample import Sample
 from bootwidget.data.table import Table, read_table, shared_index
+from bootwidget.data.values import indexable
 from bootwidget.statistics import Statistic
 
 
@@ -21,8 +22,13 @@ def gather(data: object, statistic: Statistic, columns: object, roles: Mapping[s
         table, None if columns is None else table.find("columns", columns), taken
     )
     used = statistic.own_table(table, names, named=columns is not None)
-    copies = {role: replace(chosen, foreign={}).snapshot() for role, chosen in design.items()}
+    copies = {role: _copy_of_role(chosen) for role, chosen in design.items()}
     return Sample(used.snapshot(), copies)
+
+
+def _copy_of_role(table: Table) -> Table:
+    copy = replace(table, foreign={}).snapshot()
+    return replace(copy, columns={name: indexable(x) for name, x in copy.columns.items()})
 
 
 def _role(table: Table, role: str, given: Any) -> Table:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bootwidget.basics.checks import MAX_GROUPS
-from bootwidget.data.design import factor_of
+from bootwidget.data.factor import factor_of
 from bootwidget.data.table import Name, Table
 from bootwidget.data.values import Kind, is_missing, kind_of, label_of, plain
 from bootwidget.statistics.shares import categories

@@ -11,9 +11,13 @@ from bootwidget.basics.contrasts import Contrast
 from bootwidget.basics.lazy import lazy
 from bootwidget.cells.paired import PairedArms
 from bootwidget.statistics.base import Statistic
-from bootwidget.statistics.models import Model, SumsModel, TwoSampleModel, TwoSampleSums
-
-_STEP = 1e-30
+from bootwidget.statistics.models import (
+    COMPLEX_STEP,
+    Model,
+    SumsModel,
+    TwoSampleModel,
+    TwoSampleSums,
+)
 
 
 class SharedArms(Model):
@@ -117,13 +121,15 @@ class BetweenSums(BetweenArms, SumsModel):
     def gradient(self, sums: Floats, count: Floats) -> Floats:
         baseline, *arms = by_arm = sums.reshape(len(self.members), -1, *sums.shape[1:])
         gradient = np.zeros((*by_arm.shape[:2], len(arms), sums.shape[-1]))
-        for feature, step in enumerate(np.eye(len(baseline))[..., None, None] * (_STEP * 1j)):
+        steps = np.eye(len(baseline))[..., None, None] * (COMPLEX_STEP * 1j)
+        for feature, step in enumerate(steps):
             for term, arm in enumerate(arms):
-                gradient[0, feature, term] = self.inner.from_sums(arm, baseline + step).imag[0]
-                gradient[1 + term, feature, term] = self.inner.from_sums(arm + step, baseline).imag[
-                    0
-                ]
-        return gradient.reshape(len(sums), len(arms), -1) / _STEP
+                for own, nudged in (
+                    (0, (arm, baseline + step)),
+                    (1 + term, (arm + step, baseline)),
+                ):
+                    gradient[own, feature, term] = self.inner.from_sums(*nudged).imag[0]
+        return gradient.reshape(len(sums), len(arms), -1) / COMPLEX_STEP
 
 
 class SharedSums(SharedArms, SumsModel):

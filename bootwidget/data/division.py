@@ -8,7 +8,8 @@ import pandas as pd
 from bootwidget.basics.arrays import Ints, stable_order
 from bootwidget.basics.lazy import lazy
 from bootwidget.data.amounts import is_worth_repeating, repeated
-from bootwidget.data.design import Design, Factor, split
+from bootwidget.data.design import Design
+from bootwidget.data.factor import by_first_appearance, split
 from bootwidget.data.layout import Layout
 
 
@@ -29,19 +30,6 @@ class Arrangement(NamedTuple):
     rows: Ints | None
     """None for every row, in order."""
     layout: Layout
-
-
-def _by_first_appearance(factor: Factor, rows: Ints) -> Ints:
-    """As `pd.factorize(factor.codes[rows])`, which is quicker only for a small part of the rows."""
-    codes = factor.codes.take(rows)
-    if len(factor.levels) > 2 * len(rows):
-        return pd.factorize(codes)[0]
-    first = np.full(len(factor.levels), len(rows))
-    np.minimum.at(first, codes, np.arange(len(rows)))
-    is_first = np.zeros(len(rows) + 1, dtype=bool)
-    is_first[first] = True
-    numbers: Ints = (is_first.cumsum(dtype=np.intp) - 1).take(first)
-    return numbers.take(codes)
 
 
 class Division:
@@ -109,7 +97,7 @@ class Division:
         clusters = crossing = None
         if design.cluster:
             # Numbered by first appearance, so clusters keep the order of their strata.
-            codes = _by_first_appearance(design.cluster, rows)
+            codes = by_first_appearance(design.cluster, rows)
             for crossed in design.crossed[1:]:
                 codes = pd.factorize(codes * len(crossed.levels) + crossed.codes[rows])[0]
             counts = np.diff(np.maximum.accumulate(codes)[np.cumsum(counts) - 1], prepend=-1)

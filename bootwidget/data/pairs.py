@@ -9,7 +9,8 @@ import pandas as pd
 from bootwidget.basics.checks import TooFewRowsError
 from bootwidget.basics.note import Note
 from bootwidget.basics.wording import listed
-from bootwidget.data.design import Design, factor_of
+from bootwidget.data.design import Design
+from bootwidget.data.factor import factor_of
 from bootwidget.data.sample import Sample, join
 from bootwidget.data.table import Name, Table
 

@@ -52,6 +52,22 @@ def plain(values: Any) -> Any:
     return array.astype(_WIDEST.get(array.dtype.kind, array.dtype), copy=False)
 
 
+def indexable(values: Any) -> Any:
+    """In a type that pandas can hold as labels: it has no half floats, and no days or hours."""
+    if not isinstance(values, np.ndarray):
+        return values
+    if values.dtype.kind in "mM" and np.datetime_data(values.dtype)[0] in (
+        "Y",
+        "M",
+        "W",
+        "D",
+        "h",
+        "m",
+    ):
+        return values.astype(f"{values.dtype.kind}8[s]")
+    return values.astype(np.float32) if values.dtype == np.float16 else values
+
+
 def as_array(values: Any) -> Array:
     """A column as a NumPy array, in its own type if it has one. A missing number is NaN."""
     if isinstance(values, np.ndarray) and values.dtype != object:
@@ -104,6 +120,24 @@ def glimpse(table: Table, name: Name) -> Kind | None:
 
 def is_binary(values: Array) -> bool:
     return all(((part == 0) | (part == 1)).all() for part in (values[:32], values))
+
+
+def check_binary(table: Table, need: str) -> None:
+    """Refuse a first column that is not all 0 and 1."""
+    name = table.names[0]
+    values, value_type = numbers(table, name)
+    if value_type != ValueType() or not is_binary(values):
+        row = int(np.argmax((values != 0) & (values != 1)))
+        value = value_type.restore_one(values[row])
+        fix = f"Pass a comparison, such as col > {value} or col == {value}."
+        if len(table.names) == 1:
+            fix += ' For the share of each value, pass col.astype("category").'
+        elif is_binary(numbers(table, table.names[1])[0]):
+            fix = f"Swap the columns: columns={table.names[1::-1]!r}."
+        raise ValueError(
+            f"{describe(name)}: row {table.label(row)} is {value}. {need} True/False or 0/1 "
+            f"values. {fix}"
+        )
 
 
 def check_finite(table: Table, name: Name, values: Array) -> None:

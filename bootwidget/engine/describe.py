@@ -94,7 +94,6 @@ def _estimand(plan: Plan, approximated: bool) -> Estimand:
             _ONE_PASS * approximated,
         ),
         contrast=plan.contrast,
-        arm_type=plan.prepared.value_type,
         sample=plan.sample,
         design=plan.design,
         cells=tuple(plan.cells),

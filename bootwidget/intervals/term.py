@@ -40,6 +40,11 @@ class Resampling:
     shortcut: str = ""
     """The approximation that stood in for drawing every row, if one did."""
 
+    @property
+    def ordinary(self) -> bool:
+        """Whether these are the draws that the textbook formulas describe."""
+        return self.draws_units and self.fraction == 1
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Estimand:
@@ -52,8 +57,6 @@ class Estimand:
     quantity: Quantity
     resampling: Resampling
     contrast: Contrast | None = None
-    arm_type: ValueType = field(default_factory=ValueType)
-    """That of each arm's own value, before any contrast."""
     sample: Sample | None = None
     """The clean data. Replicates from elsewhere have none."""
     design: Design = field(default_factory=Design)

@@ -70,7 +70,7 @@ def effect_p_values(reading: Reading) -> Floats | None:
 
 def _arm_values(terms: Sequence[Term], side: int) -> list[Any]:
     return [
-        term.estimand.arm_type.restore_one(term.arms[side].estimate)
+        term.estimand.arm_value_type.restore_one(term.arms[side].estimate)
         if term.estimand.contrast
         else np.nan
         for term in terms

@@ -13,6 +13,9 @@ from bootwidget.basics.arrays import STREAMED, Array, Columns, Floats, Ints, Mas
 from bootwidget.basics.lazy import lazy
 from bootwidget.statistics.linearization import Linearization
 
+COMPLEX_STEP = 1e-30
+"""A formula's imaginary part after this step, over the step, is its derivative to rounding."""
+
 
 class ShareOfRows(NamedTuple):
     """A score as a rising function of the share of successes in some of the rows.

@@ -6,22 +6,14 @@ all follow from that formula, which must therefore work on complex numbers too.
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from bootwidget.basics.arrays import Array, Columns, Floats, Ints, Mask, at, magnitude, typical
 from bootwidget.basics.lazy import lazy
-from bootwidget.basics.note import Note
-from bootwidget.basics.scales import FISHER_Z, LOG, LOGIT
-from bootwidget.data.table import Table
-from bootwidget.data.value_type import ValueType
-from bootwidget.data.values import Kind, describe, is_binary, numbers, plain
-from bootwidget.statistics.base import STATISTICS, PreparedData, Statistic
-from bootwidget.statistics.models import SumsModel
+from bootwidget.statistics.models import COMPLEX_STEP, SumsModel
 
 _ROUNDING = 1e-13
-_STEP = 1e-30
 
 
 class Moments(SumsModel):
@@ -52,8 +44,12 @@ class Moments(SumsModel):
     def gradient(self, sums: Floats, count: Floats) -> Floats:
         # Complex-step differentiation: exact to rounding, with no second definition.
         means = list(sums / count)
-        nudged = ([*means[:j], mean + _STEP * 1j, *means[j + 1 :]] for j, mean in enumerate(means))
-        return np.array([self._values(point, count).imag / (_STEP * count) for point in nudged])
+        nudged = (
+            [*means[:j], mean + COMPLEX_STEP * 1j, *means[j + 1 :]] for j, mean in enumerate(means)
+        )
+        return np.array(
+            [self._values(point, count).imag / (COMPLEX_STEP * count) for point in nudged]
+        )
 
 
 class StandardizedMoments(Moments):
@@ -217,171 +213,3 @@ class Ratio(StandardizedMoments):
         above, below = means
         below = np.where(np.abs(below.real) > self._zero, below, np.nan)
         return above / below * (self.scales[0] / self.scales[1])
-
-
-_UNKNOWN_SIZE = Note(
-    "no_variation",
-    "Every value is the same, and nothing shows that they can only be 0 or 1. The interval bounds "
-    'how many differ, not by how much. If they are yes or no, pass "proportion".',
-    serious=True,
-)
-
-
-def _constant_numbers(table: Table, values: Floats) -> bool:
-    return bool(plain(table.columns[table.names[0]]).dtype != bool and values.min() == values.max())
-
-
-class MeanStatistic(Statistic):
-    """The mean, which becomes a proportion on a column of 0 and 1."""
-
-    def read(self, table: Table) -> PreparedData:
-        prepared = super().read(table)
-        flags = table.columns[table.names[0]].dtype == bool
-        if flags or (prepared.value_type == ValueType() and is_binary(prepared.columns[0])):
-            notes = (_UNKNOWN_SIZE,) if _constant_numbers(table, prepared.columns[0]) else ()
-            return replace(prepared, statistic=PROPORTION, notes=notes)
-        return prepared
-
-
-class ProportionStatistic(Statistic):
-    """The proportion, which accepts only a binary column."""
-
-    def suits(self, kinds: Sequence[Kind]) -> bool:
-        return list(kinds) == ["binary"]
-
-    def read(self, table: Table) -> PreparedData:
-        check_binary(table, "A proportion needs")
-        return super().read(table)
-
-
-def check_binary(table: Table, need: str) -> None:
-    """Refuse a first column that is not all 0 and 1."""
-    name = table.names[0]
-    values, value_type = numbers(table, name)
-    if value_type != ValueType() or not is_binary(values):
-        row = int(np.argmax((values != 0) & (values != 1)))
-        value = value_type.restore_one(values[row])
-        fix = f"Pass a comparison, such as col > {value} or col == {value}."
-        if len(table.names) == 1:
-            fix += ' For the share of each value, pass col.astype("category").'
-        elif is_binary(numbers(table, table.names[1])[0]):
-            fix = f"Swap the columns: columns={table.names[1::-1]!r}."
-        raise ValueError(
-            f"{describe(name)}: row {table.label(row)} is {value}. {need} True/False or 0/1 "
-            f"values. {fix}"
-        )
-
-
-class RatioStatistic(Statistic):
-    """The ratio of sums, whose unit follows from those of its two columns."""
-
-    def suits(self, kinds: Sequence[Kind]) -> bool:
-        return super().suits(kinds) and "date" not in kinds and _divisible(*kinds)
-
-    def read(self, table: Table) -> PreparedData:
-        (above, top), (below, bottom) = (numbers(table, name) for name in table.names)
-        if "date" in (top.kind, bottom.kind) or not _divisible(top.kind, bottom.kind):
-            raise TypeError(
-                f"The ratio of a {top.kind} ({table.names[0]!r}) to a {bottom.kind} "
-                f"({table.names[1]!r}) has no unit. Convert with .dt.total_seconds() first."
-            )
-        columns = [x + u.origin if u.origin else x for x, u in ((above, top), (below, bottom))]
-        subject = "ratio" if table.form == "matrix" else "{} per {}".format(*table.names)
-        value_type = ValueType("duration" if top.kind != bottom.kind else "number")
-        return PreparedData(self, columns, (self.name,), subject, value_type)
-
-
-def _divisible(above: str, below: str) -> bool:
-    return below != "duration" or above == "duration"
-
-
-PROPORTION = ProportionStatistic(
-    name="proportion",
-    label="proportion",
-    fit=Share,
-    stacks=True,
-    dimension="location",
-    family="proportion",
-    bounds=(0, 1),
-    scale=LOGIT,
-    truth=lambda distribution: distribution.mean(),
-)
-STATISTICS.add(PROPORTION, 5)
-STATISTICS.add(
-    MeanStatistic(
-        name="mean",
-        steadier="a median or a trimmed mean",
-        label="mean",
-        fit=Mean,
-        stacks=True,
-        dimension="location",
-        family="mean",
-        truth=lambda distribution: distribution.mean(),
-    ),
-    1,
-)
-STATISTICS.add(
-    Statistic(
-        name="sd",
-        steadier='"iqr"',
-        label="standard deviation",
-        fit=Deviation,
-        stacks=True,
-        dimension="spread",
-        bounds=(0, np.inf),
-        scale=LOG,
-        truth=lambda distribution: distribution.std(),
-    ),
-    3,
-)
-STATISTICS.add(
-    Statistic(
-        name="variance",
-        steadier='"iqr"',
-        label="variance",
-        fit=Variance,
-        stacks=True,
-        dimension="squared",
-        bounds=(0, np.inf),
-        scale=LOG,
-        truth=lambda distribution: distribution.var(),
-    ),
-    4,
-)
-STATISTICS.add(
-    RatioStatistic(
-        name="ratio",
-        label="ratio",
-        family="ratio",
-        failure_advice="Too few rows have a denominator other than zero: more data would help.",
-        fit=Ratio,
-        stacks=True,
-        reads=2,
-    ),
-    7,
-)
-STATISTICS.add(
-    Statistic(
-        name="correlation",
-        steadier='"spearman"',
-        label="correlation",
-        fit=Correlation,
-        family="correlation",
-        stacks=True,
-        reads=2,
-        bounds=(-1, 1),
-        scale=FISHER_Z,
-    ),
-    6,
-)
-STATISTICS.add(
-    Statistic(
-        name="skewness",
-        label="skewness",
-        fit=Skewness,
-        dominant_share=0.8,
-        stacks=True,
-        truth=lambda distribution: distribution.stats(moments="s"),
-    ),
-    10,
-)

@@ -8,10 +8,9 @@ from bootwidget.basics.arrays import Columns, Floats, Ints, at, magnitude, typic
 from bootwidget.basics.scales import LOG, LOG_OF_SHORTFALL
 from bootwidget.data.table import Table
 from bootwidget.data.value_type import ValueType
-from bootwidget.data.values import Kind, describe, numbers
+from bootwidget.data.values import Kind, check_binary, describe, numbers
 from bootwidget.statistics.base import STATISTICS, PreparedData
 from bootwidget.statistics.models import SumsModel
-from bootwidget.statistics.moments import check_binary
 from bootwidget.statistics.scores import Score
 
 _ROUNDING = 1e-13

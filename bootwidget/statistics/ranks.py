@@ -7,10 +7,9 @@ from scipy.special import betaln
 
 from bootwidget.basics.arrays import Columns, Floats, Ints
 from bootwidget.data.table import Name, Table
-from bootwidget.data.values import Kind, kind_of
+from bootwidget.data.values import Kind, check_binary, kind_of
 from bootwidget.statistics.base import STATISTICS, PreparedData, Statistic
 from bootwidget.statistics.models import Model
-from bootwidget.statistics.moments import check_binary
 
 
 def _unless_identity(order: Ints) -> Ints | None:

@@ -10,11 +10,10 @@ from bootwidget.basics.arrays import Columns, Floats
 from bootwidget.basics.checks import check_share
 from bootwidget.data.grid import Grid
 from bootwidget.data.table import Table
-from bootwidget.data.values import label_of
+from bootwidget.data.values import check_binary, label_of
 from bootwidget.statistics.base import PreparedData, Statistic
 from bootwidget.statistics.ecdf import listed_points
 from bootwidget.statistics.models import Model
-from bootwidget.statistics.moments import check_binary
 from bootwidget.statistics.ranks import AucStatistic
 
 _ROUNDING = 1e-12

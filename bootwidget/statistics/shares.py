@@ -10,7 +10,7 @@ import pandas as pd
 from bootwidget.data.table import UNNAMED, Name, Table
 from bootwidget.data.values import DATE_TEXT, describe, label_of, looks_numeric
 from bootwidget.statistics.base import PreparedData, Statistic
-from bootwidget.statistics.moments import PROPORTION
+from bootwidget.statistics.named_moments import PROPORTION
 
 MOST_CATEGORIES = 200
 

@@ -225,3 +225,13 @@ def test_a_result_neither_changes_an_array_nor_sees_later_changes(statistic, rng
     np.testing.assert_array_equal(x, before)
     x[:] = 0
     assert result.interval("bca") == boot(before, statistic).interval("bca")
+
+
+@pytest.mark.parametrize("dtype", ["M8[D]", "M8[M]", "m8[h]", "float16"])
+@pytest.mark.parametrize("by", ["key", ["half", "key"]])
+def test_groups_may_have_a_type_that_pandas_lacks(dtype, by):
+    data = {"x": np.arange(60.0), "half": ["a", "b"] * 30, "key": np.arange(60) % 3}
+    expected = bw.bootstrap(data, columns="x", by=by, seed=1)
+    found = bw.bootstrap(data | {"key": data["key"].astype(dtype)}, columns="x", by=by, seed=1)
+    np.testing.assert_array_equal(found.replicates, expected.replicates)
+    assert len(found.summary()) == len(expected.terms)

@@ -119,3 +119,9 @@ def test_a_function_of_two_samples_gets_them_in_the_order_of_the_pairs():
 def test_a_few_changes_one_way_are_no_more_significant_than_their_signs():
     table = {"after": np.r_[30.0, 50, 20, 40, np.zeros(196)], "before": np.zeros(200)}
     assert bw.bootstrap(table, **WIDE).test().pvalue == pytest.approx(2 / 2**4, rel=0.5)
+
+
+def test_a_baseline_that_a_metric_also_reads_is_named_as_such():
+    data = {"x": [1.0, 2, 4], "y": [2.0, 3, 3], "z": [5.0, 1, 2]}
+    with pytest.raises(ValueError, match="'y' is both the baseline and a column of the metric 'r'"):
+        bw.bootstrap(data, {"r": (["x", "y"], "ratio"), "m": ("z", "mean")}, versus="y")

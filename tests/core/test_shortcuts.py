@@ -10,8 +10,7 @@ from scipy import stats
 import bootwidget as bw
 from bootwidget.basics.binomial import Binomial
 from bootwidget.cells.ties import sparse_sample
-from bootwidget.data.design import factor_of, split
-from bootwidget.data.division import _by_first_appearance
+from bootwidget.data.factor import by_first_appearance, factor_of, split
 from bootwidget.data.layout import Layout
 from bootwidget.data.table import Table
 from bootwidget.engine.one_pass.bands import root_of
@@ -82,7 +81,7 @@ def test_rows_are_split_and_renumbered_in_their_own_order(levels):
     factor = factor_of(Table({"k": rng.integers(levels, size=500)}, "column"))
     for rows in (rng.permutation(500), rng.permutation(500)[:90], np.array([3])):
         own = factor.codes[rows]
-        np.testing.assert_array_equal(_by_first_appearance(factor, rows), pd.factorize(own)[0])
+        np.testing.assert_array_equal(by_first_appearance(factor, rows), pd.factorize(own)[0])
         parts = {code: part.tolist() for code, part in split(rows, factor).items()}
         assert list(parts.items()) == [(c, rows[own == c].tolist()) for c in np.unique(own)]
 

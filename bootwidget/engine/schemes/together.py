@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from bootwidget.basics.arrays import WORKSPACE, Floats, Ints, at, stretches
 from bootwidget.cells.cell import Cell, Replicates
@@ -96,6 +95,8 @@ class WatchedQuantiles(Sampler):
     def __init__(
         self, cell: JointCell, windows: list[_Window], watched: Ints, *, exact: bool
     ) -> None:
+        from scipy.linalg import block_diag  # slow to import
+
         super().__init__(cell)
         of_sums = [member for member in cell.members if member.sums]
         self._sums = joint_cell(cell.layout, of_sums).sums if of_sums else None

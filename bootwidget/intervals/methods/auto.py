@@ -42,7 +42,7 @@ def _formulas(d: Distribution) -> Preferences:
     estimand, units = d.estimand, d.units
     # A scheme or fraction that the user chose should shape the interval, so no formula may,
     # except where resampling is known to fail.
-    ordinary = estimand.resampling.draws_units and estimand.resampling.fraction == 1
+    ordinary = estimand.resampling.ordinary
     yield "mid_p", estimand.quantity.family in ("ecdf", "roc")
     yield "fieller", weak_denominator(d)
     if estimand.design.pair:

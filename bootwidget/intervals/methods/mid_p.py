@@ -118,8 +118,7 @@ def _points_of(d: Distribution, arm: Arm, terms: Ints, side: Side) -> _Points:
 def _samples(d: Distribution) -> list[list[tuple[_Points, Floats | None]]]:
     """For the arms and the baselines: each sample's points, and any design effects of theirs."""
     estimand, found = d.estimand, []
-    ordinary = estimand.resampling.draws_units and estimand.resampling.fraction == 1
-    binomial = ordinary and not dependence_refusal("", estimand)
+    binomial = estimand.resampling.ordinary and not dependence_refusal("", estimand)
     for side in d.sides:
         by_sample: dict[object, list[int]] = {}
         for place, term in enumerate(d.terms):
@@ -134,7 +133,9 @@ def _samples(d: Distribution) -> list[list[tuple[_Points, Floats | None]]]:
                 # Where every resample agrees, each cluster or block counts as one trial.
                 units = np.minimum(d.df[terms, None] + 1, arm.cell.effective_size)
                 cautious = (points.trials + points.negatives) / units
-                effect = np.where(se[terms] > 0, points.design_effect(se[terms]), np.fmax(cautious, 1))
+                effect = np.where(
+                    se[terms] > 0, points.design_effect(se[terms]), np.fmax(cautious, 1)
+                )
             samples.append((points, effect))
         found.append(samples)
     return found

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from bootwidget.basics.arrays import Floats, Ints, spans
-from bootwidget.data.design import Design, split
+from bootwidget.data.design import Design
+from bootwidget.data.factor import split
 from bootwidget.statistics.functions.caller import Caller, Outcome
 
 Parts = tuple[Ints, ...]

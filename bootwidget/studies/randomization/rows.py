@@ -7,7 +7,7 @@ import pandas as pd
 
 from bootwidget.basics.arrays import Columns, Floats, Ints, take
 from bootwidget.basics.lazy import lazy
-from bootwidget.data.design import Factor
+from bootwidget.data.factor import Factor
 from bootwidget.engine.plan import Plan
 from bootwidget.studies.randomization.chance import (
     ROWS_PER_COUNT,

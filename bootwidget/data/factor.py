@@ -1,0 +1,80 @@
+"""A column of labels as numbers, and rows sorted by them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bootwidget.basics.arrays import Ints
+from bootwidget.data.table import Table
+from bootwidget.data.values import label_of
+
+_FEW_LEVELS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """The rows' membership: `codes` index `levels`."""
+
+    name: str
+    codes: Ints
+    levels: "pd.Index[Any]"
+
+    def label(self, code: int) -> str:
+        return label_of(self.levels[code])
+
+
+def _coded(keys: Any) -> tuple[Ints, Any]:
+    """As `pd.factorize(keys, sort=True)`. Categories and close ids need no hashing."""
+    whole = keys.codes if isinstance(keys, pd.Categorical) else keys
+    if isinstance(whole, np.ndarray) and whole.dtype.kind == "i" and whole.ndim == 1 and len(whole):
+        least, most = int(whole.min()), int(whole.max())
+        if least >= 0 and most - least < 2 * len(whole):
+            places = (whole - least).astype(np.intp, copy=False)
+            present = np.zeros(most - least + 1, dtype=bool)
+            present[places] = True
+            codes = places if present.all() else (present.cumsum(dtype=np.intp) - 1).take(places)
+            levels = np.flatnonzero(present).astype(whole.dtype) + least
+            return codes, levels if whole is keys else pd.Categorical.from_codes(
+                levels, dtype=keys.dtype
+            )
+    return pd.factorize(keys, sort=True)
+
+
+def factor_of(table: Table) -> Factor:
+    columns = list(table.columns.values())
+    keys = columns[0] if len(columns) == 1 else pd.MultiIndex.from_arrays(columns)
+    codes, levels = _coded(keys)
+    names = [name[-1] if isinstance(name, tuple) else name for name in table.names]
+    return Factor(
+        ", ".join(str(name) for name in names if name is not None), codes, pd.Index(levels)
+    )
+
+
+def split(rows: Ints, factor: Factor | None) -> dict[int, Ints]:
+    """`rows` by level of `factor`, each in their own order."""
+    if factor is None:
+        return {0: rows}
+    codes = factor.codes.astype(np.min_scalar_type(len(factor.levels))).take(rows)
+    if len(factor.levels) <= _FEW_LEVELS:
+        found = ((code, rows.compress(codes == code)) for code in range(len(factor.levels)))
+        return {code: own for code, own in found if len(own)}
+    order = np.argsort(codes, kind="stable")  # by radix, in linear time, for 16-bit keys
+    counts = np.bincount(codes)
+    present = np.flatnonzero(counts)
+    parts = np.split(rows[order], np.cumsum(counts[present])[:-1])
+    return dict(zip(present.tolist(), parts, strict=True))
+
+
+def by_first_appearance(factor: Factor, rows: Ints) -> Ints:
+    """As `pd.factorize(factor.codes[rows])`, which is quicker only for a small part of the rows."""
+    codes = factor.codes.take(rows)
+    if len(factor.levels) > 2 * len(rows):
+        return pd.factorize(codes)[0]
+    first = np.full(len(factor.levels), len(rows))
+    np.minimum.at(first, codes, np.arange(len(rows)))
+    is_first = np.zeros(len(rows) + 1, dtype=bool)
+    is_first[first] = True
+    numbers: Ints = (is_first.cumsum(dtype=np.intp) - 1).take(first)
+    return numbers.take(codes)
