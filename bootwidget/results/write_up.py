@@ -117,6 +117,7 @@ def _resampling(d: Distribution, request: Request) -> str:
         text += f" ({source})"
     if design.cluster and not design.crossed and not design.draws_pairs:
         text += f", keeping the rows of each {design.cluster.name} together"
+        text += ", and so each pair" * (design.pair is not None)
     if resampling.draws_units:
         text += ", with replacement"
     if design.weights is not None:

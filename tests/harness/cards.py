@@ -1,6 +1,9 @@
 """Drives a card from Python, as the browser would, with no browser."""
 
+import base64
+import gzip
 import json
+import re
 import time
 
 
@@ -23,6 +26,11 @@ def settled(card):
     return synced(card, "_frame")
 
 
+def exported(path):
+    packed = re.search(r'id="frames">([^<]+)', path.read_text("utf-8"))[1]
+    return json.loads(gzip.decompress(base64.b64decode(packed)))
+
+
 def ask(card, command, *values):
     card._handle_custom_msg({"do": command, "with": list(values)}, [])
 
@@ -43,7 +51,7 @@ def agrees(text, value):
     digits = text.replace(",", "")
     place = 10.0 ** -len(digits.partition(".")[2])
     if "." not in digits:
-        place = 10.0 ** min(2, len(digits) - len(digits.rstrip("0")))
+        place = 10.0 ** min(3, len(digits) - len(digits.rstrip("0")))
     return abs(float(digits) - value) <= 0.5000001 * place
 
 

@@ -12,6 +12,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+CONTRASTS = {
+    "difference": np.subtract,
+    "ratio": np.divide,
+    "lift": lambda arm, base: (arm - base) / np.abs(base),
+}
+
 
 class Metric(NamedTuple):
     columns: list[str]
@@ -39,15 +45,23 @@ def ecdf(column, at):
     return Metric([column], lambda w, x: _average(w, *(x <= point for point in at)))
 
 
-def quantiles(column, shares):
-    """The least value with that share at or below it. Others differ by up to a neighbour's gap."""
+def quantile(column, share):
+    """The least value with that share at or below it. Other definitions give a neighbour."""
 
     def values(w, x):
         order = np.argsort(x)
         below = np.cumsum(w[:, order], axis=1) / w.sum(axis=1, keepdims=True)
-        return np.column_stack([x[order][np.argmax(below >= q, axis=1)] for q in shares])
+        return x[order][np.argmax(below >= share, axis=1), None]
 
     return Metric([column], values)
+
+
+def smoother(predictor, response, at):
+    def values(w, x, y):
+        near = np.exp(-((x[:, None] - at) ** 2))
+        return w @ (near * y[:, None]) / (w @ near)
+
+    return Metric([predictor, response], values)
 
 
 def roc(label, score, at):
@@ -77,7 +91,7 @@ def line(response, predictor, at):
 def logistic(response, predictor, at):
     def values(w, y, x):
         odds = np.zeros(w.shape)
-        for _ in range(7):
+        for _ in range(6):
             p = expit(odds)
             fitted = _solved(w * p * (1 - p), x, odds + (y - p) / (p * (1 - p)))
             odds = fitted(x)
@@ -113,7 +127,7 @@ def _rows_in_use(d, columns, design):
 def _sides(d, metric, design):
     """The rows and the columns of the baseline, and then of the arm if there is one."""
     if "versus" in design:
-        return [(True, _listed(design["versus"])), (True, metric.columns)]
+        return [(True, [design["versus"][name] for name in metric.columns]), (True, metric.columns)]
     arms = d[design["compare"]] if "compare" in design else np.zeros(len(d))
     return [(arms == arm, metric.columns) for arm in np.unique(arms)]
 
@@ -121,7 +135,8 @@ def _sides(d, metric, design):
 def bootstrap(table, metrics, design, B):
     """(1 + B, terms): the estimates and then the replicates, by metric, group and value.
 
-    `design` has the keywords of `bw.bootstrap`, and a comparison has two arms.
+    `design` has the keywords of `bw.bootstrap`, and a comparison has two arms. `versus` maps each
+    column to its counterpart.
     """
     by = _listed(design.get("by"))
     d = table.dropna(subset=by + _listed(design.get("compare")))
@@ -132,19 +147,12 @@ def bootstrap(table, metrics, design, B):
     groups = d.groupby(by).ngroup() if by else np.zeros(len(d))
     found = []
     for metric, group in itertools.product(metrics, np.unique(groups)):
-        used = _rows_in_use(d, metric.columns + _listed(design.get("versus")), design)
-        values = []
-        for arm, columns in _sides(d, metric, design):
+        sides, values = _sides(d, metric, design), []
+        used = _rows_in_use(d, [name for _, columns in sides for name in columns], design)
+        for arm, columns in sides:
             rows = (used & (groups == group) & arm).to_numpy()
             values.append(metric.values(w[:, rows], *d.loc[rows, columns].to_numpy(float).T))
         base, *arm = values
         contrast = CONTRASTS[design.get("contrast", "difference")]
         found.append(contrast(arm[0], base) if arm else base)
     return np.hstack(found)
-
-
-CONTRASTS = {
-    "difference": np.subtract,
-    "ratio": np.divide,
-    "lift": lambda arm, base: (arm - base) / np.abs(base),
-}

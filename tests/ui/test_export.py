@@ -1,9 +1,6 @@
 """What an exported file holds."""
 
-import base64
-import gzip
 import json
-import re
 
 import numpy as np
 import pandas as pd
@@ -12,17 +9,12 @@ import pytest
 
 import bootwidget as bw
 from bootwidget.card import export
-from harness.cards import agrees, row, settled, span_agrees
+from harness.cards import agrees, exported, row, settled, span_agrees
 
 TIPS = plotly.data.tips()
 PAIRS = pd.DataFrame(np.random.default_rng(0).normal(size=(37, 2)), columns=["x", "y"])
 
 pytestmark = pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
-
-
-def exported(path):
-    packed = re.search(r'id="frames">([^<]+)', path.read_text("utf-8"))[1]
-    return json.loads(gzip.decompress(base64.b64decode(packed)))
 
 
 def test_an_export_and_the_widget_state_hold_no_data(tmp_path):
