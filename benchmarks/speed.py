@@ -137,13 +137,13 @@ def functions() -> None:
     }
     print_header("A function of a DataFrame", ["Function", "One call", "bootwidget ÷ its calls"])
     for name, function in cases.items():
-        samples = [frame.sample(n, replace=True) for _ in range(2_000)]
+        samples = [frame.sample(n, replace=True) for _ in range(_DEFAULT_B)]
         ours, own = best_times(
             [
-                partial(bw.bootstrap, frame, function, B=len(samples), method="percentile"),
+                partial(bw.bootstrap, frame, function, method="percentile"),
                 partial(lambda f, frames: [f(each) for each in frames], function, samples),
             ],
-            2,
+            6,
         )
         print_row([name, duration(own / len(samples)), f"{ours / own:.2f}"])
 
