@@ -234,7 +234,10 @@ def cluster() -> None:
     with (
         ProcessPoolExecutor(workers) as pool,
         LocalCluster(
-            n_workers=workers, threads_per_worker=1, dashboard_address=None, host="127.0.0.1"
+            n_workers=workers,
+            threads_per_worker=1,
+            dashboard_address="127.0.0.1:0",
+            host="127.0.0.1",
         ) as local,
         Client(local) as client,
     ):

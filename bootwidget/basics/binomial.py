@@ -11,6 +11,13 @@ _REACH_SDS, _REACH_COUNTS = 8.5, 20
 """The counts further from the mean have less chance together than a float can hold beside 1."""
 
 
+def relative_chances(counts: Ints, trials: int, chance: float) -> Floats:
+    """Of consecutive counts, from the ratios of neighbours: far quicker than each on its own."""
+    logs, above = np.zeros(len(counts)), counts[1:]
+    np.log((trials + 1 - above) / above * (chance / (1 - chance))).cumsum(out=logs[1:])
+    return np.asarray(np.exp(logs - logs.max()))
+
+
 class Binomial:
     """Each count gets whole cells of the table, and the cells left over hold the remainders."""
 
@@ -21,10 +28,7 @@ class Binomial:
         least, most = max(0, int(mean - reach)), min(trials, int(mean + reach))
         self.counts: Ints = np.arange(least, most + 1)
         """Those that can be drawn."""
-        above = self.counts[1:]
-        logs = np.zeros(len(self.counts))
-        np.log((trials + 1 - above) / above * (chance / (1 - chance))).cumsum(out=logs[1:])
-        cells: Floats = np.exp(logs - logs.max())
+        cells = relative_chances(self.counts, trials, chance)
         cells *= _CELLS / cells.sum()
         whole = cells.astype(np.intp)
         self._table = np.arange(len(cells)).repeat(whole)

@@ -15,12 +15,14 @@ from bootwidget.basics.progress import Steps
 from bootwidget.basics.seeds import Purpose, stream
 from bootwidget.cells.cell import Replicates
 from bootwidget.engine.loop import Loop
-from bootwidget.engine.schemes.base import Sampler
+from bootwidget.engine.schemes.base import Sampler, batch_size
 from bootwidget.engine.workers import WorkerPool
 
 _SLOW_BATCH = 30_000_000
 _TINY_BATCH = 80_000
 _FIRST_FEW = 2
+_SMALL_BATCHES_UNTIL, _LATER_BATCH = 1_000, 50
+"""A function may be slow, so its first batches are small. If it gets this far, they grow."""
 
 
 class Drawable(Protocol):
@@ -115,6 +117,9 @@ class Draws(Loop):
     def _task(self, cell: int, replicate: int) -> Task:
         """The batch that holds a replicate. A slow first batch is split, to show something soon."""
         size = self._sizes[cell]
+        if replicate >= _SMALL_BATCHES_UNTIL and size < (later := self._later_size(cell)):
+            start = replicate - replicate % later
+            return Task(start, cell, self._seed, self.with_se, later, (start // size,))
         number = replicate // size
         start, position = number * size, (number,)
         if not number and size > _FIRST_FEW and size * self.samplers[cell].cost > _SLOW_BATCH:
@@ -122,6 +127,11 @@ class Draws(Loop):
                 return Task(0, cell, self._seed, self.with_se, _FIRST_FEW, (0, 0))
             start, size = _FIRST_FEW, size - _FIRST_FEW
         return Task(start, cell, self._seed, self.with_se, size, position)
+
+    def _later_size(self, cell: int) -> int:
+        sampler = self.samplers[cell]
+        limited = sampler.batch == sampler.cell.model.batch
+        return min(_LATER_BATCH, batch_size(sampler.cost)) if limited else 0
 
     def _tasks_of(self, cell: int, B: int) -> Iterator[Task]:
         start = self._store.counts[cell]
@@ -143,8 +153,9 @@ class Draws(Loop):
         check_replicates(goal, len(self._plan.names))
         if self.count >= goal:
             return
+        last_tasks = (self._task(cell, goal - 1) for cell in range(len(self._sizes)))
         with self._lock:
-            self._store.reserve(max(-(-goal // size) * size for size in self._sizes))
+            self._store.reserve(max(task.start + task.size for task in last_tasks))
         wanted, steps = goal - self.count, super().extend(goal, stop)
         with closing(steps):
             if live:

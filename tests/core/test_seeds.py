@@ -92,3 +92,14 @@ def test_a_large_run_starts_with_a_glimpse_and_still_extends():
         assert x[long._analysis.source.draws.picks(0, i)].mean() == pytest.approx(
             long.replicates[i]
         )
+
+
+def test_a_functions_replicates_go_on_in_order_where_its_batches_grow():
+    x = np.random.default_rng(0).normal(size=30)
+    runs = [
+        bw.bootstrap(x, lambda v: v.mean(), B=B, seed=1, method="percentile").replicates
+        for B in (995, 1_001, 1_120)
+    ]
+    assert len(set(runs[-1])) == 1_120
+    for shorter in runs[:-1]:
+        np.testing.assert_array_equal(shorter, runs[-1][: len(shorter)])

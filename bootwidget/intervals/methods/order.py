@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import bdtr, betaincinv
 
 from bootwidget.basics.arrays import Floats, Mask
+from bootwidget.basics.binomial import relative_chances
 from bootwidget.cells.cell import Cell
 from bootwidget.intervals.distribution import Distribution, Side
 from bootwidget.intervals.methods.base import METHODS, Method
@@ -41,9 +42,7 @@ def _interpolated(values: Floats, q: float, p: Floats) -> Floats:
     n = len(values)
     reach = 8 * np.sqrt(n * q * (1 - q)) + 20
     ranks = np.arange(max(0, int(n * q - reach)), min(n, int(n * q + reach)))
-    # The binomial probabilities by their ratios: at a million rows `bdtr` on each is far slower.
-    log_mass = np.cumsum(np.log((n - ranks[1:] + 1) / ranks[1:] * q / (1 - q)))
-    running = np.append(0, np.cumsum(np.exp(log_mass - log_mass.max())))
+    running = np.append(0, relative_chances(ranks, n, q)[1:].cumsum())
     first, last = bdtr(ranks[[0, -1]], n, q)
     confidence = first + (last - first) * running / running[-1]
     endpoints = (-np.inf if ranks[0] == 0 else None, np.inf if ranks[-1] == n - 1 else None)
