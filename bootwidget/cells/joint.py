@@ -51,7 +51,8 @@ def joint_cell(urn: Layout, members: Sequence[Cell]) -> JointCell:
 
 
 def _is_quantile_of(cell: Cell, other: Cell) -> bool:
-    whole = cell.places is None and cell.layout.plain and isinstance(cell.model, Quantiles)
+    by_row = cell.layout.clusters is None and not cell.layout.stratified
+    whole = cell.places is None and by_row and isinstance(cell.model, Quantiles)
     return whole and np.array_equal(cell.columns[0], other.columns[0])
 
 

@@ -17,23 +17,23 @@ class PairedArms(Model):
         self, fit: Callable[[Columns], Model], contrast: Contrast, arms: list[int], columns: Columns
     ) -> None:
         super().__init__(columns)
-        self._contrast = contrast
-        self._rows = [np.flatnonzero(columns[-1] == arm) for arm in arms]
-        self._models = [fit(take(columns[:-1], rows)) for rows in self._rows]
-        self.batch, self.effort = self._models[0].batch, self._models[0].effort
+        self.contrast = contrast
+        self.rows_of_arm = [np.flatnonzero(columns[-1] == arm) for arm in arms]
+        self.models = [fit(take(columns[:-1], rows)) for rows in self.rows_of_arm]
+        self.batch, self.effort = self.models[0].batch, self.models[0].effort
         self.left_out_together = len(arms)
 
     def at_weights(self, weights: Floats) -> Floats:
-        parts = zip(self._models, self._rows, strict=True)
-        return self._contrast.with_arms([m.at_weights(weights.take(r, axis=1)) for m, r in parts])
+        parts = zip(self.models, self.rows_of_arm, strict=True)
+        return self.contrast.with_arms([m.at_weights(weights.take(r, axis=1)) for m, r in parts])
 
     @lazy
     def estimate(self) -> Floats:
-        return self._contrast.with_arms([model.estimate for model in self._models])
+        return self.contrast.with_arms([model.estimate for model in self.models])
 
     @property
     def has_leave_one_out(self) -> bool:
-        return self._models[0].has_leave_one_out
+        return self.models[0].has_leave_one_out
 
     def leave_one_out(self) -> Floats:
-        return self._contrast.with_arms([model.leave_one_out() for model in self._models])
+        return self.contrast.with_arms([model.leave_one_out() for model in self.models])

@@ -81,7 +81,8 @@ class UnitSums:
     @lazy
     def directions(self) -> Floats:
         """(terms, features): along which each value moves, or zeros where it is undefined."""
-        return np.nan_to_num(self.gradient(self.whole, self.layout.units)[0][..., 0].T, posinf=0)
+        gradient, _ = self.gradient(self.whole, int(self.layout.sizes.sum()))
+        return np.nan_to_num(gradient[..., 0].T, posinf=0)
 
     def table(self, units: slice, products: bool = False) -> Floats:
         """(units, padded width): each unit's features and, if asked, their products."""

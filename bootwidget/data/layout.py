@@ -94,7 +94,7 @@ class Layout:
     @lazy
     def stratum_draws(self) -> Ints:
         least = 1 if self.stratified else 2
-        return np.maximum(least, np.round(self.fraction * self.strata)).astype(np.intp)
+        return np.maximum(least, np.round(self.fraction * self.sizes)).astype(self.sizes.dtype)
 
     @lazy
     def draws(self) -> int:

@@ -16,7 +16,8 @@ from bootwidget.statistics.ecdf import listed_points
 from bootwidget.statistics.models import Model
 from bootwidget.statistics.ranks import AucStatistic
 
-_ROUNDING = 1e-12
+RATE_ROUNDING = 1e-12
+"""A false positive rate this little above another is the same."""
 
 
 class TruePositiveRates(Model):
@@ -26,7 +27,7 @@ class TruePositiveRates(Model):
 
     def __init__(self, rates: Floats, columns: Columns) -> None:
         super().__init__(columns)
-        self._rates = rates
+        self.rates = rates
         label, score = columns
         self._ranking = np.argsort(-score, kind="stable")
         self.order = None if (np.diff(self._ranking) > 0).all() else self._ranking
@@ -45,14 +46,14 @@ class TruePositiveRates(Model):
 
     def at_weights(self, weights: Floats) -> Floats:
         pairs = zip(*self.corners(weights), strict=True)
-        return np.array([read_curve(self._rates, *pair) for pair in pairs]).T
+        return np.array([read_curve(self.rates, *pair) for pair in pairs]).T
 
 
 def read_curve(rates: Floats, false: Floats, true: Floats) -> Floats:
     """The curve through these corners: its top, where it rises straight up. NaN without a class."""
     if np.isnan(false[-1] + true[-1]):
         return np.full(rates.shape, np.nan)
-    last = np.maximum(np.searchsorted(false, rates + _ROUNDING) - 1, 0)
+    last = np.maximum(np.searchsorted(false, rates + RATE_ROUNDING) - 1, 0)
     following = np.minimum(last + 1, len(false) - 1)
     along = np.maximum(rates - false[last], 0) / np.maximum(false[following] - false[last], 1e-300)
     return np.asarray(true[last] + along * (true[following] - true[last]))

@@ -1,7 +1,7 @@
 """Sorting units into bands by how far out they lie, and the moments of each band."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -77,6 +77,11 @@ class Band:
     reach: Floats
     """The farthest that a member lies from the mean."""
 
+    @property
+    def copies(self) -> int:
+        """The units that each member stands for."""
+        return self.size // (1 if self.members is None else len(self.members))
+
 
 def pieces(members: Ints, features: int) -> Iterator[Ints]:
     step = max(4 * features, _VALUES_AT_ONCE // features)
@@ -141,7 +146,7 @@ def refined(totals: Totals, band: Band, directions: Floats, noise: Floats) -> li
     reach = [np.abs(standard @ (totals(units) - band.mean[:, None])).max(axis=0) for units in parts]
     levels = np.maximum(0, np.frexp(np.concatenate(reach) / _REFINED_REACH)[1])
     groups = [band.members[levels == level] for level in np.flatnonzero(np.bincount(levels))]
-    return _summarized(totals, groups, directions)
+    return [replace(b, size=b.size * band.copies) for b in _summarized(totals, groups, directions)]
 
 
 def _summarized(totals: Totals, groups: list[Ints], directions: Floats) -> list[Band]:

@@ -34,7 +34,8 @@ class Stratum:
         self._totals, self._units, self._terms, self._omits = totals, units, terms, omits
         self.bands = [(band, draws) for band, draws in bands if draws < band.size]
         self._real = np.arange(0 if bands else units.start, 0 if bands else units.stop)
-        if whole := [b.members for b, draws in bands if draws == b.size and b.members is not None]:
+        real = [band for band, draws in bands if draws == band.size]
+        if whole := [b.members.repeat(b.copies) for b in real if b.members is not None]:
             self._real = np.concatenate(whole)
         self.real_units = len(self._real)
         sizes = np.array([self.real_units, *(band.size for band, _ in self.bands)])
@@ -76,7 +77,7 @@ class Stratum:
                 cross = np.zeros((len(band.mean), len(squares)))
                 for units in pieces(band.members, len(band.mean)):
                     features, own = np.split(self._columns(units, True), [len(band.mean)])
-                    cross += (features - band.mean[:, None]) @ own.T / band.size
+                    cross += (features - band.mean[:, None]) @ own.T / len(band.members)
                 loadings = np.linalg.lstsq(band.root.T, cross, rcond=1e-10)[0]
                 squares = squares + band.variance[: len(squares)]
             found.append((np.concatenate([band.mean, squares]), np.hstack([band.root, loadings])))
@@ -116,7 +117,7 @@ class Stratum:
         assert band.members is not None
         total = np.zeros((count, self._width(squares)))
         for piece in stretches(draws, WORKSPACE // 2 // (count * self._terms.shape[1])):
-            picks = uniform(rng, band.size, (piece.stop - piece.start, count))
+            picks = uniform(rng, len(band.members), (piece.stop - piece.start, count))
             if table is None:
                 columns = self._columns(band.members.take(picks.ravel()), squares)
                 total += columns.reshape(-1, *picks.shape).sum(axis=1).T
@@ -128,11 +129,11 @@ class Stratum:
     def _band_table(self, number: int, squares: bool) -> Floats | None:
         """(members, width), if they are drawn often enough to repay that."""
         band, draws = self.bands[number]
-        if band.members is None or band.size > _DRAWN_TO_REPAY * draws:
+        if band.members is None or len(band.members) > _DRAWN_TO_REPAY * draws:
             return None
         if (number, squares) not in self._band_tables:
-            table = np.empty((band.size, self._width(squares)))
-            for piece in stretches(band.size, max(256, STREAMED // table.shape[1])):
+            table = np.empty((len(band.members), self._width(squares)))
+            for piece in stretches(len(table), max(256, STREAMED // table.shape[1])):
                 table[piece] = self._columns(band.members[piece], squares).T
             self._band_tables[number, squares] = table
         return self._band_tables[number, squares]

@@ -11,6 +11,7 @@ from bootwidget.data.layout import Layout
 from bootwidget.engine import compiled
 from bootwidget.engine.one_pass import bands as banding
 from bootwidget.engine.one_pass.bands import Band, Totals
+from bootwidget.engine.one_pass.copies import with_copies
 from bootwidget.engine.one_pass.error import real_draws
 from bootwidget.engine.one_pass.strata import Stratum
 
@@ -18,6 +19,8 @@ FEWEST_UNITS = 4_096
 """With fewer, drawing every unit is as quick."""
 _SMALLEST_STRATUM = 256
 _MANY_DRAWS = 50
+_MOST_DRAWS = 64
+"""For each counted row. A binomial costs no more."""
 _WORTH_ANOTHER_PASS = 800
 _FINEST_LATTICE = 10_000
 _ROUNDING = 1e-11
@@ -58,9 +61,9 @@ class OnePass:
         self._terms = terms
         self._lattice: _Lattice | None = None
         self._banded: list[_Banded] = [[] for _ in layout.strata]
-        self.cost: float = layout.units
-        """Work per resample, counted in real draws."""
-        if not exact and layout.units >= FEWEST_UNITS:
+        self.cost: float = np.inf if layout.counted else layout.units
+        """Work per resample, counted in real draws. Counted rows can be drawn only by bands."""
+        if not exact and layout.sizes.sum() >= FEWEST_UNITS:
             self._find_bands(totals, layout)
         strata = zip(layout.stratum_stretches(), self._banded, layout.omitting, strict=True)
         self._strata = [
@@ -76,10 +79,10 @@ class OnePass:
         noise = _ROUNDING * np.abs(directions) @ np.abs(some).mean(axis=1)
 
         def consider(bands: list[list[Band]]) -> list[_Banded]:
-            draws = real_draws(bands, directions, noise * np.sqrt(layout.units))
+            draws = real_draws(bands, directions, noise * np.sqrt(layout.sizes.sum()))
             pairs = zip(bands, draws, strict=True)
             banded = [list(zip(own, few.tolist(), strict=True)) for own, few in pairs]
-            if (cost := _cost(banded, len(some))) < self.cost:
+            if (cost := _cost(banded, len(some))) < min(self.cost, _MOST_DRAWS * layout.units):
                 self._banded, self.cost = banded, cost
             return banded
 
@@ -87,14 +90,16 @@ class OnePass:
             costly = draws > _MANY_DRAWS and band.size >= _SMALLEST_STRATUM
             return banding.refined(totals, band, directions, noise) if costly else [band]
 
-        first = consider(
-            [
-                banding.bands_of(totals, units, directions)
-                if units.stop - units.start >= _SMALLEST_STRATUM
-                else [banding.summarize(totals, np.r_[units], directions)]
-                for units in layout.stratum_stretches()
-            ]
-        )
+        def of_stratum(units: slice) -> list[Band]:
+            if units.stop - units.start >= _SMALLEST_STRATUM:
+                bands = banding.bands_of(totals, units, directions)
+            else:
+                bands = [banding.summarize(totals, np.r_[units], directions)]
+            if layout.copies is None or not layout.counted:
+                return bands
+            return with_copies(totals, bands, units, layout.copies, directions)
+
+        first = consider([of_stratum(units) for units in layout.stratum_stretches()])
         if self.cost > _WORTH_ANOTHER_PASS + layout.units / 500:
             consider([[band for pair in own for band in finer(*pair)] for own in first])
         # Rounding features one by one would break any exact relation between them.
@@ -118,7 +123,7 @@ class OnePass:
         `squares`, each term's squared influence about its stratum's mean."""
         features = self._terms.shape[1]
         real, banded = np.zeros((2, features, count))
-        scatter, from_bands = np.zeros((len(self._terms), count)), np.zeros(count, dtype=np.intp)
+        scatter, from_bands = np.zeros((len(self._terms), count)), np.zeros(count, np.int64)
         for stratum, own in zip(self._strata, draws, strict=True):
             of_real, of_bands, banded_draws = stratum.draw(rng, own, count, squares)
             real += of_real[:features]

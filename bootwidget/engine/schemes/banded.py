@@ -57,7 +57,7 @@ class ExactSampler(Sampler):
     @lazy
     def _banded(self) -> BandedSums | None:
         cell, sums = self.cell, self.cell.sums
-        small = cell.layout.units < FEWEST_UNITS or self.cost < _LEAST_COST
+        small = cell.layout.sizes.sum() < FEWEST_UNITS or self.cost < _LEAST_COST
         if self._exact or small or sums is None or sums.model.shape[1] > 1:
             return None
         drawing = _RESAMPLES_TO_REPAY * self.cost * (1 + sums.features / 16)

@@ -25,9 +25,11 @@ from bootwidget.engine.schemes.base import (
 from bootwidget.engine.schemes.counted import CountedRows
 from bootwidget.engine.schemes.distinct import SparseRows, distinct_rows, unusual_rows
 from bootwidget.engine.schemes.order import OrderStatistics
+from bootwidget.engine.schemes.thresholds import thresholds_sampler
 from bootwidget.engine.schemes.together import joint_sampler
+from bootwidget.engine.schemes.windows import has_windows
 from bootwidget.engine.tiles import BootknifeDraw, TiledDraw
-from bootwidget.statistics.order import OrderModel, Quantiles
+from bootwidget.statistics.order import OrderModel
 
 _FEW_STRATA = 50
 """Up to this many, or while they are large, each stratum is tiled on its own."""
@@ -57,7 +59,7 @@ class PickedUnits(Sampler):
 
 
 class PickedQuantile(PickedUnits):
-    """Of many clusters or strata, where it pays to pick only the units near the quantile."""
+    """With many clusters, strata, weights or pairs, it pays to pick only the nearby units."""
 
     @lazy
     def _watching(self) -> Sampler | None:
@@ -134,7 +136,7 @@ class TiledSums(ExactSampler):
 def _fastest(cell: Cell, *, exact: bool) -> Sampler:
     model = cell.model
     if cell.layout.counted:
-        return CountedRows(cell)
+        return CountedRows(cell, exact=exact)
     if cell.layout.plain:
         needs_every_draw = not isinstance(model, OrderModel) or model.span(cell.layout.draws)
         if needs_every_draw and (distinct := distinct_rows(cell, exact=exact)):
@@ -143,11 +145,13 @@ def _fastest(cell: Cell, *, exact: bool) -> Sampler:
             return OrderStatistics(cell, model)
         if (unusual := unusual_rows(cell)) is not None:
             return SparseRows(cell, unusual, exact=exact)
+    if not exact and (thresholds := thresholds_sampler(cell)):
+        return thresholds
     if isinstance(cell, JointCell) and (together := joint_sampler(cell, exact=exact)):
         return together
     if cell.sums and len(cell.layout.strata) <= max(_FEW_STRATA, cell.layout.units / 100):
         return TiledSums(cell, cell.sums, exact=exact)
-    if type(model) is Quantiles and cell.layout.units >= FEWEST_UNITS and not exact:
+    if has_windows(model) and cell.layout.units >= FEWEST_UNITS and not exact:
         return PickedQuantile(cell)
     return PickedUnits(cell)
 

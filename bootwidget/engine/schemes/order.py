@@ -28,27 +28,37 @@ class OrderStatistics(Sampler):
         self._span = model.span(self._draws)
         self.cost = 16 * len(self._spacings) + self._span
         self.batch = batch_size(self.cost)
+        copies = cell.layout.copies
+        self._ends = None if copies is None else copies[model.ranking].cumsum()
+        """Where each counted row's copies end, in order of their values."""
 
     def _places(self, rng: np.random.Generator, count: int) -> tuple[Floats, Floats]:
         """Positions in the sorted rows: at the ranks, and between the first two."""
         running = np.cumsum(
             [rng.standard_gamma(spacing, count) for spacing in self._spacings], axis=0
         )
-        at_ranks = running[:-1] * (self.cell.rows / running[-1])
+        at_ranks = running[:-1] * (self.cell.size / running[-1])
         between = rng.random((count, self._span))
         between *= (at_ranks[-1] - at_ranks[0])[:, None]
         between += at_ranks[0][:, None]
         return at_ranks, between
 
+    def _sorted_rows(self, places: Floats) -> Ints:
+        if self._ends is None:
+            return places.astype(np.intp)
+        return self._ends.searchsorted(places, "right")
+
     def draw(self, rng: np.random.Generator, count: int, with_se: bool) -> Replicates:
         at_ranks, between = (
-            self._model.sorted.take(places.astype(np.intp), mode="clip")
+            self._model.sorted.take(self._sorted_rows(places), mode="clip")
             for places in self._places(rng, count)
         )
         values = dict(zip(self._ranks, at_ranks, strict=True))
         return Replicates(self._model.from_order(values, between, self._draws))
 
-    def picks(self, rng: np.random.Generator, count: int, which: int) -> Ints:
+    def picks(self, rng: np.random.Generator, count: int, which: int) -> Ints | None:
+        if self._ends is not None:
+            return None
         at_ranks, between = self._places(rng, count)
         edges = [0, *at_ranks[:, which], self.cell.rows]
         own = own_stream(rng, which)

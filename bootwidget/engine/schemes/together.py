@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import islice
 
 import numpy as np
 
@@ -13,14 +13,12 @@ from bootwidget.data.layout import Layout
 from bootwidget.engine import compiled
 from bootwidget.engine.one_pass.sums import OnePass
 from bootwidget.engine.schemes.base import Sampler, batch_size
+from bootwidget.engine.schemes.windows import Window, combined, has_windows, windows_of
 from bootwidget.engine.tiles import TiledDraw
-from bootwidget.statistics.order import Quantiles
 
 _FEWEST_UNITS = 500
 """Up to here the plain path is quick, and the card can show each resample's rows."""
 _MOST_PIECES, _MOST_WATCHED_STRATA = 5_000, 50
-_WINDOW_SDS, _WINDOW_UNITS = 6.5, 25
-"""A resample's quantile lies outside its window less than once in a billion times."""
 
 
 def joint_sampler(cell: JointCell, *, exact: bool) -> Sampler | None:
@@ -31,10 +29,10 @@ def joint_sampler(cell: JointCell, *, exact: bool) -> Sampler | None:
     if all(member.sums for member in cell.members):
         domains = _domains(cell)
         return DomainSums(cell, domains, exact=exact) if domains else None
-    served = all(m.sums or type(m.model) is Quantiles for m in cell.members)
+    served = all(m.sums or has_windows(m.model) for m in cell.members)
     if served and len(urn.strata) <= _MOST_WATCHED_STRATA:
-        windows = [_Window.of(member, urn) for member in cell.members if not member.sums]
-        watched = np.unique(np.concatenate([window.units for window in windows]))
+        windows = {member: windows_of(member, urn) for member in cell.members if not member.sums}
+        watched = np.unique(np.concatenate([w.units for own in windows.values() for w in own]))
         if (_per_stratum(urn, watched) < 0.75 * urn.strata).all():
             return WatchedQuantiles(cell, windows, watched, exact=exact)
     return None
@@ -52,40 +50,6 @@ def _outputs(cell: JointCell, chosen: Sequence[Cell]) -> Ints:
     return np.flatnonzero(np.repeat([member in wanted for member in cell.members], widths))
 
 
-class _Window(NamedTuple):
-    """A quantile's rows: the few that can be the answer, and the stretches that only count."""
-
-    model: Quantiles
-    """Of one value for each stretch, and then the watched rows."""
-    units: Ints
-    """Of the watched rows."""
-    counts: Floats
-    """(stretches, the urn's units): their rows in each."""
-    directions: Floats
-
-    @classmethod
-    def of(cls, cell: Cell, urn: Layout) -> "_Window":
-        model, layout = cell.model, cell.layout
-        assert isinstance(model, Quantiles)
-        sizes = np.ones(layout.units) if layout.clusters is None else layout.clusters
-        watched = np.zeros(cell.rows, dtype=bool)
-        for q in model.mix:
-            spread = np.sqrt(max(q * (1 - q), 0.25 * (sizes.max() > 1)) * np.square(sizes).sum())
-            reach = _WINDOW_SDS * spread / layout.fraction**0.5
-            reach += _WINDOW_UNITS * sizes.max() / layout.fraction
-            watched[max(0, int(q * cell.rows - reach)) : int(q * cell.rows + reach) + 1] = True
-        edges = np.flatnonzero(np.diff(watched, prepend=True, append=True)).reshape(-1, 2)
-        # Which rows lie in a stretch matters, but not their order.
-        order = np.argpartition(cell.columns[0], np.minimum([0, *edges.ravel()], cell.rows - 1))
-        units, values = layout.to_rows(cell.urn_units)[order], cell.columns[0][order]
-        counts = np.array([np.bincount(units[a:b], minlength=urn.units) for a, b in edges], float)
-        nearest = model.sorted[[start or stop - 1 for start, stop in edges]]
-        directions = np.array([(edges[:, 0] < q * cell.rows) - q for q in model.mix])
-        coarse = Quantiles(model.mix, [np.concatenate([nearest, values[watched]])])
-        moving = directions[directions.any(axis=1)]
-        return cls(coarse, units[watched], counts.reshape(-1, urn.units), moving)
-
-
 class WatchedQuantiles(Sampler):
     """Only about √n sorted rows can be a resample's quantile. Their units are picked one by one.
     The rest are added up: the other members' features, and the rows below and above."""
@@ -93,28 +57,30 @@ class WatchedQuantiles(Sampler):
     workspace = 16_000_000
 
     def __init__(
-        self, cell: JointCell, windows: list[_Window], watched: Ints, *, exact: bool
+        self, cell: JointCell, by_member: dict[Cell, list[Window]], watched: Ints, *, exact: bool
     ) -> None:
         from scipy.linalg import block_diag  # slow to import
 
         super().__init__(cell)
         of_sums = [member for member in cell.members if member.sums]
         self._sums = joint_cell(cell.layout, of_sums).sums if of_sums else None
-        self._order = np.argsort(
-            np.concatenate(
-                [_outputs(cell, of_sums), _outputs(cell, [m for m in cell.members if not m.sums])]
-            )
-        )
+        outputs = [_outputs(cell, of_sums), _outputs(cell, list(by_member))]
+        self._order = np.argsort(np.concatenate(outputs))
+        self._members = [(member.model, len(own)) for member, own in by_member.items()]
+        windows = [window for own in by_member.values() for window in own]
         self._windows, first = [], len(watched)
-        for model, units, counts, _ in windows:
-            columns = np.r_[first : first + len(counts), np.searchsorted(watched, units)]
-            self._windows.append((model, columns[model.ranking]))
-            first += len(counts)
+        for window in windows:
+            lumps = np.arange(first, first + window.model.rows - len(window.units))
+            columns = np.r_[lumps, np.searchsorted(watched, window.units)][window.model.ranking]
+            first += len(window.counts)
+            self._windows.append((window._replace(counts=np.empty(0)), columns, first - 1))
         self._counts = np.concatenate([window.counts for window in windows])
         self._rest = np.delete(np.arange(cell.layout.units), watched)
         self._table = self._totals(watched)
         own = [self._sums.directions] if self._sums else []
         directions = block_diag(*own, *(window.directions for window in windows))
+        if not len(directions):  # a minimum or a maximum depends on no count
+            directions = np.zeros((1, directions.shape[1]))
         self._watched = Layout(_per_stratum(cell.layout, watched))
         rest = Layout(cell.layout.strata - self._watched.strata)
         self._one_pass = OnePass(self._of_rest, rest, directions, exact=exact)
@@ -153,11 +119,16 @@ class WatchedQuantiles(Sampler):
             if among.stop > among.start:
                 TiledDraw(rng, among, own, count).fill(weights)
         totals += self._table @ weights[:, :units].T
-        weights[:, units:] = totals[len(totals) - lumps :].T.round()
+        weights[:, units:] = lumped = totals[len(totals) - lumps :].T
         whole = weights.astype(np.intp)  # which NumPy accumulates eight times as fast
-        return np.concatenate(
-            [m.at_cumulative(whole.take(own, axis=1).cumsum(axis=1)) for m, own in self._windows]
+        whole[:, units:] = lumped.round()
+        values = (
+            window.model.at_cumulative(whole.take(columns, axis=1).cumsum(axis=1))
+            if window.weights is None
+            else window.at_weighted(weights.take(columns, axis=1), whole[:, rows])
+            for window, columns, rows in self._windows
         )
+        return np.concatenate([combined(m, list(islice(values, k))) for m, k in self._members])
 
     def expect(self, count: int, with_se: bool, wait: bool) -> None:
         self._one_pass.expect(count, False, wait)
