@@ -1,16 +1,15 @@
 """The entry points. They check their arguments and delegate."""
 
-import inspect
 import sys
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
-from functools import wraps
-from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from bootwidget.analysis.analysis import Analysis
-from bootwidget.analysis.request import DEFAULTS, Request, check_keywords
+from bootwidget.analysis.request import DEFAULTS, Request, what_to_pass
+from bootwidget.basics.keywords import explains_keywords
 from bootwidget.card.show import Show
 from bootwidget.data.table import read_table
 from bootwidget.engine.blas import single_threaded_blas
@@ -28,28 +27,13 @@ from bootwidget.studies.simulation import SIMULATED_B
 if TYPE_CHECKING:
     from bootwidget.card.widget import Card
 
-_P = ParamSpec("_P")
-_R = TypeVar("_R")
-
-
-def _explains_unknown_keywords(function: Callable[_P, _R]) -> Callable[_P, _R]:
-    """Python's own error would not say that `n_resamples` is `B` here."""
-    known = inspect.signature(function).parameters
-
-    @wraps(function)
-    def checked(*args: _P.args, **keywords: _P.kwargs) -> _R:
-        check_keywords(keywords, known)
-        return function(*args, **keywords)
-
-    return checked
-
 
 def _shared(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """From an entry point's `locals()`, the keywords that all four share."""
     return {name: arguments[name] for name in DEFAULTS if arguments[name] is not DEFAULTS[name]}
 
 
-@_explains_unknown_keywords
+@explains_keywords(what_to_pass)
 def bootstrap(
     data: Any,
     statistic: StatisticLike = "mean",
@@ -128,7 +112,7 @@ def bootstrap(
         return Result(analysis, analysis.finish(), Warned())
 
 
-@_explains_unknown_keywords
+@explains_keywords(what_to_pass)
 def from_replicates(
     replicates: Any, estimate: Any, *, level: float = 0.95, method: str = "auto"
 ) -> Result:
@@ -155,7 +139,7 @@ def from_replicates(
     return Result(analysis, analysis.finish(), Warned())
 
 
-@_explains_unknown_keywords
+@explains_keywords(what_to_pass)
 def explore(
     data: Any = None,
     statistic: StatisticLike = "mean",
@@ -252,7 +236,7 @@ def _simulation_request(
     return Request.make(source, statistic, **options)
 
 
-@_explains_unknown_keywords
+@explains_keywords(what_to_pass)
 def coverage(
     population: Any,
     statistic: StatisticLike = "mean",
@@ -304,7 +288,7 @@ def coverage(
     return coverage_study(request, simulations, methods, term)
 
 
-@_explains_unknown_keywords
+@explains_keywords(what_to_pass)
 def calibrate(
     population: Any,
     statistic: StatisticLike = "mean",

@@ -1,6 +1,6 @@
 """The arguments of an analysis, checked once and held with a private copy of the data."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -12,7 +12,7 @@ from bootwidget.analysis.designs import check_roles, gather_wide, needs_every_ro
 from bootwidget.analysis.gather import gather
 from bootwidget.basics import checks
 from bootwidget.basics.contrasts import CONTRASTS, Contrast
-from bootwidget.basics.registry import suggest
+from bootwidget.basics.keywords import check_keywords
 from bootwidget.basics.seeds import Purpose, stream
 from bootwidget.data.amounts import HOW_TO_COUNT_TRIALS, read_amounts
 from bootwidget.data.pairs import names_columns
@@ -54,23 +54,6 @@ DEFAULTS: dict[str, Any] = {
 }
 """The keywords that `bootstrap`, `explore`, `coverage` and `calibrate` share."""
 
-_OTHER_TOOLS = {
-    "n_resamples": "B",
-    "R": "B",
-    "reps": "B",
-    "confidence_level": "level",
-    "confidence": "level",
-    "random_state": "seed",
-    "rng": "seed",
-    "n_jobs": "workers",
-    "sample_weight": "weights",
-    "freq": "counts",
-    "freq_weights": "counts",
-    "groupby": "by",
-    "control": "baseline",
-    "reference": "baseline",
-    "formula": "statistic",
-}
 _OTHER_MODELS = (
     'For logistic regression pass bw.logistic("y ~ x"); for other models, a function that fits one '
     "and returns its coefficients."
@@ -82,7 +65,6 @@ _NOT_ARGUMENTS = {
     "vectorized": "A function with an `axis` parameter is given whole batches.",
     "axis": "Rows are resampled. To resample columns, transpose the data.",
     "q": "For quantiles pass the statistic bw.quantile(q).",
-    "alpha": "Pass the confidence level, 1 - alpha, as level=.",
     "family": _OTHER_MODELS,
     "model": _OTHER_MODELS,
     "block_size": _BLOCKS,
@@ -92,12 +74,9 @@ _NOT_ARGUMENTS = {
 }
 
 
-def check_keywords(given: Iterable[str], known: Collection[str]) -> None:
-    """Refuse an unknown keyword, naming ours if it is a typo or another library's word."""
-    for name in given:
-        if name not in known:
-            advice = _NOT_ARGUMENTS.get(name) or suggest(_OTHER_TOOLS.get(name, name), known)
-            raise TypeError(f"Unknown argument {name!r}. {advice}")
+def what_to_pass(unknown: Mapping[str, Any]) -> str | None:
+    """For another library's keyword that has no counterpart among those of the entry points."""
+    return _NOT_ARGUMENTS.get(next(iter(unknown)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +113,7 @@ class Request:
 
     @classmethod
     def make(cls, data: object, statistic: object = "mean", **options: Any) -> "Request":
-        check_keywords(options, DEFAULTS)
+        check_keywords(options, DEFAULTS, what_to_pass)
         if isinstance(data, str) and "~" in data:
             raise TypeError(f"The data come first, then the formula: bootstrap(df, {data!r}).")
         unknown = isinstance(statistic, str) and statistic not in STATISTICS

@@ -10,6 +10,7 @@ import pandas as pd
 
 from bootwidget.basics.arrays import spans
 from bootwidget.basics.checks import MAX_POPULATION_SAMPLE, check_seed, check_whole
+from bootwidget.basics.keywords import explains_keywords
 from bootwidget.basics.registry import Registry
 from bootwidget.basics.seeds import Purpose, stream
 from bootwidget.data.design import cluster_factors
@@ -47,6 +48,7 @@ class Population:
         """The fields are for the package's own use, so completion offers only `sample`."""
         return [name for name in super().__dir__() if name == "sample" or name.startswith("_")]
 
+    @explains_keywords()
     def sample(self, n: int, seed: int | np.random.Generator | None = None) -> Any:
         """The `n` rows that `bootstrap` draws with this seed. A larger `n` extends the sample.
 
@@ -117,6 +119,7 @@ def _by_inversion(distribution: Any, rng: np.random.Generator, n: int) -> Any:
     return distribution.ppf(rng.random(n))
 
 
+@explains_keywords()
 def population(source: Any, truth: Any = None) -> Population:
     """A population to draw samples from, in which the statistic's true value is known.
 

@@ -10,6 +10,7 @@ import pandas as pd
 from bootwidget.analysis import wording
 from bootwidget.analysis.request import Request
 from bootwidget.basics.checks import check_choice
+from bootwidget.basics.keywords import explains_keywords
 from bootwidget.data.value_type import ValueType
 from bootwidget.plots.coverage import stack_figure
 from bootwidget.plots.digits import Digits, percent
@@ -105,6 +106,7 @@ class Coverage(Reported):
         usual = "auto" if "auto" in methods else methods[0]
         return methods.index(check_choice("method", method or usual, methods))
 
+    @explains_keywords()
     def intervals(self, method: str | None = None) -> pd.DataFrame:
         """A DataFrame of one method's interval on each sample: `low`, `high` and `covers`.
 
@@ -137,6 +139,7 @@ class Coverage(Reported):
     def _digits(self) -> Digits:
         return Digits(self._value_type, self._tally.truth, 0)
 
+    @explains_keywords()
     def plot(self, method: str | None = None) -> "go.Figure":
         """A Plotly Figure of each method's coverage, over one method's first 100 intervals.
 

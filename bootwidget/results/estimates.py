@@ -1,6 +1,6 @@
 """The attributes of a Result: its numbers and its settings."""
 
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -11,11 +11,29 @@ from bootwidget.intervals.notes import Note
 from bootwidget.results import tables
 from bootwidget.results.readings import Readings
 
+_OTHER_NAMES = {
+    "interval()": "ci conf_int confint confidence_interval low high",
+    "test().pvalue": "pvalue pvalues p_value p",
+    "se": "standard_error bse stderr",
+    "estimate": "statistic params",
+    "replicates": "bootstrap_distribution",
+    "summary()": "to_frame to_pandas to_csv",
+}
+"""For each of ours, what SciPy, statsmodels and pandas would lead one to try."""
+
 
 class Estimates:
     """The read-only attributes of a `Result`."""
 
     _readings: Readings
+
+    if not TYPE_CHECKING:  # type checkers would take any name for an attribute
+
+        def __getattr__(self, name: str) -> Any:
+            for ours, others in _OTHER_NAMES.items():
+                if name in others.split():
+                    raise AttributeError(f"A Result has no {name!r}. Use .{ours} for that.")
+            return object.__getattribute__(self, name)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"A Result is immutable: call bootstrap again to change {name}.")

@@ -9,6 +9,7 @@ import numpy as np
 from bootwidget.analysis.analysis import Analysis
 from bootwidget.basics.arrays import Array
 from bootwidget.basics.checks import Alternative, check_replicates
+from bootwidget.basics.keywords import explains_keywords
 from bootwidget.basics.progress import with_progress
 from bootwidget.data.value_type import ValueType
 from bootwidget.intervals.interval import Test
@@ -49,6 +50,7 @@ class RandomizationTest(Test):
         count = f"{picture.count_text()}, so p = {picture.arithmetic()}."
         return f"{super().__repr__()}\n{picture.wording.sentence}\n{count}"
 
+    @explains_keywords()
     def plot(self, term: object = None) -> "go.Figure":
         """A Plotly Figure of the null distribution and its tail, for one term or the first six.
 

@@ -13,6 +13,7 @@ import pandas as pd
 from bootwidget.analysis.analysis import Analysis
 from bootwidget.basics import checks
 from bootwidget.basics.checks import Alternative
+from bootwidget.basics.keywords import explains_keywords
 from bootwidget.intervals.derive import Derivation
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.interval import Interval, Test
@@ -32,7 +33,7 @@ from bootwidget.results.readings import Reading, Readings
 from bootwidget.results.summary import summary
 from bootwidget.results.write_up import formatted, write_up
 from bootwidget.statistics.regression.formula import Regression
-from bootwidget.statistics.regression.prediction import explains_keywords, prediction
+from bootwidget.statistics.regression.prediction import how_to_pass_rows, prediction
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -105,6 +106,7 @@ class Result(Estimates, Reported):
         adjust = self._adjust if adjust is None else adjust
         return self._readings.read(method, level, adjust, alternative)
 
+    @explains_keywords()
     def interval(
         self,
         method: str | None = None,
@@ -131,6 +133,7 @@ class Result(Estimates, Reported):
         reading = self._read(method, level, adjust, checks.check_alternative(alternative))
         return interval(self._readings.served(reading))
 
+    @explains_keywords()
     def test(
         self,
         null: Any = None,
@@ -157,6 +160,7 @@ class Result(Estimates, Reported):
         reading = self._read(method, None, adjust, checks.check_alternative(alternative))
         return inverted_test(self._readings.served(reading), self._null if null is None else null)
 
+    @explains_keywords()
     def permutation_test(
         self,
         alternative: Alternative = "two-sided",
@@ -193,6 +197,7 @@ class Result(Estimates, Reported):
             self._analysis, self._distribution.terms, count, tail, null, overall=overall
         )
 
+    @explains_keywords()
     def needed(
         self,
         *,
@@ -241,6 +246,7 @@ class Result(Estimates, Reported):
     def __iter__(self) -> Iterator[str]:
         return iter(self.terms)
 
+    @explains_keywords()
     def derive(self, function: Callable[..., Any]) -> "Result":
         """A Result for a function of the terms, from the same resamples.
 
@@ -255,7 +261,7 @@ class Result(Estimates, Reported):
         analysis = self._analysis.viewed(Derivation(function, self._distribution))
         return Result(analysis, analysis.distribution(self.B), self._readings.warned.copy())
 
-    @explains_keywords
+    @explains_keywords(how_to_pass_rows)
     def predict(self, newdata: Any = None) -> "Result":
         """For a formula: a Result for the fitted mean at each row, or the probability if logistic.
 
@@ -279,6 +285,7 @@ class Result(Estimates, Reported):
         analysis = Analysis.start(request.replace(statistic=statistic, B=self.B))
         return Result(analysis, analysis.finish(), self._readings.warned.copy())
 
+    @explains_keywords()
     def summary(
         self, method: str | None = None, level: float | None = None, adjust: Adjust = None
     ) -> pd.DataFrame:
@@ -294,6 +301,7 @@ class Result(Estimates, Reported):
         """
         return summary(self._readings.warn_of(self._read(method, level, adjust)))
 
+    @explains_keywords()
     def report(
         self, method: str | None = None, level: float | None = None, adjust: Adjust = None
     ) -> str:
@@ -318,6 +326,7 @@ class Result(Estimates, Reported):
         request = self._analysis.request.replace(level=reading.level)
         return Presentation(reading.limits, request, together=reading.together)
 
+    @explains_keywords()
     def plot(
         self,
         method: str | None = None,
@@ -349,6 +358,7 @@ class Result(Estimates, Reported):
         title, facts = shown.headings(len(self.terms))
         return to_plotly(shown.figures(len(self.terms), kind), title, f"{shown.answer()} · {facts}")
 
+    @explains_keywords()
     def explore(self, show: Iterable[str] | None = None) -> "Card":
         """A `Card` of this analysis. `show` is as for `bootwidget.explore`.
 
@@ -361,6 +371,7 @@ class Result(Estimates, Reported):
 
         return Card.of(self._analysis, show, Result, adjust=self._adjust)
 
+    @explains_keywords()
     def save(self, path: str | PathLike[str], show: Iterable[str] | None = None) -> Path:
         """Write the card as one HTML file that works with no kernel and no network.
 

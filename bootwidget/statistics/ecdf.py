@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from bootwidget.basics.arrays import Columns, Floats
+from bootwidget.basics.keywords import explains_keywords
 from bootwidget.basics.lazy import lazy
 from bootwidget.data.grid import Grid, rounded_up
 from bootwidget.data.table import UNNAMED, Table
@@ -91,6 +92,7 @@ def listed_points(at: Any) -> tuple[Any, ...]:
     return tuple(points)
 
 
+@explains_keywords()
 def ecdf(at: Any = None) -> Statistic:
     """A curve: the share of the rows at or below each value in `at`, in rising order.
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from bootwidget.basics.arrays import Array, Columns, Floats, Ints, typical
 from bootwidget.basics.checks import check_number, check_share
+from bootwidget.basics.keywords import explains_keywords
 from bootwidget.basics.lazy import lazy
 from bootwidget.statistics.base import STATISTICS, Statistic
 from bootwidget.statistics.models import Model
@@ -158,6 +159,7 @@ def _quantile(q: float, name: str, label: str, spelling: str = "") -> Statistic:
     )
 
 
+@explains_keywords()
 def quantile(q: float | Iterable[float]) -> Statistic:
     """The quantile at `q`, from 0 to 1, by NumPy's default (linear) definition.
 
@@ -182,6 +184,7 @@ def quantile(q: float | Iterable[float]) -> Statistic:
     return _quantile(q, f"quantile({q})", f"{percent}{suffix} percentile", f"bw.quantile({q})")
 
 
+@explains_keywords()
 def trimmed_mean(share: float) -> Statistic:
     """The mean after cutting `share` of the values, from 0 to under 0.5, from each end.
 

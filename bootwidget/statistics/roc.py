@@ -8,6 +8,7 @@ import numpy as np
 
 from bootwidget.basics.arrays import Columns, Floats
 from bootwidget.basics.checks import check_share
+from bootwidget.basics.keywords import explains_keywords
 from bootwidget.data.grid import Grid
 from bootwidget.data.table import Table
 from bootwidget.data.values import check_binary, label_of
@@ -77,6 +78,7 @@ class Roc(AucStatistic):
         return "ROC curve of {1} for {0}".format(*table.names)
 
 
+@explains_keywords()
 def roc(at: Any = None) -> Statistic:
     """A curve: the true positive rate at each false positive rate in `at`, in rising order.
 

@@ -60,6 +60,42 @@ def test_a_typo_in_a_functions_own_keyword_is_corrected():
         bw.coverage("normal", simulation=100)
 
 
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda r: r.needed(margin=1), "width=, which is twice the margin"),
+        (lambda r: r.needed(mde=1), "Did you mean 'effect'"),
+        (lambda r: r.interval(alpha=0.1), "1 - alpha, as level="),
+        (lambda r: r.summary(confidence_level=0.9), "Did you mean 'level'"),
+        (lambda r: r.test(popmean=1), "Did you mean 'null'"),
+        (lambda r: r.test(alpha=0.1), "Choose from 'null', 'alternative'"),
+        (lambda r: r.permutation_test(n_resamples=99), "Did you mean 'B'"),
+        (lambda r: bw.population("normal").sample(5, random_state=1), "Did you mean 'seed'"),
+        (lambda r: bw.blocks(block_size=5), "Did you mean 'length'"),
+        (lambda r: bw.trimmed_mean(proportiontocut=0.1), "Did you mean 'share'"),
+    ],
+)
+def test_a_wrong_keyword_names_the_right_one(call, message):
+    with pytest.raises(TypeError, match=message):
+        call(bw.bootstrap(range(30), B=2_000, seed=1))
+
+
+def test_every_public_call_with_arguments_explains_an_unknown_one():
+    for name, function in HELP.items():
+        if inspect.isfunction(function) and not name.startswith(("Card", "Result._")):
+            parameters = inspect.signature(function).parameters
+            if set(parameters) - {"self"} and name != "parametric":  # its keywords are SciPy's
+                with pytest.raises(TypeError, match="Unknown argument 'zzz'"):
+                    function(zzz=1)
+
+
+def test_another_librarys_attribute_is_translated():
+    result = bw.bootstrap(range(30), B=2_000, seed=1)
+    with pytest.raises(AttributeError, match=r"Use \.interval\(\)"):
+        _ = result.confidence_interval
+    assert not hasattr(result, "anything_else")
+
+
 def test_only_documented_members_show():
     result = bw.bootstrap(range(30), B=200, seed=1)
     manual = (Path(__file__).parents[2] / "docs/api.md").read_text(encoding="utf-8")

@@ -8,6 +8,7 @@ import numpy as np
 
 from bootwidget.basics.arrays import Ints, spans
 from bootwidget.basics.checks import check_choice, check_number, check_whole
+from bootwidget.basics.keywords import explains_keywords
 from bootwidget.basics.lazy import lazy
 from bootwidget.cells.cell import Cell, Replicates
 from bootwidget.engine.running_sums import RunningSums
@@ -118,6 +119,7 @@ class Blocks(Sampler):
         return max(1.0, self.cell.rows / self.length - 1)
 
 
+@explains_keywords()
 def blocks(length: float | None = None, kind: BlockKind = "stationary") -> Scheme:
     """Resample runs of neighbouring rows, for a time series or other ordered data.
 

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from bootwidget.basics.arrays import Columns, Floats
+from bootwidget.basics.keywords import explains_keywords
 from bootwidget.basics.lazy import lazy
 from bootwidget.statistics.base import Statistic
 from bootwidget.statistics.linearization import Linearization
@@ -145,6 +146,7 @@ def _fit(columns: Columns, predicted: Floats | None = None) -> Model:
     return Logistic(columns) if predicted is None else FittedProbabilities(columns, predicted)
 
 
+@explains_keywords()
 def logistic(formula: str) -> Statistic:
     """The coefficients, in log odds, of a logistic regression such as "bought ~ price + region".
 

@@ -1,10 +1,10 @@
 """A regression's fitted mean at some rows, as a statistic of its own."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import partial, wraps
-from typing import Any, ParamSpec, TypeVar
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,25 +21,15 @@ from bootwidget.statistics.regression.spelling import marks_categorical, mention
 _POINTS = 50
 _MOST_LINES = 12
 _PASS_ROWS = "Pass the rows to predict, as in predict({example})."
-_P = ParamSpec("_P")
-_R = TypeVar("_R")
 
 
-def explains_keywords(predict: Callable[_P, _R]) -> Callable[_P, _R]:
-    """Python's own error for `predict(bmi=30)` would not say how to write it."""
-
-    @wraps(predict)
-    def checked(*arguments: _P.args, **keywords: _P.kwargs) -> _R:
-        if columns := {name: x for name, x in keywords.items() if name != "newdata"}:
-            short = {n: repr(x) if len(repr(x)) <= 30 else "[...]" for n, x in columns.items()}
-            pairs = ", ".join(f"{name!r}: {text}" for name, text in short.items())
-            example = _PASS_ROWS.format(example=f"{{{pairs}}}")
-            if not set(columns).isdisjoint({"level", "method", "alpha"}):
-                example = "For another level or method write predict(rows).interval(level=0.9)."
-            raise TypeError(f"predict() has no keyword {next(iter(columns))!r}. {example}")
-        return predict(*arguments, **keywords)
-
-    return checked
+def how_to_pass_rows(columns: Mapping[str, Any]) -> str:
+    """For the keywords of `predict(bmi=30)`."""
+    if not set(columns).isdisjoint({"level", "method", "alpha"}):
+        return "For another level or method write predict(rows).interval(level=0.9)."
+    short = {n: repr(x) if len(repr(x)) <= 30 else "[...]" for n, x in columns.items()}
+    pairs = ", ".join(f"{name!r}: {text}" for name, text in short.items())
+    return _PASS_ROWS.format(example=f"{{{pairs}}}")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
