@@ -20,7 +20,7 @@ _PIECE = re.compile(rf"{_OPTION.pattern}|\S+")
 _OPERATOR_NEXT = re.compile(r"\s+[-+*/%@&|^<>=!]+\s")
 # After these, a bare word is a name even if a variable is called the same.
 _TAKE_NAMES = {*ROLES, "columns", "baseline", "contrast", "scheme", "method", "missing"}
-_TAKE_NAMES |= {"show", "tab", "name"}
+_TAKE_NAMES |= {"show", "tab", "adjust", "name"}
 
 
 def register(ipython: Any) -> None:
@@ -98,6 +98,8 @@ def _is_text(option: str, word: str, variables: dict[str, Any]) -> bool:
     """Whether a word with no quotes stands for itself, and is not to be evaluated."""
     if option == "statistic":
         return word in STATISTICS or (word.isidentifier() and word not in variables)
+    if option == "versus":  # a second sample, or the column to pair with
+        return word.isidentifier() and word not in variables
     if option == "term":  # such as smoker[T.Yes]
         return word[0].isidentifier()
     named = option in _TAKE_NAMES and all(map(str.isidentifier, word.split(",")))

@@ -19,16 +19,26 @@ export function layer(marks: Mark[]): SVGElement {
   return svg("svg", { viewBox: `0 0 ${SIZE} ${SIZE}`, preserveAspectRatio: "none" }, ...paths);
 }
 
-const widthOf = (text: string) => Math.max(...text.split("\n").map((line) => line.length));
+/** Names, such as those of arms, are shortened where numbers would be thinned out. */
+function namedTicks({ ticks: named }: Axis): HTMLElement {
+  const room = named.length > 1 ? named[1][0] - named[0][0] : SIZE;
+  const marks = named.map(([place, text]) => {
+    const tick = placeAt(assign(span("tick", text), { title: text }), place);
+    tick.style.maxWidth = `calc(${cssPercent(room)} - 2px)`;
+    return tick;
+  });
+  return div("ticks bw-named", ...marks);
+}
 
 export function ticks(axis: Axis): HTMLElement {
-  const longest = Math.max(0, ...axis.ticks.map(([, text]) => widthOf(text)));
+  if (axis.ticks.some(([, text]) => text.includes("\n"))) return namedTicks(axis);
+  const longest = Math.max(0, ...axis.ticks.map(([, text]) => text.length));
   const spacing = axis.ticks.length > 2 ? axis.ticks[1][0] - axis.ticks[0][0] : SIZE;
   const zero = axis.ticks.findIndex(([, text]) => Number.parseFloat(text) === 0);
   const marks = axis.ticks.map(([place, text], number) => {
     const tick = span("tick", text);
     // Text near an end is moved inward, so that no sign or digit is cut off.
-    const inset = `${Math.max(0, 0.47 * widthOf(text) - 1)}ch`;
+    const inset = `${Math.max(0, 0.47 * text.length - 1)}ch`;
     tick.style.left = `clamp(${inset}, ${cssPercent(place)}, 100% - ${inset})`;
     // Every second tick shrinks to nothing once the axis is too short for them all.
     const needed = ((longest + 1) * SIZE) / Math.max(1, spacing);
@@ -68,8 +78,8 @@ export function legend(figure: Figure): HTMLElement {
   const keys = figure.marks
     .filter((mark) => mark.name)
     .map((mark) => {
-      const style = `border-top-style:${mark.dashed ? "dashed" : "solid"}`;
-      return span("key", html("i", { class: `bw-${mark.tone}`, style }), mark.name);
+      const shape = mark.dashed ? "dashed" : (mark.kind ?? "line");
+      return span("key", html("i", { class: `bw-${mark.tone}`, "data-shape": shape }), mark.name);
     });
   return div("legend", ...keys);
 }

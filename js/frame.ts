@@ -10,6 +10,8 @@ export interface Axis {
 }
 
 export interface Mark {
+  /** It shapes the key in the legend. */
+  kind?: "line" | "dots" | "area" | "bars";
   path: string;
   tone: string;
   /** The width in pixels, or 0 for a filled shape. */

@@ -46,6 +46,12 @@ def run(shell, line):
         ('df "tip ~ size" --scheme wild', [TIPS, "tip ~ size"], {"scheme": "wild"}),
         ("df.tip --scheme bw.blocks(5)", [TIPS.tip], {"scheme": bw.blocks(5)}),
         ("df.tip --versus df.total_bill", [TIPS.tip], {"versus": TIPS.total_bill}),
+        ("df --columns tip --versus size", [TIPS], {"columns": "tip", "versus": "size"}),
+        (
+            "df --columns tip --by day --adjust simultaneous",
+            [TIPS],
+            {"columns": "tip", "by": "day"},
+        ),
         ("df --columns tip --by day", [TIPS], {"columns": "tip", "by": "day"}),
         ("df --columns tip --by (day)", [TIPS], {"columns": "tip", "by": "smoker"}),
         ("df ratio --columns tip size", [TIPS, "ratio"], {"columns": ["tip", "size"]}),

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import product
 
 from bootwidget.basics import checks
+from bootwidget.basics.progress import finish
 from bootwidget.card import stops, timeline
 from bootwidget.card.frames import Composer
 from bootwidget.card.job import Job
@@ -106,7 +107,7 @@ class Banks:
         """The count at which Step and the buttons stop."""
         if "step" not in self._show:
             return 0
-        beyond = 0 if self._settings.analysis.statistic.black_box else _BEYOND_B
+        beyond = 0 if self._settings.slow else _BEYOND_B
         affordable = checks.MAX_REPLICATES // len(self._job.source.terms)
         return min(self._B + beyond, _MOST_ADDED, affordable)
 
@@ -165,10 +166,9 @@ class Banks:
         }
 
     def _bank(self, job: Job, composer: Composer, settings: Settings, tabs: list[str]) -> Json:
-        def finish(own: Settings) -> None:
+        def complete(own: Settings) -> None:
             while task := job.next_task(own) or composer.next_task(job, own):
-                for _ in task.begin(threading.Event()):
-                    pass
+                finish(task.begin(threading.Event()))
 
         by_term = {term: replace(settings, term=term) for term in self._terms}
         frames: Json = {term: [] for term in by_term}
@@ -177,7 +177,7 @@ class Banks:
         forests: dict[int, Json] = {}
         curves: dict[int, Json] = {}
         for own in by_term.values():
-            finish(replace(own, B=max(self._B, self._end)))
+            complete(replace(own, B=max(self._B, self._end)))
         for count, (term, own) in product(self._counts, by_term.items()):
             paused = replace(own, B=max(2, count), paused_at=count)
             frame = composer.frame(job, paused, count, busy=False, thorough=True)
@@ -191,7 +191,7 @@ class Banks:
                 tops[term].append(composer.view(job, paused, count).figure().y.high)
         for (term, own), tab in product(by_term.items(), tabs):
             if term == settings.term or (self._allowance.all_tabs and tab != "coverage"):
-                finish(opened := replace(own, tab=tab))
+                complete(opened := replace(own, tab=tab))
                 panels[term][tab] = composer.frame(job, opened, self._B, busy=False)["panel"]
         timelines = {
             term: self._timeline(job, composer, own) | {"tops": tops[term]}

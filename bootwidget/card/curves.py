@@ -17,6 +17,7 @@ from bootwidget.plots.figure import SIZE, Axis, Figure, Json, lines
 _KNOTS = np.array([0.5, 0.65, 0.75, 0.8, 0.85, 0.9, 0.95, 0.975, 0.99, 0.996, 0.999])
 """The band is sent at these levels and at the present one. The page interpolates between them."""
 _RESAMPLED_POINTS, _MOST_RESAMPLED = 4_000, 30
+_MOST_HEADROOM = 0.25
 _FEW_RESAMPLES = 200
 """A finished run of no more than this still shows its resampled curves."""
 
@@ -28,11 +29,20 @@ def _places(axis: Axis, values: Floats) -> list[object]:
     return list(places.tolist())
 
 
+def _near(values: Floats, needed: Floats) -> Floats:
+    """A tiny group's band at a high level may run off the axis, or it would flatten every curve."""
+    known = needed[np.isfinite(needed)]
+    if not len(known) or not np.ptp(known):
+        return values
+    reach = _MOST_HEADROOM * np.ptp(known)
+    return np.clip(values[np.isfinite(values)], known.min() - reach, known.max() + reach)
+
+
 def _backdrops(scene: Scene) -> list[tuple[Figure, Figure | None]]:
     """For each panel, what holds still: the axes with the estimate, and the arms."""
     pilot = scene.pilot(scene.page)
     limits = limits_if_ready(pilot, "auto") or ConfidenceLimits(pilot, "percentile")
-    endpoints = limits.endpoints(tails(scene.level_for_axes(0.99) if scene.together else 0.995))
+    usual, endpoints = (limits.endpoints(tails(scene.level_for_axes(p))) for p in (0.95, 0.995))
     if pilot.B < _FEW_RESAMPLES:
         reach = 3 * np.nan_to_num(pilot.finite_se)[:, None] * [-1, 1]
         endpoints = np.hstack([endpoints, np.clip(pilot.estimate[:, None] + reach, *pilot.bounds)])
@@ -40,7 +50,9 @@ def _backdrops(scene: Scene) -> list[tuple[Figure, Figure | None]]:
     for panel in scene.job.panels:
         notation = scene.notations[panel.places[0]]
         rows = band.data_behind(panel) if "fits" in scene.settings.show else []
-        x, y = band.x_axis(panel, 5), band.y_axis(panel, notation, values[panel.places], rows)
+        needed = np.column_stack([pilot.estimate, usual])[panel.places]
+        x = band.x_axis(panel, 5)
+        y = band.y_axis(panel, notation, _near(values[panel.places], needed), rows)
         marks = band.guides(panel, x) + rows
         for line in panel.lines:
             estimate = pilot.estimate[line.places]

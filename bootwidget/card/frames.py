@@ -21,6 +21,7 @@ from bootwidget.card.tabs import checks
 from bootwidget.card.tabs.coverage import CoverageTab
 from bootwidget.card.tabs.data import Fan, data_tab
 from bootwidget.card.tabs.estimation import estimation_tab
+from bootwidget.card.tabs.panel import LEAST_RESAMPLES, too_few_resamples
 from bootwidget.card.tabs.test import RandomizationTab
 from bootwidget.plots.digits import Digits
 from bootwidget.plots.figure import Axis, Figure, Json
@@ -53,8 +54,8 @@ def _panel(scene: Scene) -> Json:
     if settings.tab == "estimation":
         return estimation_tab(scene)
     limits = scene.limits(settings.method)
-    if scene.count - one.failed[0] < checks.LEAST_RESAMPLES or limits is None:
-        return checks.panel(f"This view needs {checks.LEAST_RESAMPLES} resamples or more.")
+    if scene.count - one.failed[0] < LEAST_RESAMPLES or limits is None:
+        return too_few_resamples()
     if settings.tab == "diagnostics":
         return scene.cached("diagnostics", one, partial(checks.diagnostics, one, scene.notation))
     goal = job.goal(settings) if settings.paused_at is None else scene.count
@@ -135,7 +136,6 @@ class Composer:
 
     def next_task(self, job: Job, settings: Settings) -> Task | None:
         """The simulation that the open tab calls for."""
-
         if settings.tab == "test":
             return RandomizationTab(self.scene(job, settings, 2)).next_task()
 

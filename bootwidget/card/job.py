@@ -47,7 +47,7 @@ class Job:
         self.analysis, self.source = analysis, analysis.source
         self.names = analysis.names
         self.cached = Cache()
-        self._built_in = not settings.analysis.statistic.black_box
+        self._built_in = not settings.slow
         cells = [cell for each in self.source.by_metric for cell in each.terms[0].estimand.cells]
         self.rows = sum(cell.rows for cell in cells)
         self._quick_jackknife = all(cell.has_quick_jackknife for cell in cells)

@@ -11,7 +11,7 @@ from bootwidget.card.cache import Cache
 from bootwidget.card.job import limits_if_ready
 from bootwidget.card.overlays import TrueCurve, normal_curve
 from bootwidget.card.scene import Scene
-from bootwidget.card.tabs.checks import LEAST_RESAMPLES
+from bootwidget.card.tabs.panel import LEAST_RESAMPLES
 from bootwidget.data.value_type import ValueType
 from bootwidget.intervals.limits import tails
 from bootwidget.plots.digits import Digits, digits_of
@@ -107,7 +107,7 @@ class MainView:
     def bars(self) -> Bars:
         return self.scaling(t=self.t).bins.count(self.values)
 
-    def figure(self, interval: tuple[float, float] | None = None) -> Figure:
+    def figure(self) -> Figure:
         scene, t, scaling, truth = self._scene, self.t, self.scaling(t=self.t), self._truth
         estimate, source = float(scene.one.estimate[0]), self.true_curve
         rules = [
@@ -127,4 +127,4 @@ class MainView:
             scene.count / scene.job.goal(scene.settings) if scene.settings.paused_at is None else 1
         )
         height = 0.3 + 0.7 * share**0.5
-        return histogram(self.bars, rules, interval=interval, curves=curves, height=height)
+        return histogram(self.bars, rules, curves=curves, height=height)

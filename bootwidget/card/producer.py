@@ -99,7 +99,7 @@ class Producer:
                 return wait
             self._publish_still()
             return None
-        slow = settings.analysis.statistic.black_box
+        slow = settings.slow
         if settings.halted and slow and not self._has_resamples(settings):
             frame = message_frame(settings, "Paused before the first resamples.")
             self._send(frame | {"unfinished": True}, settings, stop)

@@ -73,6 +73,11 @@ class Settings:
         )
 
     @property
+    def slow(self) -> bool:
+        """Whether the statistic is the user's own function, of which one step may take minutes."""
+        return self.analysis.statistic.black_box
+
+    @property
     def run_key(self) -> tuple[object, ...]:
         """What the replicates depend on."""
         return self.analysis, self.n, self.seed
@@ -80,8 +85,8 @@ class Settings:
     @property
     def work_key(self) -> tuple[object, ...]:
         """When this changes, whatever is being computed may no longer be wanted."""
-        if self.analysis.statistic.black_box:
-            return (self,)  # its batches are slow, and any change is to be answered at once
+        if self.slow:
+            return (self,)  # any change is to be answered at once
         return *self.run_key, self.B, self.paused_at, self.halted, self.tab, self.problem
 
     def to_json(self) -> Json:

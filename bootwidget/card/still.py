@@ -4,20 +4,17 @@ It reads only the frame. Any figure in it is drawn, wherever it stands, so a new
 appears here with no further work.
 """
 
-import base64
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from bootwidget.card.curves import still_figures
+from bootwidget.card.tabs.coverage import still_stack
 from bootwidget.plots.band import band_name
 from bootwidget.plots.digits import confidence_text
-from bootwidget.plots.figure import SIZE, Json
+from bootwidget.plots.figure import SIZE, Axis, Figure, Json, dots, lines
 from bootwidget.plots.report import Report
-
-_LAST_CODE = 254
-_STACKED = 100
 
 
 def still_of(frame: Json | None) -> Report:
@@ -34,17 +31,6 @@ def _figures_in(part: object) -> Iterator[Json]:
     elif isinstance(part, dict | list):
         for each in part.values() if isinstance(part, dict) else part:
             yield from _figures_in(each)
-
-
-def _line(path: str, tone: str, stroke: float, *, dashed: bool = False) -> Json:
-    return {
-        "path": path,
-        "tone": tone,
-        "stroke": stroke,
-        "opacity": 1,
-        "dashed": dashed,
-        "name": "",
-    }
 
 
 class _Still:
@@ -128,25 +114,25 @@ class _Still:
 
     def _forest(self) -> Iterator[Json]:
         for axis, pairs in self._sections():
-            ticks, bars, dots = [], "", ""
-            for number, (term, own) in enumerate(pairs):
-                y = round(SIZE * (number + 0.5) / len(pairs))
-                ticks.append([SIZE - y, term["label"]])
-                bars += f"M{own['low'][self._level]} {y}H{own['high'][self._level]}" if own else ""
-                dots += "" if term["at"] is None else f"M{term['at']} {y}h.1"
-            null = pairs[0][0]["null"]
-            yield {
-                "title": "Estimates and intervals",
-                "x": axis,
-                "y": {"title": "", "ticks": ticks},
-                "marks": [
-                    _line("" if null is None else f"M{null} 0V{SIZE}", "muted", 1, dashed=True),
-                    _line(bars, "accent", 2.5),
-                    _line(dots, "accent", 8),
-                ],
-                "labels": [],
-                "height": 20 * len(pairs),
-            }
+            terms, rows = [term for term, _ in pairs], 0.5 + np.arange(len(pairs))
+            y = Axis(
+                len(terms), 0, [(row, term["label"]) for row, term in zip(rows, terms, strict=True)]
+            )
+            # As floats, what is missing is NaN, which is not drawn.
+            spans = [[own and own[end][self._level] for end in ("low", "high")] for _, own in pairs]
+            marks = [
+                lines(
+                    np.full(2, terms[0]["null"], float),
+                    [y.low, y.high],
+                    "muted",
+                    width=1,
+                    dashed=True,
+                ),
+                lines(np.array(spans, float), rows[:, None], width=2.5),
+                dots(np.array([term["at"] for term in terms], float), rows, width=8),
+            ]
+            figure = Figure("Estimates and intervals", Axis(0, SIZE), y, marks)
+            yield figure.to_json() | {"x": axis, "height": 20 * len(pairs)}
 
     def _open_tab(self) -> list[Json]:
         if not self._panel:
@@ -154,7 +140,8 @@ class _Still:
             return [histogram | {"marks": list(map(self._shaded, histogram["marks"]))}]
         figures = list(_figures_in(self._panel))
         if coverage := self._panel.get("coverage"):
-            figures[0] |= {"marks": [*self._stack(coverage), *figures[0]["marks"]], "height": 240}
+            stack = still_stack(coverage, self._row["name"], self._place_among(coverage["levels"]))
+            figures[0] |= {"marks": [*stack, *figures[0]["marks"]], "height": 240}
         return figures
 
     def _shaded(self, mark: Json) -> Json:
@@ -166,16 +153,3 @@ class _Still:
         medians = [median for _, median, _ in self._frame["bars"]]
         kept = [bar for bar, x in zip(bars, medians, strict=True) if low - 1 <= x <= high + 1]
         return mark | {"path": "".join(kept)}
-
-    def _stack(self, coverage: Json) -> list[Json]:
-        """The Coverage tab's intervals, which the frame holds as a byte for each endpoint."""
-        packed = coverage["methods"].get(self._row["name"], {}).get("endpoints", "")
-        codes = np.frombuffer(base64.b64decode(packed), np.uint8)
-        level, paths = self._place_among(coverage["levels"]), {"accent": "", "miss": ""}
-        by_level = codes.reshape(len(coverage["levels"]), len(codes) // len(coverage["levels"]))
-        for sample, (low, high) in enumerate(by_level[level].reshape(-1, 2).tolist()):
-            if max(low, high) <= _LAST_CODE:
-                tone = "accent" if low <= coverage["truth"] <= high else "miss"
-                y = round(SIZE * (sample + 0.5) / _STACKED)
-                paths[tone] += f"M{SIZE * low // _LAST_CODE} {y}H{SIZE * high // _LAST_CODE}"
-        return [_line(path, tone, 1.4) for tone, path in paths.items()]

@@ -75,8 +75,8 @@ def _from_python(read: Callable[["Card"], Any]) -> Any:
 class Card(SleepingWidget):
     """What `explore` returns. Its traits go both ways, so they work with `link` and `observe`.
 
-    They are `B`, `n`, `level`, `method`, `seed`, `term`, `null`, `tab`, `pivot`, `sort`, `adjust`
-    and `playing`.
+    They are `B`, `n`, `level`, `method`, `seed`, `term`, `null`, `tab`, `pivot`, `sort`, `adjust`,
+    `alternative`, `overall` and `playing`.
 
     Example:
         >>> card = bw.explore([2, 4, 4, 5, 7, 8, 9, 9, 11, 11], B=500, seed=1)
@@ -309,8 +309,7 @@ class Card(SleepingWidget):
 
     def _before_sleep(self) -> None:
         # A function's resamples may have taken hours. Others are soon drawn again.
-        slow = self._live.settings.analysis.statistic.black_box
-        self._live.suspend() if slow else self._live.release()
+        self._live.suspend() if self._live.settings.slow else self._live.release()
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         if self._is_closed:

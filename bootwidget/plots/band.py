@@ -155,8 +155,7 @@ def _figure(
         marks.append(band_mark(line.x, within, line.tone, name * alone, steps=has_steps(panel)))
     for line in panel.lines:
         texts = tuple(
-            f"{d.names[at]}: {digits[at](d.estimate[at])} ({digits[at].span(*ends[at])})"
-            for at in line.places
+            f"{d.names[at]}: {digits[at].with_span(d.estimate[at], ends[at])}" for at in line.places
         )
         marks += curve_marks(panel, line.x, d.estimate[line.places], line.tone, line.label, texts)
     if not alone:

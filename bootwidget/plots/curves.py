@@ -8,10 +8,11 @@ import pandas as pd
 
 from bootwidget.basics.arrays import Floats, Ints
 from bootwidget.data.value_type import ValueType
-from bootwidget.data.values import label_of, measure, plain
+from bootwidget.data.values import measure, plain
 from bootwidget.intervals.term import Term
 from bootwidget.plots.figure import Tone
-from bootwidget.plots.notation import notation_of
+from bootwidget.plots.labels import comparison_label
+from bootwidget.plots.notation import Notation, notation_of
 
 LINE_TONES: tuple[Tone, ...] = ("accent", "other", "truth", "miss", "violet", "ink")
 _MOST_PANELS = 6
@@ -41,11 +42,6 @@ class Panel:
         return np.concatenate([line.places for line in self.lines])
 
 
-def _comparison(term: Term) -> str:
-    keys = term.keys
-    return "" if keys.arm is None else f"{label_of(keys.arm)} vs {label_of(keys.baseline)}"
-
-
 def _is_a_share(term: Term) -> bool:
     return bool(notation_of(term).percent) and term.estimand.quantity.family == "proportion"
 
@@ -54,6 +50,8 @@ def _panel(name: str, lines: dict[str, list[int]], terms: Sequence[Term]) -> Pan
     every = [place for places in lines.values() for place in places]
     given = pd.Series([terms[place].x for place in every])
     floats, x_type = measure(plain(given.array if given.dtype.kind == "M" else given.to_numpy()))
+    if terms[every[0]].estimand.quantity.family == "roc":
+        x_type = Notation(percent="%")
     x = np.empty(len(terms))
     x[every] = floats
     found = []
@@ -65,13 +63,13 @@ def _panel(name: str, lines: dict[str, list[int]], terms: Sequence[Term]) -> Pan
 
 def panels_of(terms: Sequence[Term]) -> list[Panel]:
     """Empty unless every term lies along something."""
-    several_arms = len(set(map(_comparison, terms))) > 1
+    several_arms = len(set(map(comparison_label, terms))) > 1
     shares = all(_is_a_share(term) and not term.estimand.contrast for term in terms)
     grouped: dict[str, dict[str, list[int]]] = {}
     for place, term in enumerate(terms):
         if (along := term.along) is None:
             return []
-        name, parts = along.panel, [along.line, _comparison(term) * several_arms]
+        name, parts = along.panel, [along.line, comparison_label(term) * several_arms]
         if shares:
             name, parts = "", [name, *parts]
         elif term.estimand.contrast:  # so that each panel's arms can be drawn over it

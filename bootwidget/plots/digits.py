@@ -19,6 +19,8 @@ from bootwidget.plots.notation import DAY, Notation, notations_of, time_unit_for
 MISSING = "–"
 _FAR = 100
 """A value this many times the typical one gets two digits, since the rest are noise."""
+_YEARS = (1_800, 2_200)
+"""Numbers of this size that vary by a century or less may be years, and so get no comma."""
 _MOST_TICK_CHARACTERS = 54
 _NUMBER = re.compile(r"([-+]?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d*)?(?:e[-+]?\d+)?)\s*(%|pp)?", re.I)
 _CLOCK_STEPS = (1, 2, 5, 15, 30, 60, 120, 300, 900, 1_800, 3_600, 7_200, 10_800, 21_600, 43_200)
@@ -82,6 +84,8 @@ class Digits:
         elif notation.kind == "number" and (se >= 1e6 * self.unit or size < 1e-4 * self.unit):
             power = math.floor(math.log10(size / self.unit))
             self.unit, self._power = self.unit * 10.0**power, f"e{power}"
+        yearlike = notation.is_plain and _YEARS[0] <= size <= _YEARS[1] and se <= 100
+        self._comma = "" if yearlike else ","
         self._places = figures - 1 - math.floor(math.log10(se / self.unit) + 1e-9)
 
     def _date(self, value: float) -> str:
@@ -106,7 +110,7 @@ class Digits:
             if abs(rough) < 1e9 and not self._power:
                 return f"{rough:,.10g}"
             return f"{rough * float(f'1{self._power}'):.1e}".replace("e+", "e")
-        text = f"{scaled:z,.{max(self._places, 0)}f}"
+        text = f"{scaled:z{self._comma}.{max(self._places, 0)}f}"
         if self._exact and "." in text:
             text = text.rstrip("0").rstrip(".")
         return text + self._power if text.strip("0.") else "0" if self._power else text
@@ -132,6 +136,10 @@ class Digits:
         if self.notation.kind == "date" and len(first) > 10 and first[:10] == second[:10]:
             second = second[11:]
         return f"{first} to {second}{self._suffix}"
+
+    def with_span(self, estimate: float, endpoints: Floats) -> str:
+        """Such as "3.0 (2.8 to 3.2)"."""
+        return f"{self(estimate)} ({self.span(*endpoints)})"
 
     @property
     def difference(self) -> "Digits":

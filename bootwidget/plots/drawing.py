@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from bootwidget.plots.figure import COLOURS, SIZE, Json
+from bootwidget.plots.figure import COLOURS, SIZE, Json, Tone
 
 WIDTH = 640
 FONT_SIZE = 11
 _CHARACTER = 6.4
 _LONGEST_TICK = 32
 _USUAL_HEIGHT = 170
+_SYMBOLS = {"line": "—", "dots": "•", "area": "■", "bars": "■"}
 _COMMAND = re.compile(r"([MLHVmlhv])\s*(-?[\d.]+)(?:[ ,](-?[\d.]+))?")
 
 Point = tuple[float, float]
@@ -121,14 +122,18 @@ class Drawing:
     def _x(self, place: float) -> float:
         return self._left + self._width * place / SIZE
 
-    def _write(self, x: float, y: float, text: str, anchor: Anchor, tone: str = "ink") -> None:
+    def _write(self, x: float, y: float, text: str, anchor: Anchor, tone: Tone = "ink") -> None:
         printable = "".join(filter(str.isprintable, text))
-        self.texts.append(Text(x, self.height + y, printable, anchor, _colour(tone)))
+        self.texts.append(Text(x, self.height + y, printable, anchor, COLOURS[tone]))
 
     def _add_key(self, figure: Json) -> None:
         """The heading, the legend and the labels, which stand over the plot."""
-        key = [(figure["heading"], "ink")] if figure.get("heading") else []
-        key += [(f"— {mark['name']}", mark["tone"]) for mark in figure["marks"] if mark["name"]]
+        key: list[tuple[str, Tone]] = [(figure["heading"], "ink")] if figure.get("heading") else []
+        key += [
+            (f"{_SYMBOLS[mark['kind']]} {mark['name']}", mark["tone"])
+            for mark in figure["marks"]
+            if mark["name"]
+        ]
         x = self._left
         for text, tone in key:
             self._write(x, 12, text, "start", tone)
@@ -155,7 +160,7 @@ class Drawing:
                 outlines = [part for line in outlines for part in _clipped(line)]
             placed = [_straightened(list(map(on_page, outline))) for outline in outlines]
             style = mark["stroke"], mark["opacity"], mark["dashed"]
-            self.shapes.append(Shape(placed, _colour(mark["tone"]), *style))
+            self.shapes.append(Shape(placed, COLOURS[mark["tone"]], *style))
         baseline = [on_page((0, SIZE)), on_page((SIZE, SIZE))]
         self.shapes.append(Shape([baseline], COLOURS["muted"], 1, 0.6))
         for place, text, *_ in figure["x"]["ticks"]:
@@ -167,7 +172,3 @@ class Drawing:
             self._write(self._x(SIZE / 2), height + 30, title, "middle")
         breaks = max((text.count("\n") for _, text, *_ in figure["x"]["ticks"]), default=0)
         self.height += height + 13 * breaks + (39 if title else 24)
-
-
-def _colour(tone: str) -> str:
-    return next(colour for name, colour in COLOURS.items() if name == tone)

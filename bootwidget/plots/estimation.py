@@ -205,9 +205,7 @@ class _Estimation:
         spans = np.clip(self._endpoints, axis.low, axis.high)
         yield lines(places[:, None], spans, "ink", width=3, name=key)
         rows = zip(labels, self._digits, d.estimate, self._endpoints, strict=True)
-        texts = tuple(
-            f"{name}: {own(value)} ({own.span(*pair)})" for name, own, value, pair in rows
-        )
+        texts = tuple(f"{name}: {own.with_span(value, pair)}" for name, own, value, pair in rows)
         yield dots(places, d.estimate, "ink", 10, texts=texts)
 
     def figures(self, key: str, height: int) -> list[Figure]:

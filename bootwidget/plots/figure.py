@@ -106,6 +106,7 @@ class Mark:
 
     def to_json(self, x_axis: Axis, y_axis: Axis) -> Json:
         return {
+            "kind": self.kind,
             "path": self.path(x_axis, y_axis),
             "tone": self.tone,
             "stroke": self.width if self.kind in ("line", "dots") else 0,

@@ -73,11 +73,11 @@ def _figure(
     key: str,
 ) -> Figure:
     marked = [*estimates, *endpoints.ravel(), np.nan if null is None else null]
-    x = Axis.around(digits[0].notation, marked, digits[0].notation.with_unit(title))
+    x = Axis.around(digits[0].notation, marked, digits[0].notation.with_unit(title), most=8)
     rows = -np.arange(len(labels), dtype=np.float64)
     y = Axis(rows[-1] - 0.6, 0.6, list(zip(rows.tolist(), labels, strict=True)))
     texts = tuple(
-        f"{label}: {own(estimate)} ({own.span(*pair)})"
+        f"{label}: {own.with_span(estimate, pair)}"
         for label, own, estimate, pair in zip(labels, digits, estimates, endpoints, strict=True)
     )
     marks: list[Mark] = [

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from typing import cast
 
 from bootwidget.data.values import label_of
 from bootwidget.intervals.term import Term
+from bootwidget.plots.digits import percent
 
 
 def _metric_label(term: Term) -> str:
@@ -15,6 +17,12 @@ def _metric_label(term: Term) -> str:
     return metric
 
 
+def comparison_label(term: Term) -> str:
+    """Such as "new vs old". Empty if the term compares nothing."""
+    keys = term.keys
+    return "" if keys.arm is None else f"{label_of(keys.arm)} vs {label_of(keys.baseline)}"
+
+
 def _label_parts(term: Term) -> tuple[str, ...]:
     """The metric, the group, the comparison and the coefficient; empty where there is none."""
     keys, readable = term.keys, term.estimand.part_labels
@@ -23,7 +31,7 @@ def _label_parts(term: Term) -> tuple[str, ...]:
     parts = (
         "" if names_own_column else _metric_label(term),
         "" if keys.group is None else label_of(keys.group),
-        "" if keys.arm is None else f"{label_of(keys.arm)} vs {label_of(keys.baseline)}",
+        comparison_label(term),
         "" if keys.part is None else readable.get(keys.part, keys.part),
     )
     return parts if any(parts) else ("", "", "", readable.get(term.name, term.name))
@@ -37,10 +45,11 @@ def term_label(term: Term) -> str:
 def label_after_title(term: Term) -> str:
     """The label without the metric's name if the estimand's title has it, as in "Mean of tip"."""
     metric, *others = _label_parts(term)
+    title, quantity = term.estimand.title, term.estimand.quantity
     grid = term.along.grid if term.along else None
     if grid and grid.title and others[-1] == label_of(term.x):  # a bare number would say little
-        others[-1] = f"{grid.title} = {others[-1]}"
-    title, quantity = term.estimand.title, term.estimand.quantity
+        point = percent(cast(float, term.x)) if quantity.family == "roc" else others[-1]
+        others[-1] = f"{grid.title} {'≤' if quantity.family == 'ecdf' else '='} {point}"
     unsaid = [
         piece
         for piece in metric.split(": ")
@@ -63,7 +72,7 @@ def short_labels(terms: Sequence[Term]) -> list[str]:
 
 def shared_comparison(terms: Sequence[Term]) -> str:
     """Such as "new vs old", if that is what every term compares."""
-    comparisons = {_label_parts(term)[2] for term in terms}
+    comparisons = set(map(comparison_label, terms))
     return comparisons.pop() if len(comparisons) == 1 else ""
 
 

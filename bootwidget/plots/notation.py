@@ -73,7 +73,8 @@ class Notation(ValueType):
 
 
 def _is_share(term: Term) -> bool:
-    return term.estimand.quantity.family == "proportion" or term.estimand.quantity.is_rate
+    quantity = term.estimand.quantity
+    return quantity.family in ("proportion", "ecdf", "roc") or quantity.is_rate
 
 
 def notation_of(term: Term) -> Notation:

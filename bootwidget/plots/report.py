@@ -33,6 +33,9 @@ def _cells(table: pd.DataFrame) -> list[list[str]]:
 def _html_table(table: pd.DataFrame) -> str:
     def row(tag: str, cells: list[str], style: str = "") -> str:
         label, *rest = map(escape, cells)
+        if ": " in label:  # a term's name breaks between its parts, and not within "new / old - 1"
+            parts = re.split("(?<=:) ", label)
+            label = " ".join(f'<span style="display:inline-block">{part}</span>' for part in parts)
         first = f'<th style="text-align:left;padding:3px 0;font-weight:bold">{label}</th>'
         others = "".join(f'<{tag} style="text-align:right;{_CELL}">{c}</{tag}>' for c in rest)
         return f'<tr style="background:none;{style}">{first}{others}</tr>'
@@ -112,7 +115,7 @@ class Report:
         ]
         # The classes keep MathJax from reading a label's dollar signs as mathematics.
         return (
-            '<div class="tex2jax_ignore mathjax_ignore" style="max-width:680px;line-height:1.45;'
+            '<div class="tex2jax_ignore mathjax_ignore" style="max-width:900px;line-height:1.45;'
             f'font-family:system-ui,sans-serif;font-size:13px">{"".join(parts)}</div>'
         )
 

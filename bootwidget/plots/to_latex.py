@@ -13,6 +13,7 @@ _ESCAPES = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
     # LaTeX's default text font lacks these.
     | {"∞": r"\(\infty\)", "≤": r"\(\leq\)", "≥": r"\(\geq\)", "≈": r"\(\approx\)"}
+    | {"■": r"\rule{1ex}{1ex}"}
 )
 _ALIGNMENT = {"start": "l", "middle": "c", "end": "r"}
 _MOST_DOTS_IN_A_SHAPE = 8_000

@@ -318,3 +318,17 @@ def test_both_themes_are_legible(nb, explore, theme):
     for fold in ("More methods", "More controls"):
         card.unfold(fold)
     assert card.serious_findings() == []
+
+
+def test_on_a_phone_the_tabs_take_one_line_and_each_picture_has_room(explore):
+    card = explore("tips, columns='tip', compare='day'", 400)
+    assert len({tab.bounding_box()["y"] for tab in card.root.get_by_role("tab").all()}) == 1
+    before = height(card)
+    card.role("tab", "Test").click()
+    card.done()
+    assert card.root.locator(".bw-test-tab .bw-area").bounding_box()["height"] >= 150
+    assert height(card) == before
+    card.role("tab", "Estimation").click()
+    card.done()
+    rows, effects = (area.bounding_box() for area in card.root.locator(".bw-panel .bw-area").all())
+    assert (rows["y"], rows["height"]) == (effects["y"], effects["height"])

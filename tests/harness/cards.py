@@ -46,6 +46,8 @@ def row(frame, method):
 
 def agrees(text, value):
     """Whether `text` is `value` rounded to the digits that it shows."""
+    if text.endswith("%"):
+        return agrees(text[:-1], 100 * value)
     if "∞" in text:
         return float(text.replace("∞", "inf")) == value
     digits = text.replace(",", "")

@@ -194,3 +194,20 @@ def test_sorting_pages_through_all_the_terms():
         assert forest["after"] == order[60]
     with pytest.raises(ValueError, match="estimate"):
         card.sort = "size"
+
+
+def test_the_points_of_a_curve_of_shares_are_percentages():
+    x = np.arange(1.0, 41.0)
+    frame = settled(bw.explore(x, bw.ecdf([10, 30, 35]), B=200, seed=1))
+    assert frame["estimate"] == "75.0%"
+    assert frame["title"].endswith("≤ 30")
+    frame = settled(bw.explore({"ill": x % 3 == 0, "score": x}, bw.roc(), B=200, seed=1))
+    assert frame["title"].endswith("= 10%")
+    assert frame["curves"]["panels"][0]["figure"]["x"]["ticks"][-1][1] == "100%"
+
+
+@pytest.mark.parametrize(("centre", "text"), [(2_008, "2008.000"), (4_008, "4,008.000")])
+def test_a_year_has_no_comma(centre, text):
+    frame = settled(bw.explore(centre + np.tile([-1, 0, 1], 100), B=200, seed=1))
+    assert frame["estimate"] == text
+    assert {"," in tick for _, tick in frame["axis"]["ticks"]} == {"," in text}

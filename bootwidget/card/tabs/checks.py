@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from bootwidget.card.job import limits_if_ready
+from bootwidget.card.tabs.panel import LEAST_RESAMPLES, panel
 from bootwidget.data.value_type import ValueType
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.limits import ConfidenceLimits, tails
@@ -11,13 +12,8 @@ from bootwidget.plots.digits import percent
 from bootwidget.plots.figure import Axis, Figure, Json, Mark, dots, lines
 from bootwidget.plots.notation import Notation
 
-LEAST_RESAMPLES = 20
 _CHECKPOINTS = 28
 _MOST_INFLUENCES = 500
-
-
-def panel(caption: str, *figures: Figure) -> Json:
-    return {"caption": caption, "figures": [figure.to_json() for figure in figures]}
 
 
 def convergence(

@@ -9,11 +9,11 @@ from bootwidget.basics.arrays import Floats
 from bootwidget.basics.progress import Steps
 from bootwidget.card.job import Task
 from bootwidget.card.settings import Settings
-from bootwidget.card.tabs.checks import panel
+from bootwidget.card.tabs.panel import panel
 from bootwidget.intervals.distribution import Distribution
-from bootwidget.plots.coverage import STACKED, stack_figure
+from bootwidget.plots.coverage import STACKED, empty_stack
 from bootwidget.plots.digits import Digits
-from bootwidget.plots.figure import Axis, Json
+from bootwidget.plots.figure import Axis, Json, lines
 from bootwidget.plots.notation import Notation
 from bootwidget.studies.simulation import Simulation, Tally, usual_methods
 
@@ -36,6 +36,21 @@ def _codes(tally: Tally, axis: Axis, samples: int) -> tuple[int, Floats]:
     )
     codes = np.clip(truth + np.stack([np.ceil(low), np.floor(high)], axis=-1), 0, _LAST_CODE)
     return truth, np.nan_to_num(codes, nan=_NO_INTERVAL).transpose(0, 2, 1, 3)
+
+
+def still_stack(coverage: Json, method: str, level: int) -> list[Json]:
+    """A panel's intervals, as js/coverage.ts draws them. `level` is a place among its levels."""
+    packed = base64.b64decode(coverage["methods"].get(method, {}).get("endpoints", ""))
+    codes = np.split(np.frombuffer(packed, np.uint8), len(coverage["levels"]))[level].reshape(-1, 2)
+    rows, lacking = 0.5 + np.arange(len(codes))[:, None], (codes > _LAST_CODE).any(axis=1)
+    covers = (codes[:, 0] <= coverage["truth"]) & (coverage["truth"] <= codes[:, 1]) & ~lacking
+    misses = ~covers & ~lacking
+    marks = (
+        lines([0, _LAST_CODE], rows[lacking], "muted", width=1, opacity=0.2),
+        lines(codes[covers], rows[covers], width=1.4),
+        lines(codes[misses], rows[misses], "miss", width=1.4),
+    )
+    return [mark.to_json(Axis(0, _LAST_CODE), Axis(STACKED, 0)) for mark in marks]
 
 
 class CoverageTab:
@@ -79,7 +94,7 @@ class CoverageTab:
         tally = self._simulation.tally(self._count)
         usual = int(np.abs(tally.levels - 0.95).argmin())
         digits = Digits(self._notation, tally.truth, 0)
-        figure = stack_figure(tally, self._notation, 0, usual, digits, empty=True)
+        figure = empty_stack(tally, self._notation, usual, digits)
         # The stack fills over the first half of the simulation, so that it is seen to grow.
         stacked = min(STACKED, 2 * STACKED * tally.count // self._goal)
         truth, codes = _codes(tally, figure.x, stacked)

@@ -6,7 +6,7 @@ import numpy as np
 
 from bootwidget.analysis.request import Request
 from bootwidget.basics.arrays import Floats
-from bootwidget.card.tabs.checks import panel
+from bootwidget.card.tabs.panel import panel
 from bootwidget.engine.run import Run
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.plots.figure import Axis, Figure, Json, Mark, Tone, dots, lines

@@ -4,7 +4,7 @@ import numpy as np
 
 from bootwidget.card.job import limits_if_ready
 from bootwidget.card.scene import Scene
-from bootwidget.card.tabs.checks import LEAST_RESAMPLES, panel
+from bootwidget.card.tabs.panel import LEAST_RESAMPLES, panel, too_few_resamples
 from bootwidget.intervals.limits import tails
 from bootwidget.plots import estimation
 from bootwidget.plots.digits import confidence_text, digits_of
@@ -30,7 +30,7 @@ def estimation_tab(scene: Scene) -> Json:
         d = scene.several.select(np.array(places)) if few else scene.one
         limits = limits_if_ready(d, settings.method)
         if limits is None or scene.count - d.failed.max() < LEAST_RESAMPLES:
-            return panel(f"This view needs {LEAST_RESAMPLES} resamples or more.")
+            return too_few_resamples()
         endpoints = limits.endpoints(tails(scene.own_level(settings.method)))
         key = confidence_text(settings.level, together=scene.together)
         digits = digits_of(d, endpoints, [scene.notation] * len(d))

@@ -7,9 +7,10 @@ from typing import get_args
 import numpy as np
 
 from bootwidget.basics.checks import Alternative
+from bootwidget.basics.progress import finish
 from bootwidget.card.job import Task
 from bootwidget.card.scene import Scene
-from bootwidget.card.tabs.checks import panel
+from bootwidget.card.tabs.panel import panel
 from bootwidget.card.tabs.shuffle import shuffle
 from bootwidget.plots.digits import p_text
 from bootwidget.plots.figure import Json
@@ -58,7 +59,7 @@ class RandomizationTab:
         if isinstance(self._found, str):
             return None
         scene, run = self._scene, self._run(self._found)
-        slow = scene.settings.analysis.statistic.black_box
+        slow = scene.settings.slow
         pilot = min(self._goal, _SLOW_PILOT if slow else PILOT)
         wanted = min(max(scene.job.target(scene.settings), pilot), run.most)
         task = Task(("shuffles", run, wanted), partial(run.draw, wanted), not slow)
@@ -76,8 +77,7 @@ class RandomizationTab:
         if isinstance(question := self._found, str):
             return None
         run = self._run(question)
-        for _ in run.draw(max(self._scene.count, min(self._goal, PILOT))):
-            pass
+        finish(run.draw(max(self._scene.count, min(self._goal, PILOT))))
         return self._picture(question, run)
 
     def _tail(self, picture: NullPicture) -> Json:
