@@ -281,7 +281,7 @@ class Result(Estimates, Reported):
                 'predict() needs all the coefficients of one formula, as in bootstrap(df, "y ~ x")'
                 ".predict(). For a function of other terms use derive()."
             )
-        statistic = prediction(request.statistic, sample.table, newdata)
+        statistic = prediction(request.statistic, sample, newdata)
         analysis = Analysis.start(request.replace(statistic=statistic, B=self.B))
         return Result(analysis, analysis.finish(), self._readings.warned.copy())
 

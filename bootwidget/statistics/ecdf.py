@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from bootwidget.basics.arrays import Columns, Floats
 from bootwidget.basics.keywords import explains_keywords
 from bootwidget.basics.lazy import lazy
+from bootwidget.data.design import Design
 from bootwidget.data.grid import Grid, rounded_up
+from bootwidget.data.sample import Sample
 from bootwidget.data.table import UNNAMED, Table
 from bootwidget.data.value_type import ValueType
 from bootwidget.data.values import label_of, numbers
@@ -34,6 +35,8 @@ class CumulativeShares(Model):
 
     @lazy
     def _membership(self) -> Any:
+        from scipy import sparse  # slow to import
+
         entries = np.ones(self.rows), self._bins, np.arange(self.rows + 1)
         return sparse.csc_array(entries, shape=(self._count, self.rows))
 
@@ -66,15 +69,19 @@ class Ecdf(Statistic):
             return _default_points(values)
         return np.unique([value_type.measure("at", point) for point in self.at])
 
-    def read(self, table: Table) -> PreparedData:
+    def read_sample(self, sample: Sample, design: Design) -> PreparedData:
+        return self.read(sample.table, design.weights)
+
+    def read(self, table: Table, weights: Floats | None = None) -> PreparedData:
         name = table.names[0]
         values, value_type = numbers(table, name)
-        points = self._points(values, value_type)
+        counting = values if weights is None else values[weights > 0]
+        points = self._points(counting, value_type)
         x = value_type.restore(points).tolist()
         if value_type.kind == "number" and value_type.origin:  # past the digits of a float
             x = [value_type.origin + int(np.floor(point)) for point in points]
         title = "Value" if name == UNNAMED else str(name)
-        steps = bool(np.isin(values[:1_000], points).all())
+        steps = bool(np.isin(counting[:1_000], points).all())
         return PreparedData(
             replace(self, fit=partial(CumulativeShares, points)),
             [values],

@@ -10,13 +10,14 @@ from bootwidget.data.table import Name, Table
 from bootwidget.data.values import Kind, check_binary, kind_of
 from bootwidget.statistics.base import STATISTICS, PreparedData, Statistic
 from bootwidget.statistics.models import Model
+from bootwidget.statistics.scores import Score
 
 
-def _unless_identity(order: Ints) -> Ints | None:
+def unless_identity(order: Ints) -> Ints | None:
     return None if (order[1:] > order[:-1]).all() else order
 
 
-def _arranged(weights: Floats, order: Ints | None) -> Floats:
+def arranged(weights: Floats, order: Ints | None) -> Floats:
     return weights if order is None else weights.take(order, axis=1)
 
 
@@ -42,22 +43,22 @@ class Ranking:
 
     def __init__(self, values: Floats) -> None:
         order = np.argsort(values, kind="stable")
-        self.order = _unless_identity(order)
+        self.order = unless_identity(order)
         ordered = values[order]
         first_of_ties = np.append(True, ordered[1:] != ordered[:-1])
         self._starts = None if first_of_ties.all() else np.flatnonzero(first_of_ties)
         place = np.empty_like(order)
         place[order] = np.cumsum(first_of_ties) - 1
-        self._place = _unless_identity(place)
+        self._place = unless_identity(place)
 
     def doubled(self, weights: Floats) -> Floats:
-        tied = _arranged(weights, self.order)
+        tied = arranged(weights, self.order)
         if self._starts is not None:
             tied = np.add.reduceat(tied, self._starts, axis=1)
         ranks = np.cumsum(tied, axis=1)
         ranks *= 2
         ranks -= tied
-        return _arranged(ranks, self._place)
+        return arranged(ranks, self._place)
 
 
 class Spearman(Model):
@@ -89,7 +90,7 @@ class AreaUnderCurve(Model):
         super().__init__(columns)
         label, score = columns
         order = np.lexsort((score, label))
-        self.order = _unless_identity(order)
+        self.order = unless_identity(order)
         self._negatives = self.rows - np.count_nonzero(label)
         self._scores = np.split(score[order], [self._negatives])
         self._beaten = Midranks(self._scores[1], self._scores[0])
@@ -100,7 +101,7 @@ class AreaUnderCurve(Model):
         self.trials = min(2 * smaller, log_orders / np.log(2))
 
     def at_weights(self, weights: Floats) -> Floats:
-        negatives, positives = np.split(_arranged(weights, self.order), [self._negatives], axis=1)
+        negatives, positives = np.split(arranged(weights, self.order), [self._negatives], axis=1)
         pairs = negatives.sum(axis=1) * positives.sum(axis=1)
         return np.atleast_2d(np.vecdot(positives, self._beaten.doubled(negatives)) / (2 * pairs))
 
@@ -120,27 +121,23 @@ def _is_label(table: Table, name: Name) -> bool:
     return kind_of(table.select([name]).snapshot().columns[name]) == "binary"
 
 
-class AucStatistic(Statistic):
+class AucStatistic(Score):
     """The AUC, which reads a binary label and then a score."""
 
     def suits(self, kinds: Sequence[Kind]) -> bool:
         return super().suits(kinds) and kinds[0] == "binary"
 
     def inputs(self, table: Table, columns: list[Name] | None, design: list[Name]) -> list[Name]:
-        """The label is read even if it is also the strata, as it often is."""
-        whole = table.names if len(table.names) == 2 else None
+        """With one column to spare, the label is the design's only binary one."""
         rest = [name for name in table.names if name not in design]
-        if not whole and len(rest) == 1:
+        if not columns and len(table.names) > 2 and len(rest) == 1:
             labels = [n for n in design if n in table.columns and _is_label(table, n)]
-            whole = [*labels, *rest] if len(labels) == 1 else None
-        return super().inputs(table, columns or whole, design)
+            columns = [*labels, *rest] if len(labels) == 1 else None
+        return super().inputs(table, columns, design)
 
     def read(self, table: Table) -> PreparedData:
         check_binary(table, "The AUC reads the label and then the score, and the label needs")
         return super().read(table)
-
-    def subject(self, table: Table) -> str:
-        return "AUC" if table.form == "matrix" else "AUC of {1} for {0}".format(*table.names)
 
 
 STATISTICS.add(
@@ -155,5 +152,5 @@ STATISTICS.add(
     8,
 )
 STATISTICS.add(
-    AucStatistic(name="auc", label="AUC", fit=AreaUnderCurve, reads=2, bounds=(0, 1), null=0.5), 13
+    AucStatistic(name="auc", label="AUC", fit=AreaUnderCurve, bounds=(0, 1), null=0.5), 13
 )

@@ -15,7 +15,7 @@ from bootwidget.data.values import check_binary, label_of
 from bootwidget.statistics.base import PreparedData, Statistic
 from bootwidget.statistics.ecdf import listed_points
 from bootwidget.statistics.models import Model
-from bootwidget.statistics.ranks import AucStatistic
+from bootwidget.statistics.ranks import AucStatistic, arranged, unless_identity
 
 RATE_ROUNDING = 1e-12
 """A false positive rate this little above another is the same."""
@@ -30,14 +30,14 @@ class TruePositiveRates(Model):
         super().__init__(columns)
         self.rates = rates
         label, score = columns
-        self._ranking = np.argsort(-score, kind="stable")
-        self.order = None if (np.diff(self._ranking) > 0).all() else self._ranking
-        self._positive, ordered = label[self._ranking], score[self._ranking]
+        ranking = np.argsort(-score, kind="stable")
+        self.order = unless_identity(ranking)
+        self._positive, ordered = label[ranking], score[ranking]
         self._ends = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], True))
 
     def corners(self, weights: Floats) -> tuple[Floats, Floats]:
         """(resamples, thresholds): the false and the true positive rates, from 0 to 1."""
-        ordered = weights if self.order is None else weights.take(self._ranking, axis=1)
+        ordered = arranged(weights, self.order)
         rates = np.zeros((2, len(weights), len(self._ends) + 1))
         for own, members in zip(rates, (1 - self._positive, self._positive), strict=True):
             running = np.cumsum(ordered * members, axis=1)
@@ -101,7 +101,6 @@ def roc(at: Any = None) -> Statistic:
         spelling="bw.roc()" if at is None else f"bw.roc(at={list(rates)})",
         fit=partial(TruePositiveRates, np.array(rates)),
         at=rates,
-        reads=2,
         family="roc",
         bounds=(0, 1),
         failure_advice="A resample can lack a class: pass the label as strata=.",

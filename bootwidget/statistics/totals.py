@@ -1,7 +1,6 @@
 """The sum of a column: with weights, an estimate of the population's total."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -41,8 +40,8 @@ class TotalStatistic(Statistic):
             raise TypeError(
                 f"{describe(table.names[0])}: dates have no sum. Subtract a start to get durations."
             )
-        columns = [values + unit.origin]
-        return replace(super().read(table), columns=columns, value_type=ValueType(unit.kind))
+        columns, subject = [values + unit.origin], self.subject(table)
+        return PreparedData(self, columns, (self.name,), subject, ValueType(unit.kind))
 
 
 STATISTICS.add(TotalStatistic(name="sum", label="sum", fit=Total, family="total"), 5)

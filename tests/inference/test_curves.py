@@ -106,7 +106,7 @@ def test_a_logistic_prediction_is_a_probability(df):
     table = run(df, bw.logistic("won ~ x")).predict().summary()
     fit = smf.logit("won ~ x", df.astype({"won": int})).fit(disp=0, cov_type="HC0")
     theirs = fit.get_prediction(table[["x"]])
-    assert table.x.iloc[[0, -1]].tolist() == [df.x.min(), df.x.max()]
+    assert table.x.iloc[[0, -1]].tolist() == pytest.approx([df.x.min(), df.x.max()], abs=1e-3)
     assert table.estimate.to_numpy() == pytest.approx(theirs.predicted, abs=1e-6)
     assert table[["low", "high"]].to_numpy() == pytest.approx(theirs.conf_int(), abs=0.02)
 
@@ -252,3 +252,14 @@ def test_a_roc_band_of_counted_rows_in_clusters_is_as_wide_as_its_replicates():
     design = {"cluster": np.arange(300) // 3, "counts": rng.integers(1, 200, 300)}
     table = run(data, bw.roc(np.arange(2, 13) / 20), **design).summary()
     assert (table.high - table.low).to_numpy() == pytest.approx(3.92 * table.se, rel=0.3)
+
+
+def test_a_default_grid_has_short_names_and_ignores_rows_of_no_weight(rng):
+    x = np.r_[rng.uniform(5, 15, 60), 1_000]
+    data = pd.DataFrame({"x": x, "y": x + rng.normal(size=61), "w": 1.0 * (x < 1_000)})
+    options = {"weights": "w", "B": 50, "seed": 1}
+    terms = bw.bootstrap(data, "y ~ x", **options).predict().terms
+    assert max(map(len, terms)) <= 7
+    assert x.min() <= float(terms[0]) < x.min() + 0.001
+    assert x[:-1].max() - 0.001 < float(terms[-1]) <= x[:-1].max()
+    assert float(bw.bootstrap(data, bw.ecdf(), columns="x", **options).terms[-1]) < 16

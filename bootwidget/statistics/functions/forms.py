@@ -15,7 +15,8 @@ from bootwidget.basics.note import Note
 from bootwidget.data.design import Design
 from bootwidget.data.sample import Sample
 from bootwidget.data.table import Name
-from bootwidget.statistics.functions.caller import Caller, IndexLevel, Outcome, is_plain_numbers
+from bootwidget.statistics.functions.arguments import IndexLevel, is_plain_numbers
+from bootwidget.statistics.functions.caller import Caller, Outcome
 from bootwidget.statistics.functions.trials import (
     FEW,
     MANY,
@@ -169,6 +170,7 @@ def _mentioned(function: Callable[..., Any]) -> set[object]:
 
 
 def _with_fewer_columns(caller: Caller, trials: Trials) -> Caller:
+    """Only those that it mentions and, if they are plain numbers, without the frame."""
     if not caller.takes_frame:
         return caller
     wanted = _mentioned(caller.function) | set(caller.binding.sources)

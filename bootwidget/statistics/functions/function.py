@@ -1,8 +1,9 @@
 """The user's own function as a statistic.
 
 The estimate is what the function returns on the data as they were passed, and a replicate is what
-it returns on that resample. `binding` says which columns go where, `caller` makes the calls,
-`forms` looks for a quicker way to make them, and `incomplete` decides on missing values.
+it returns on that resample. `binding` says which columns go where, `arguments` makes them,
+`caller` makes the calls, `forms` looks for a quicker way, and `incomplete` decides on missing
+values.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -137,7 +138,9 @@ class Function(Statistic):
     def _callers(self, table: Table) -> Iterator[list[Caller]]:
         """For each binding: the data as they were passed, and then as arrays."""
         for binding in self.signature.bindings(table, compared=self.compared):
-            caller = Caller(self.function, self.signature, binding, table)
+            caller = Caller(
+                function=self.function, signature=self.signature, binding=binding, table=table
+            )
             yield [caller, replace(caller, arrays=True)] if caller.takes_series else [caller]
 
     def _first_call(self, table: Table, design: Design) -> Call:

@@ -17,7 +17,7 @@ from bootwidget.statistics.prediction_errors import (
     BrierScore,
     FiniteDetermination,
 )
-from bootwidget.statistics.scores import Score
+from bootwidget.statistics.ranks import AucStatistic
 
 
 def _spelled(function: str, **changed: Any) -> str:
@@ -71,12 +71,11 @@ def _with_binary_truth(table: Table, positive: Any, *, text: bool) -> Table:
     return replace(table, columns=table.columns | {name: truth})
 
 
-class _Auc(Score):
+class _Auc(AucStatistic):
     """`roc_auc_score`, which takes any two labels."""
 
     def read(self, table: Table) -> PreparedData:
-        prepared = STATISTICS["auc"].read(_with_binary_truth(table, None, text=True))
-        return replace(prepared, statistic=self)
+        return super().read(_with_binary_truth(table, None, text=True))
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bootwidget.basics.arrays import Floats
 from bootwidget.basics.scales import LOGIT
 from bootwidget.basics.wording import listed
+from bootwidget.data.amounts import amounts_of
 from bootwidget.data.grid import Grid, grid_of, rounded_up
+from bootwidget.data.sample import Sample
 from bootwidget.data.table import UNNAMED, Table, read_table
 from bootwidget.data.values import check_finite, is_missing, label_of, numbers, plain
 from bootwidget.statistics.base import PreparedData, Statistic
@@ -74,20 +77,26 @@ def _predictors(regression: Regression, table: Table) -> dict[str, Any]:
     }
 
 
+def _evenly(low: float, high: float) -> Floats:
+    """The values name the terms, so an end with many more digits than the others moves inwards."""
+    precision = (high - low) / _POINTS / 2
+    ends = [rounded_up(np.array([end]), precision / 100) for end in (low, -high)]
+    inner = rounded_up(np.linspace(low, high, _POINTS)[1:-1], precision)
+    return np.concatenate([ends[0], inner, 0 - ends[1]])
+
+
 def _default_rows(predictors: dict[str, Any]) -> pd.DataFrame:
     """A grid of the one numeric predictor, for each combination of any categories."""
     levels: dict[str, Any] = {}
     numeric = []
     for name, values in predictors.items():
         if isinstance(values, pd.Categorical):
-            levels[name] = values.categories
+            levels[name] = values.remove_unused_categories().categories
         elif len(distinct := np.unique(values)) <= 2:
             levels[name] = distinct
         else:
             numeric.append(name)
-            low, high = distinct[[0, -1]]
-            inner = rounded_up(np.linspace(low, high, _POINTS)[1:-1], (high - low) / _POINTS / 2)
-            levels[name] = np.concatenate([[low], inner, [high]])
+            levels[name] = _evenly(*distinct[[0, -1]])
     lines = np.prod([float(len(x)) for name, x in levels.items() if name not in numeric])
     if len(numeric) > 1 or lines > _MOST_LINES * (1 if numeric else _POINTS):
         example = ", ".join(f"{name!r}: [...]" for name in list(levels)[:4])
@@ -158,11 +167,16 @@ def _names_and_grid(rows: pd.DataFrame) -> tuple[list[str], Grid | None]:
     return list(map(label_of, index)), grid and replace(grid, like_codes=not amounts)
 
 
-def prediction(statistic: Statistic, table: Table, newdata: object) -> Prediction:
-    """`table` holds the rows to which the regression was fitted."""
+def prediction(statistic: Statistic, sample: Sample, newdata: object) -> Prediction:
+    """`sample` holds the rows to which the regression was fitted."""
     assert isinstance(statistic, Regression)
-    predictors = _predictors(statistic, table)
-    rows = _default_rows(predictors) if newdata is None else _given_rows(newdata, predictors)
+    predictors = _predictors(statistic, sample.table)
+    if newdata is None:
+        weights = amounts_of(sample, "weights")
+        counting = slice(None) if weights is None else weights > 0
+        rows = _default_rows({name: values[counting] for name, values in predictors.items()})
+    else:
+        rows = _given_rows(newdata, predictors)
     for name, fitted in predictors.items():
         if isinstance(fitted, pd.Categorical):
             rows[name] = pd.Categorical(rows[name], dtype=fitted.dtype)
