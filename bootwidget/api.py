@@ -66,10 +66,13 @@ def bootstrap(
         data: One sample whose rows stay together: a list, array, Series, DataFrame (pandas,
             Polars or Arrow) or dict of columns. Or a `population`.
         statistic: "mean", "sum", "median", "sd", "variance", "proportion", "ratio", "correlation",
-            "spearman", "skewness", "iqr", "min", "max" or "auc"; `quantile(q)` or
-            `trimmed_mean(share)`; a formula "y ~ x" or `logistic("y ~ x")`; or a function,
-            which gets the rows as you passed them: a Series stays a Series. Parameters named for
-            columns get those, and in a comparison `f(a, b)` gets the arm and the baseline.
+            "spearman", "skewness", "iqr", "min" or "max"; `quantile(q)` or `trimmed_mean(share)`.
+            Of a truth and a prediction: "auc", "accuracy", "precision", "recall", "specificity",
+            "f1", "kappa", "mae", "rmse", "r2" or "brier". Of two arms: "cohens_d", "hedges_g" or
+            "cliffs_delta". A curve, `ecdf()` or `roc()`. A formula, "y ~ x" or `logistic("y ~ x")`.
+            Or a function, which gets the rows as you passed them: a Series stays a Series.
+            Parameters named for columns get those, and in a comparison `f(a, b)` gets the arm and
+            the baseline. For several at once, a list, or a dict of name: (columns, statistic).
         columns: The column or columns that the statistic reads. All, by default.
         versus: The baseline: a second, independent sample or, for paired data, the name of a
             column (or a list of names) to read in place of `columns`.
@@ -81,14 +84,15 @@ def bootstrap(
         pair: With `compare`, a column of ids that have one row in each arm.
         weights: A column of sampling weights, which each row carries into a resample.
         counts: A column that says how many rows each stands for.
-        scheme: "iid", "residual", "wild", "smoothed", "bayesian", `blocks()` or `parametric(f)`.
+        scheme: "iid", "plain" (the same, never approximated), "residual", "wild", "smoothed",
+            "bayesian", `blocks()` or `parametric(f)`.
         B: The number of resamples, or "auto" to stop once the endpoints are steady.
         n: The size of a sample from a population (50), or of a seeded subset of real data.
         level: The confidence level, 0.95 by default.
         method: "auto" picks the interval that covers best. Or "percentile", "basic", "normal",
             "bca", "studentized", "guarded", "expanded", "normal_t", "calibrated", "t", "wilson",
-            "agresti_coull", "wald", "fisher", "order", "gamma", "cr2", "tango", "fieller"
-            or "boundary".
+            "agresti_coull", "wald", "fisher", "order", "gamma", "cr2", "tango", "fieller", "mid_p",
+            "effective_wilson" or "boundary".
         fraction: Draw only this share of the rows or clusters, which widens the interval.
         seed: An int or a Generator. The seed in use is in `result.seed`.
         missing: "auto" drops the rows with a missing value in a column in use, unless a function

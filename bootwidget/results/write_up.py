@@ -107,6 +107,21 @@ def _intervals(limits: ConfidenceLimits) -> str:
     return f"We used, {'; '.join(uses)}." if terms else ""
 
 
+def _how_parts_are_drawn(d: Distribution) -> str:
+    """Arms or groups keep their sizes if each has an urn of its own."""
+    design = d.estimand.design
+    if design.compare and not design.shared_clusters:
+        part, cells = "arm", d.terms[0].cells
+    elif design.by:
+        part, cells = "group", d.estimand.cells
+    else:
+        return ""
+    urns = len({cell.urn or cell.layout for cell in cells})
+    if urns == len(cells):
+        return f", each {part} on its own"
+    return f", the {part}s being domains of one sample" * (urns == 1)
+
+
 def _resampling(d: Distribution, request: Request) -> str:
     estimand = d.estimand
     design, resampling = estimand.design, estimand.resampling
@@ -122,11 +137,7 @@ def _resampling(d: Distribution, request: Request) -> str:
         text += ", with replacement"
     if design.weights is not None:
         text += ", each row keeping its sampling weight"
-    varying = any(cell.places is not None for cell in estimand.cells)
-    if design.compare and varying and (design.weights is not None or estimand.quantity.is_total):
-        text += ", the arms being domains of one sample"
-    elif design.compare and not design.shared_clusters:
-        text += ", each arm on its own"
+    text += _how_parts_are_drawn(d)
     if any(cell.layout.omitting.any() for cell in estimand.cells) and resampling.draws_units:
         text += ", and by the bootknife (Hesterberg 2004) in small strata"
     parts = [part.estimand for _, part in d.parts()]
@@ -147,6 +158,8 @@ def _software(limits: ConfidenceLimits, request: Request, *, together: bool) -> 
     arguments = [f'method="{used.pop() if len(used) == 1 else limits.rule.name}"']
     if not request.stored:
         arguments += [f"scheme={request.scheme!r}", f"B={limits.distribution.B}"]
+        arguments += [f"n={request.n}"] * (request.n is not None)
+        arguments += [f"fraction={request.fraction}"] * (request.fraction < 1)
         arguments.append(f"seed={request.seed}")
     arguments += ['adjust="simultaneous"'] * together
     versions = f"bootwidget {version('bootwidget')} and NumPy {np.__version__}"

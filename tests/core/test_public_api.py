@@ -10,6 +10,8 @@ import pytest
 
 import bootwidget as bw
 from bootwidget.analysis.request import DEFAULTS
+from bootwidget.intervals.methods import METHODS
+from bootwidget.statistics import STATISTICS
 
 OWN_DEFAULTS = {
     bw.bootstrap: {},
@@ -47,6 +49,11 @@ def test_the_entry_points_list_the_same_keywords(function):
 def test_the_help_of_bootstrap_explains_every_keyword():
     explained = re.findall(r"^ {4}(\w[\w, ]*):", inspect.getdoc(bw.bootstrap), re.MULTILINE)
     assert set(", ".join(explained).split(", ")) == set(inspect.signature(bw.bootstrap).parameters)
+
+
+@pytest.mark.parametrize("registry", [STATISTICS, METHODS])
+def test_the_help_of_bootstrap_names_every_choice(registry):
+    assert [each.name for each in registry if f'"{each.name}"' not in bw.bootstrap.__doc__] == []
 
 
 @pytest.mark.parametrize("function", OWN_DEFAULTS)

@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import plotly.data
 import polars as pl
 import pytest
 
@@ -109,3 +110,27 @@ def test_a_summary_takes_groups_that_are_whole_days():
     table = pl.DataFrame({"x": np.arange(60.0) % 7, "day": days * 20})
     summary = bw.bootstrap(table, by="day", B=1_000, seed=1).summary()
     assert summary.day.dt.date.tolist() == days
+
+
+@pytest.mark.parametrize(
+    ("statistic", "options", "words"),
+    [
+        ("mean", {"compare": "time"}, "each arm on its own"),
+        (["mean", "median"], {"compare": "time"}, "each arm on its own"),
+        (["mean", "sum"], {"compare": "time"}, "the arms being domains of one sample"),
+        ("mean", {"compare": "time", "weights": "size"}, "the arms being domains of one sample"),
+        ("cohens_d", {"compare": "time"}, "each arm on its own"),
+        ("mean", {"by": "day"}, "each group on its own"),
+        ("mean", {"by": "day", "weights": "size"}, "the groups being domains of one sample"),
+        ("mean", {"n": 50, "fraction": 0.5}, "n=50, fraction=0.5, seed=1"),
+        ("mean", {"scheme": bw.blocks(5)}, "Politis and Romano 1994"),
+        ("mean", {"scheme": bw.blocks(5, "circular")}, "Politis and Romano 1992"),
+        ("mean", {"scheme": bw.blocks(5, "moving")}, "Künsch 1989"),
+        ("mean", {"scheme": "bayesian"}, "Rubin 1981"),
+        ("mean", {"scheme": "smoothed"}, "Silverman and Young 1987"),
+    ],
+    ids=str,
+)
+def test_a_report_says_how_the_resamples_were_drawn(statistic, options, words):
+    result = bw.bootstrap(plotly.data.tips(), statistic, columns="tip", B=1_000, seed=1, **options)
+    assert words in result.report()
