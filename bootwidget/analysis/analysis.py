@@ -109,7 +109,8 @@ class Analysis:
         `known` is the same distribution, as far as it has been made already.
         """
         run = finish if quiet else with_progress
-        run(self.source.draw(B))
+        if self.source.count < B:
+            run(self.source.draw(B))
         found = self.distribution(B, places) if known is None else known
         wanted = dict.fromkeys(
             (self.source_of(part), need)

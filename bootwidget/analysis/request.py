@@ -1,6 +1,6 @@
 """The arguments of an analysis, checked once and held with a private copy of the data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -200,31 +200,6 @@ class Request:
         return self.draw(stream(self.seed, Purpose.POPULATION), self.n)
 
 
-def _checked(given: dict[str, Any], from_population: bool) -> dict[str, Any]:
-    most_rows = checks.MAX_POPULATION_SAMPLE if from_population else None
-    readers: dict[str, Any] = {
-        "statistic": as_statistic,
-        "scheme": as_scheme,
-        "contrast": lambda name: CONTRASTS[str(name)],
-        "B": lambda B: B if isinstance(B, str) and B == "auto" else checks.check_resamples(B),
-        "n": lambda n: n if n is None else checks.check_whole("n", n, 2, most_rows),
-        "level": checks.check_level,
-        "method": check_method,
-        "fraction": lambda share: checks.check_share("fraction", share, "0.5", inclusive=(1,)),
-        "seed": checks.check_seed,
-        "missing": lambda way: checks.check_choice(
-            "missing", way, ("auto", "drop", "keep", "raise")
-        ),
-        "workers": lambda k: (
-            k if k is None else checks.check_whole("workers", k, 1, checks.MAX_WORKERS)
-        ),
-        "executor": _check_executor,
-    }
-    return {
-        name: readers[name](value) if name in readers else value for name, value in given.items()
-    }
-
-
 def _check_executor(executor: object) -> object:
     if executor is None or isinstance(executor, Executor) or is_dask_client(executor):
         return executor
@@ -232,6 +207,31 @@ def _check_executor(executor: object) -> object:
         "executor must be a concurrent.futures.Executor or a Dask Client; got "
         f"{executor!r}. For threads pass workers=."
     )
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "statistic": as_statistic,
+    "scheme": as_scheme,
+    "contrast": lambda name: CONTRASTS[str(name)],
+    "B": lambda B: B if isinstance(B, str) and B == "auto" else checks.check_resamples(B),
+    "level": checks.check_level,
+    "method": check_method,
+    "fraction": lambda share: checks.check_share("fraction", share, "0.5", inclusive=(1,)),
+    "seed": checks.check_seed,
+    "missing": lambda way: checks.check_choice("missing", way, ("auto", "drop", "keep", "raise")),
+    "workers": lambda k: (
+        k if k is None else checks.check_whole("workers", k, 1, checks.MAX_WORKERS)
+    ),
+    "executor": _check_executor,
+}
+
+
+def _checked(given: dict[str, Any], from_population: bool) -> dict[str, Any]:
+    checked = {name: _READERS[name](x) if name in _READERS else x for name, x in given.items()}
+    if given.get("n") is not None:
+        most = checks.MAX_POPULATION_SAMPLE if from_population else None
+        checked["n"] = checks.check_whole("n", given["n"], 2, most)
+    return checked
 
 
 def _check_comparison(request: Request, versus: bool) -> None:

@@ -49,10 +49,17 @@ def row_stretches(table: Array) -> list[slice]:
     return list(stretches(len(table), WORKSPACE // max(1, table.shape[1])))
 
 
+def power_of_two(sizes: Floats) -> Floats:
+    """One near each size, so that dividing by it is exact."""
+    return np.asarray(np.ldexp(0.5, np.frexp(sizes)[1]))
+
+
 def magnitude(values: Floats) -> Floats:
-    """A power of two near the largest absolute value, so that dividing by it is exact."""
-    largest = np.maximum(values.max(axis=-1, keepdims=True), -values.min(axis=-1, keepdims=True))
-    return np.asarray(np.ldexp(0.5, np.frexp(largest)[1]))
+    """A power of two near the largest absolute value."""
+    if values.size <= STREAMED:
+        return power_of_two(np.abs(values).max(axis=-1, keepdims=True))
+    least, most = values.min(axis=-1, keepdims=True), values.max(axis=-1, keepdims=True)
+    return power_of_two(np.maximum(most, -least))
 
 
 def centred(values: Floats) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from bootwidget.basics.arrays import Floats, Ints, magnitude, row_stretches
+from bootwidget.basics.arrays import Floats, Ints, power_of_two, row_stretches
 
 ROUNDING = 1e-9
 """Values this close, in standard errors, are tied: 0.1 + 0.2 must count as 0.3."""
@@ -17,24 +17,24 @@ def moments(replicates: Floats) -> tuple[Ints, Floats, Floats]:
     if len(parts := row_stretches(replicates)) > 1:
         counts, means, errors = zip(*(moments(replicates[rows]) for rows in parts), strict=True)
         return np.concatenate(counts), np.concatenate(means), np.concatenate(errors)
-    failed = ~np.isfinite(replicates)
-    any_failed = failed.any()
     count = valid = np.full(len(replicates), replicates.shape[1])
-    if any_failed:
-        count = count - np.count_nonzero(failed, axis=1)
-        valid = valid - np.count_nonzero(np.isnan(replicates), axis=1)
-    first = replicates[np.arange(len(replicates)), failed.argmin(axis=1)]
-    deviations = replicates - first[:, None]
-    if any_failed:
-        deviations[failed] = 0
-    scale = magnitude(deviations)
-    deviations /= scale
+    first = replicates[:, :1]
     with np.errstate(all="ignore"):
+        deviations = replicates - first
+        if not np.isfinite(largest := np.abs(deviations).max(axis=1, keepdims=True)).all():
+            failed = ~np.isfinite(replicates)
+            count = count - np.count_nonzero(failed, axis=1)
+            valid = valid - np.count_nonzero(np.isnan(replicates), axis=1)
+            first = np.take_along_axis(replicates, failed.argmin(axis=1)[:, None], axis=1)
+            deviations = np.where(failed, 0, replicates - first)
+            largest = np.abs(deviations).max(axis=1, keepdims=True)
+        scale = power_of_two(largest)
+        deviations /= scale
         mean = deviations.sum(axis=1) / count
         variance = (np.vecdot(deviations, deviations) - count * mean * mean) / (count - 1)
         se = scale[:, 0] * np.sqrt(np.maximum(variance, 0))
-        constant = se < np.spacing(np.abs(first))
-    return valid, first + scale[:, 0] * mean, np.where(constant, 0, se)
+        se[se < np.spacing(np.abs(first[:, 0]))] = 0
+        return valid, first[:, 0] + scale[:, 0] * mean, se
 
 
 class SortedRows:

@@ -3,6 +3,7 @@
 from collections.abc import Container, Hashable, Iterable, KeysView, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field, replace
+from operator import is_
 from typing import Any, Literal
 
 import numpy as np
@@ -68,6 +69,8 @@ class Table:
         return names
 
     def select(self, names: Sequence[Name]) -> "Table":
+        if len(names) == len(self.columns) and all(map(is_, names, self.columns)):
+            return self
         foreign = {name: self.foreign[name] for name in names if name in self.foreign}
         return replace(self, columns={name: self.columns[name] for name in names}, foreign=foreign)
 

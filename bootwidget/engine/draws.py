@@ -4,7 +4,7 @@ import heapq
 import threading
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -66,7 +66,7 @@ class _Store:
 
     def __init__(self, outputs: Ints, with_se: bool) -> None:
         """`outputs` has the number of each cell's."""
-        self.starts = np.concatenate([[0], np.cumsum(outputs)])
+        self.starts = np.array([0, *accumulate(outputs.tolist())])
         self.counts = [0] * len(outputs)
         self.data = np.empty((1 + with_se, self.starts[-1], 0))
 

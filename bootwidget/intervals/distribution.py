@@ -182,14 +182,15 @@ class Distribution:
     def _moments(self) -> tuple[Ints, Floats, Floats]:
         return moments(self.replicates)
 
-    @property
+    @lazy
     def failed(self) -> Ints:
         return self.B - self._moments[0]
 
     @lazy
     def infinite(self) -> Ints:
         """The number of replicates that are infinite."""
-        return np.asarray(np.count_nonzero(np.isinf(self.replicates), axis=1))
+        found = np.isinf(self.replicates)
+        return np.asarray(found.sum(axis=1)) if found.any() else np.zeros(len(self), dtype=np.intp)
 
     @property
     def finite_se(self) -> Floats:

@@ -19,7 +19,7 @@ class _Served(NamedTuple):
     part: Distribution
     places: Ints
     """Of all the part's terms, in the whole distribution."""
-    terms: list[int]
+    terms: Ints
     """Within the part."""
 
 
@@ -49,7 +49,7 @@ class ConfidenceLimits:
                     terms = [term for term, used in enumerate(chosen) if used is method]
                     found |= {int(places[term]): (method, reasons[term]) for term in terms}
                     if served := [term for term in terms if not reasons[term]]:
-                        self._served.append(_Served(method, part, places, served))
+                        self._served.append(_Served(method, part, places, np.array(served)))
         self.methods = [found[place][0] for place in range(len(distribution))]
         self.refusals = [found[place][1] for place in range(len(distribution))]
 
@@ -93,5 +93,5 @@ class ConfidenceLimits:
 
 def tails(levels: Floats | float) -> Floats:
     """The probabilities for two-sided intervals: all the lower ones, then all the upper ones."""
-    half = (1 - np.atleast_1d(levels)) / 2
-    return np.concatenate([half, 1 - half])
+    half = (1 - levels) / 2
+    return np.array([half, 1 - half]).ravel()

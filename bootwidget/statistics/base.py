@@ -115,7 +115,7 @@ class Statistic(Quantity):
         if len(names) == 1 and self.takes_lone_column(named=named):
             used = replace(used, form="column")
         # Only a function of the user's is handed Polars or Arrow objects.
-        return used if self.black_box else replace(used, foreign={})
+        return used if self.black_box or not used.foreign else replace(used, foreign={})
 
     def takes_lone_column(self, *, named: bool) -> bool:
         """Whether a table's only column is passed as an array; `named` if it was asked for."""

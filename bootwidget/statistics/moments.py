@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bootwidget.basics.arrays import Array, Columns, Floats, Ints, Mask, at, magnitude, typical
+from bootwidget.basics.arrays import Array, Columns, Floats, Ints, Mask, at, power_of_two, typical
 from bootwidget.basics.lazy import lazy
 from bootwidget.statistics.models import COMPLEX_STEP, SumsModel
 
@@ -67,7 +67,8 @@ class StandardizedMoments(Moments):
         return typical(column)
 
     def scale(self, column: Floats, centre: Floats) -> Floats:
-        return magnitude(np.array([column.min(axis=-1), column.max(axis=-1)]).T - centre)
+        least, most = column.min(axis=-1, keepdims=True), column.max(axis=-1, keepdims=True)
+        return power_of_two(np.maximum(most - centre, centre - least))
 
     def centred_on(self, rows: Mask) -> "StandardizedMoments":
         model = type(self)(self.columns)

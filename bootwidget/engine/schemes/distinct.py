@@ -98,7 +98,7 @@ class SparseRows(DistinctRows):
         super().__init__(cell, np.where(unusual, np.cumsum(unusual), 0), exact=exact)
         self._others = len(self._sizes) - 1
         self._law = Binomial(cell.layout.draws, self._others / cell.rows)
-        self.cost = _ROWS_PER_BINOMIAL + 4 * len(self._sizes)
+        self.cost = len(self._sizes) * (1 if cell.sums else 4) + _WEIGHTS_PER_BINOMIAL
         self.batch = batch_size(self.cost, 1 << 20)
 
     def _unusual(self, rng: np.random.Generator, count: int) -> tuple[Ints, TiledDraw]:

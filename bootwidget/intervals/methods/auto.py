@@ -1,5 +1,6 @@
 """The rule behind `method="auto"`. docs/evidence.md shows how it fares."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -87,15 +88,17 @@ def _resampling_methods(d: Distribution) -> Preferences:
 
 def _assign(d: Distribution, preferences: Preferences, picks: list[Method | None]) -> None:
     """Give each term that has none the first method that suits it and does not refuse it."""
-    undecided = ~np.isnan(d.estimate) & [pick is None for pick in picks]
-    while undecided.any() and (preference := next(preferences, None)):
+    estimates = enumerate(d.estimate.tolist())
+    undecided = [term for term, value in estimates if picks[term] is None and not math.isnan(value)]
+    while undecided and (preference := next(preferences, None)):
         name, eligible = preference
-        if (candidates := undecided & eligible).any():
+        suits = eligible if isinstance(eligible, np.ndarray) else [eligible] * len(d)
+        if candidates := [term for term in undecided if suits[term]]:
             method = method_named(name)
-            candidates &= [reason is None for reason in method.refusals(d)]
-            for term in np.flatnonzero(candidates):
-                picks[term] = method
-            undecided &= ~candidates
+            reasons = method.refusals(d)
+            for term in candidates:
+                picks[term] = None if reasons[term] else method
+            undecided = [term for term in undecided if picks[term] is None]
 
 
 @remembered

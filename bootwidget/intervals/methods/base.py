@@ -123,7 +123,7 @@ def failures(d: Distribution, *, resampled: bool = True) -> list[str | None]:
             )
         for term in np.flatnonzero(rests_on_one_unit(d)):
             reasons[term] = rests_on_one(d)
-    for term in np.flatnonzero(np.isnan(d.estimate)):
+    for term in np.isnan(d.estimate).nonzero()[0]:
         reasons[term] = (
             "The data do not determine this term. Look for a constant column, a zero denominator, "
             "or predictors that duplicate each other or separate the outcomes."

@@ -67,7 +67,7 @@ def _endpoints(formula: Formula, d: Distribution, p: Floats) -> Floats:
 
     def limit(arm: Side, p: Floats) -> Floats:
         n = np.array([[float(cell.effective_size)] for cell in arm.cells])
-        share = np.clip((arm.estimate[:, None] - low) / (high - low), 0, 1)
+        share = ((arm.estimate[:, None] - low) / (high - low)).clip(0, 1)
         return np.asarray(low + (high - low) * formula(share, n, ndtri(p)))
 
     return from_arms(limit, d, p)

@@ -54,11 +54,11 @@ class Case:
 
     def terms_of(self, affected: Callable[[Cell], bool], among: Mask | None = None) -> Mask:
         terms = self.distribution.terms
-        among = self.every_term if among is None else among
-        cells = set(
-            filter(affected, {cell for term in compress(terms, among) for cell in term.cells})
+        asked = [True] * len(terms) if among is None else among.tolist()
+        cells = set(filter(affected, {c for term in compress(terms, asked) for c in term.cells}))
+        return np.array(
+            [own and not cells.isdisjoint(t.cells) for t, own in zip(terms, asked, strict=True)]
         )
-        return np.asarray(among & [not cells.isdisjoint(term.cells) for term in terms])
 
     @property
     def knows_influence(self) -> bool:
@@ -67,12 +67,16 @@ class Case:
         return bool(d.influences) and rows_can_stand_out(d)
 
 
+def is_plain_share(d: Distribution) -> bool:
+    """Whether it counts successes that all weigh the same."""
+    alike = d.estimand.unit_noun != "cluster" and d.estimand.design.weights is None
+    return d.estimand.quantity.family == "proportion" and alike
+
+
 def rows_can_stand_out(d: Distribution) -> bool:
     """Whether the influence of a single row or cluster is worth looking at."""
     if not d.cells or d.units.max() < ENOUGH_TO_STAND_OUT:
         return False
-    alike = d.estimand.unit_noun != "cluster" and d.estimand.design.weights is None
-    counted = d.estimand.quantity.family == "proportion" and alike
     ranked = d.estimand.quantity.q is not None or isinstance(d.cells[0].model, OrderModel)
     ranked |= d.estimand.quantity.family in ("ecdf", "roc")
-    return not counted and not ranked
+    return not is_plain_share(d) and not ranked

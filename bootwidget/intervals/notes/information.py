@@ -4,17 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bootwidget.basics.arrays import Floats
+from bootwidget.basics.arrays import Floats, Mask
 from bootwidget.basics.note import Note
 from bootwidget.basics.wording import counted
 from bootwidget.cells.cell import Cell
 from bootwidget.cells.ties import two_values, usual_value
 from bootwidget.intervals.arms import sparse_arms
-from bootwidget.intervals.distribution import TINY
-from bootwidget.intervals.notes.case import Case
+from bootwidget.intervals.distribution import TINY, Distribution
+from bootwidget.intervals.notes.case import Case, is_plain_share
 
 _FEW_ROWS, _FEW_CLUSTERS, _FEW_BLOCKS = 10, 20, 15
 _ENOUGH_SIZES = 8
+_ALLOW_FOR_FEW_EVENTS = frozenset(
+    {"wilson", "effective_wilson", "agresti_coull", "tango", "gamma", "order", "boundary", "mid_p"}
+)
 _WILD_TAILS = 10
 """Interquartile ranges from the median to the outer 0.2%: 2 for a normal law, 80 for Cauchy's."""
 
@@ -80,34 +83,29 @@ def _fewest_events(case: Case, cell: Cell) -> float:
     return fewest * (min(1, cell.effective_units.min() / cell.layout.units) if regression else 1)
 
 
-def _few_events(case: Case) -> Iterator[Note]:
-    d = case.distribution
-    unknown_sizes = np.zeros(len(d), dtype=bool)
-    for term, arms in sparse_arms(d).items():
+def _unknown_sizes(d: Distribution) -> Mask:
+    """The terms with too few events to show how large one can be."""
+    unknown = np.zeros(len(d), dtype=bool)
+    for term, arms in ({} if is_plain_share(d) else sparse_arms(d)).items():
         sides = [side for arm in arms for side in (arm.rises, arm.falls)]
-        number, total, _, _ = np.sum(sides, axis=0)
-        largest = max(side.largest for side in sides)
-        counts = largest <= 3 and total % 1 == 0
-        alike = number > 1 and np.isclose(number * largest, total)
-        unknown_sizes[term] = 0 < number < _ENOUGH_SIZES and not counts and not alike
+        number, total = sum(side.number for side in sides), sum(side.total for side in sides)
+        if 0 < number < _ENOUGH_SIZES and d.units[term] >= _FEW_CLUSTERS:
+            largest = max(side.largest for side in sides)
+            counts = largest <= 3 and total % 1 == 0
+            unknown[term] = not counts and not (number > 1 and np.isclose(number * largest, total))
+    return unknown
+
+
+def _few_events(case: Case) -> Iterator[Note]:
+    d, unknown_sizes = case.distribution, _unknown_sizes(case.distribution)
     text = (
         f"Fewer than {_ENOUGH_SIZES} rows differ from the usual value, too few to show how large "
         "such values can be. The interval may be too narrow: add data."
     )
-    unknown_sizes &= d.units >= _FEW_CLUSTERS
     yield from case.note("few_events", unknown_sizes & case.served, text, serious=True)
-    exact = (
-        "wilson",
-        "effective_wilson",
-        "agresti_coull",
-        "tango",
-        "gamma",
-        "order",
-        "boundary",
-        "mid_p",
-    )
-    suspects = case.served & (d.se > 0) & (d.units >= _FEW_CLUSTERS) & ~unknown_sizes
-    suspects &= [method.name not in exact for method in case.methods]
+    if not any(unaware := [method.name not in _ALLOW_FOR_FEW_EVENTS for method in case.methods]):
+        return
+    suspects = case.served & (d.se > 0) & (d.units >= _FEW_CLUSTERS) & ~unknown_sizes & unaware
     if suspects.any() and case.estimand.quantity.black_box:
         # A function may not read the sparse column. If it does, a few rows have most influence,
         # or the resamples with no event tie.

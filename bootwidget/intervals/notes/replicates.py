@@ -19,6 +19,8 @@ _EVERY_SECOND_PERCENTILE = np.linspace(0.01, 0.99, 50)[None]
 
 def _failed(case: Case) -> Iterator[Note]:
     d = case.distribution
+    if not d.failed.any():
+        return
     # Past MOST_FAILED there is no interval, and its refusal says why.
     terms = (d.failed > 0) & ~np.isnan(d.estimate) & (case.served | (d.failed <= MOST_FAILED * d.B))
     if terms.any():
@@ -96,7 +98,7 @@ def _two_modes(case: Case) -> Iterator[Note]:
 
 def _out_of_range(case: Case) -> Iterator[Note]:
     least, most = case.distribution.terms[0].bounds
-    if np.isfinite([least, most]).any():
+    if least > -np.inf or most < np.inf:
         low, high = case.endpoints.T
         advice = (
             "Read it as ending there."
