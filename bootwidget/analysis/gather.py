@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from bootwidget.data.amounts import with_note_if_tally
 from bootwidget.data.sample import Sample
 from bootwidget.data.table import Table, read_table, shared_index
 from bootwidget.data.values import indexable
@@ -23,7 +24,8 @@ def gather(data: object, statistic: Statistic, columns: object, roles: Mapping[s
     )
     used = statistic.own_table(table, names, named=columns is not None)
     copies = {role: _copy_of_role(chosen) for role, chosen in design.items()}
-    return Sample(used.snapshot(), copies)
+    sample = Sample(used.snapshot(), copies)
+    return sample if copies else with_note_if_tally(sample)
 
 
 def _copy_of_role(table: Table) -> Table:

@@ -17,6 +17,8 @@ _LARGEST_TOTAL = 2**50
 _SMALL_TOTAL = 20_000
 _FEW_ROWS = 1_000
 _MANY_TRIALS = 20
+_MOST_TALLIED = 50
+"""More counts than this are likelier to be observations, such as the events of each user."""
 
 HOW_TO_COUNT_TRIALS = (
     "For successes out of trials, write each row as two: the value 1 with the successes as its "
@@ -90,6 +92,21 @@ def _looks_like_trials(sample: Sample, counts: Floats) -> bool:
     roles = [sample.roles[role] for role in ("by", "compare") if role in sample.roles]
     labels = pd.DataFrame(dict(enumerate(x for role in roles for x in role.columns.values())))
     return bool(roles) and _whole(values) and not labels.duplicated().any()
+
+
+def with_note_if_tally(sample: Sample) -> Sample:
+    """What `value_counts()` gives is named so, has a few labelled rows, and is in falling order."""
+    table = sample.table
+    if table.names not in (["count"], ["proportion"]) or table.index is None:
+        return sample
+    if len(table) > _MOST_TALLIED or not pd.Series(*table.columns.values()).is_monotonic_decreasing:
+        return sample
+    text = (
+        "The data look like value_counts(), and each count is taken as one observation. For the "
+        'categories\' shares, pass the column itself with "proportion". If the counts are the '
+        "observations, give the Series another name."
+    )
+    return replace(sample, notes=(Note("maybe_tally", text, serious=True),))
 
 
 def _whole(values: Floats) -> bool:

@@ -209,8 +209,9 @@ def test_tiles_draw_any_set_of_rows_a_binomial_number_of_times(n, marked, rng):
     assert_follows(n * replicates, hits, stats.binom.pmf(hits, n, marks.mean()))
 
 
-def test_bits_that_would_favour_a_row_are_drawn_again(rng):
+def test_bits_that_would_favour_a_row_are_drawn_again(rng, monkeypatch):
     """The bias is too slight to see in any sample, so here every word is one to reject."""
+    monkeypatch.setenv("BOOTWIDGET_NUMBA", "0")
     zeros = SimpleNamespace(random_raw=lambda count: np.zeros(count, dtype=np.uint64))
     draw = TiledDraw(SimpleNamespace(bit_generator=zeros, spawn=rng.spawn), slice(0, 7), 7, 1_000)
     weights = np.vstack([piece for _, _, piece in draw.weights()])

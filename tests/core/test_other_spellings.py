@@ -156,3 +156,13 @@ def test_a_frequency_table_is_not_taken_for_trials(values):
 def test_an_error_says_what_to_write(df, call, advice):
     with pytest.raises((TypeError, ValueError), match=advice):
         call(df)
+
+
+@pytest.mark.parametrize("normalize", [False, True])
+def test_value_counts_taken_as_observations_are_warned_of(normalize, rng):
+    tally = pd.Series(rng.integers(12, size=900)).value_counts(normalize=normalize)
+    assert "maybe_tally" in kinds(boot(tally))
+    per_user = pd.Series(rng.integers(300, size=900)).value_counts()
+    daily = pd.Series(rng.poisson(9, 30), pd.date_range("2024-01-01", periods=30), name="count")
+    for observations in (tally.rename("orders"), per_user, daily):
+        assert "maybe_tally" not in kinds(boot(observations))
