@@ -6,6 +6,8 @@ from collections.abc import Callable
 FRAME_SECONDS = 0.05
 _REST_PER_FRAME = 2
 """After a frame, this many times its cost goes to the run and to other cards."""
+_LATE_FRAME_SECONDS, _LATE_SECONDS = 0.15, 1.5
+"""A simulation that goes on for longer than the second is shown at the pace of the first."""
 _RAMP_SECONDS = 0.9
 _STILL_SECONDS = 0.3
 _INTERIM_STILL_SECONDS = 1.5
@@ -39,6 +41,7 @@ class Pacer:
         self._ramp: _Ramp | None = None
         self._held_until = self._began_at = self._sent_at = self._next_at = -float("inf")
         self._reported_at = self._still_at = -float("inf")
+        self._changed_at = clock()
 
     def await_view(self) -> None:
         """Hold the first ramp back a moment, or it would be over before the card is on the page."""
@@ -88,9 +91,15 @@ class Pacer:
         self.shown = min(count, drawn)
         return self.shown
 
+    @property
+    def _ramp_is_over(self) -> bool:
+        return self._ramp is None or self.shown == self._ramp.end
+
     def end_frame(self, *, changed: bool = False) -> None:
         """The frame has been sent. The more it cost, the longer the next one waits."""
         now = self._sent_at = self._reported_at = self.clock()
         if changed:
-            self._still_at = now
-        self._next_at = now + max(FRAME_SECONDS, _REST_PER_FRAME * (now - self._began_at))
+            self._still_at = self._changed_at = now
+        late = self._ramp_is_over and now - self._changed_at > _LATE_SECONDS
+        least = _LATE_FRAME_SECONDS if late else FRAME_SECONDS
+        self._next_at = now + max(least, _REST_PER_FRAME * (now - self._began_at))

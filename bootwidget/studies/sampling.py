@@ -15,7 +15,7 @@ from bootwidget.engine.loop import Batches
 from bootwidget.engine.plan import Plan
 from bootwidget.engine.workers import WorkerPool
 from bootwidget.intervals.distribution import Distribution
-from bootwidget.studies.simulation import Repeats
+from bootwidget.studies.repeats import Repeats
 
 _ROWS_AT_ONCE = 100_000
 _ROWS_IN_ALL = 10_000_000

@@ -2,101 +2,28 @@
 
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from bootwidget.analysis.analysis import Analysis, expects_pivots
-from bootwidget.analysis.planning import make_plan, make_plans
 from bootwidget.analysis.refusals import check_defined
 from bootwidget.analysis.request import Request
-from bootwidget.basics.arrays import Floats, Ints, Mask
+from bootwidget.basics.arrays import Floats, Mask
 from bootwidget.basics.checks import MAX_SIMULATIONS, MAX_WORKERS, TooFewRowsError, check_whole
 from bootwidget.basics.progress import Steps, finish, with_progress
-from bootwidget.basics.seeds import Purpose, new_seed, stream
-from bootwidget.data.value_type import ValueType
-from bootwidget.engine.describe import terms_of
+from bootwidget.basics.seeds import new_seed
 from bootwidget.engine.joint_run import start_runs
 from bootwidget.engine.loop import Batches
-from bootwidget.engine.nested import samples_at_once
-from bootwidget.engine.plan import Plan
 from bootwidget.engine.workers import WorkerPool
 from bootwidget.intervals.limits import ConfidenceLimits, tails
 from bootwidget.intervals.methods import METHODS, check_method, offered_for
-from bootwidget.intervals.term import Estimand, main_term, place_of
-from bootwidget.studies.truth import truth_of
+from bootwidget.intervals.term import Estimand
+from bootwidget.studies.repeats import Repeats
 
 SIMULATED_B = 2_000
 """Resamples of each simulated sample, unless the user says otherwise."""
-
-
-def _first_usable_plans(request: Request) -> list[Plan]:
-    """One unlucky sample from a population, with an arm too small, must not end the study."""
-    for attempt in range(20 if request.populations else 0):
-        with suppress(TooFewRowsError):
-            return make_plans(request.replace(seed=request.seed + attempt))
-    return make_plans(request)
-
-
-@dataclass(frozen=True, eq=False)
-class Repeats:
-    """Fresh samples for one term: from the population, or resamples of the real data."""
-
-    request: Request
-    plan: Plan
-    """The analysis of the seed's own sample."""
-    term: str
-    at_once: int
-
-    @classmethod
-    def of(cls, request: Request, term: object = None, *, stack: bool = True) -> "Repeats":
-        """`term` defaults to the first one that is not an intercept."""
-        plans = {name: plan for plan in _first_usable_plans(request) for name in plan.names}
-        names = list(plans)
-        name = main_term(names) if term is None else names[place_of(term, names)]
-        plan = plans[name]
-        request = request.alone(plan.metric)
-        # Only independent rows with no design can be drawn as one long sample and cut up.
-        divisible = not request.has_design and all(
-            each.independent_rows and not (each.table and each.table.has_missing)
-            for each in request.populations
-        )
-        stack = stack and (divisible or not request.populations)
-        return cls(
-            replace(request, executor=None), plan, name, samples_at_once(plan) if stack else 1
-        )
-
-    @property
-    def truth(self) -> float:
-        value = float(truth_of(self.request, self.plan)[self.plan.names.index(self.term)])
-        if np.isnan(value):
-            raise ValueError(
-                f"The population has no true {self.term}. Choose a statistic that it has, or give "
-                "the value as bw.population(..., truth=)."
-                + " For an ECDF, fix its points with at=."
-                * (self.plan.statistic.family == "ecdf")
-            )
-        return value
-
-    def batch(self, number: int) -> tuple[Plan, Ints, np.random.Generator]:
-        """The analysis of `at_once` samples, which of its terms they are, and a stream to go on."""
-        rng = stream(self.request.seed, Purpose.SIMULATION, number)
-        if not self.request.populations:
-            plan = self.plan.resampled(rng, self.at_once)
-        else:
-            assert self.request.n is not None
-            plan = make_plan(self.request, self.request.draw(rng, self.at_once * self.request.n))
-            if self.at_once > 1:
-                plan = plan.stacked(
-                    [[x.reshape(self.at_once, -1) for x in c.columns] for c in plan.cells]
-                )
-        return plan, np.flatnonzero([term == self.term for term in plan.names]), rng
-
-    def offset(self, own: ValueType) -> int:
-        """What to add to a sample's values, whose dates count from an origin of their own."""
-        return own.origin - self.plan.value_type.origin
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +47,12 @@ def _simulate(study: _Study, task: tuple[int, threading.Event | None]) -> Floats
         return endpoints
     if not len(terms) or np.isnan(plan.estimate[terms]).all():
         return endpoints
-    (run,) = start_runs([plan], new_seed(rng), expects_pivots(study.methods), 1, most=study.B)
+    expects, in_context = expects_pivots(study.methods), study.repeats.in_context
+    (run,) = start_runs(
+        [plan], new_seed(rng), lambda own: expects(in_context(own)), 1, most=study.B
+    )
+    if (estimand := in_context(run.terms[0].estimand)) is not run.terms[0].estimand:
+        run.terms = tuple(replace(term, estimand=estimand) for term in run.terms)
     finish(run.draw(study.B, stop))
     analysis = Analysis(study.repeats.request, run)
     distribution = analysis.complete(study.B, study.methods, places=terms, quiet=True, notes=False)
@@ -159,7 +91,7 @@ class Simulation:
         plan = self.repeats.plan
         if not request.populations:
             check_defined(plan)
-        self.terms = terms_of(plan, plan.samplers)
+        self.terms = self.repeats.terms
         estimand = self.terms[plan.names.index(self.repeats.term)].estimand
         if reason := next(filter(None, (METHODS[name].refusal(estimand) for name in asked)), None):
             raise ValueError(reason)
@@ -169,7 +101,7 @@ class Simulation:
         self.B = SIMULATED_B if request.B == "auto" else request.B
         study = _Study(self.repeats, self.methods, levels, self.B, self.truth)
         # One small sample at a time is mostly Python, which threads cannot share.
-        threads = self.repeats.at_once * plan.rows * self.B > 1_000_000
+        threads = self.repeats.at_once * self.repeats.part.rows * self.B > 1_000_000
         users_code = plan.statistic.black_box or not all(
             p.independent_rows for p in request.populations
         )
@@ -181,7 +113,7 @@ class Simulation:
             _simulate,
             "samples",
             size=self.repeats.at_once,
-            cost=self.B * plan.rows,
+            cost=self.B * self.repeats.part.rows,
             task=lambda number: (number, self._stop),
         )
 

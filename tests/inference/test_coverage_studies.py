@@ -9,6 +9,8 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 import bootwidget as bw
+from bootwidget.analysis.request import Request
+from bootwidget.studies.simulation import Simulation
 
 coverage = partial(bw.coverage, B=500, seed=1)
 
@@ -162,3 +164,40 @@ def test_a_study_never_gives_one_methods_intervals_for_anothers():
     assert study.intervals().equals(study.intervals("t"))
     with pytest.raises(ValueError, match="Unknown method 'bca'"):
         study.intervals("bca")
+
+
+def test_only_the_terms_own_group_is_simulated():
+    seen = set()
+
+    def mean(y):
+        seen.add(len(y))
+        return y.mean()
+
+    data = {
+        "y": np.random.default_rng(0).normal(size=60),
+        "g": np.repeat(list("abc"), [10, 20, 30]),
+    }
+    request = Request.make(data, mean, columns="y", by="g", B=20, seed=1)
+    simulation = Simulation(request, np.array([0.9]), ["percentile"], "b")
+    seen.clear()
+    assert simulation.run(5).truth == pytest.approx(data["y"][10:30].mean())
+    assert seen == {20}
+
+
+@pytest.mark.parametrize(("other_rows", "method"), [(20, "guarded"), (700, "bca")])
+def test_auto_is_simulated_as_it_is_chosen_beside_the_other_groups(other_rows, method):
+    y = np.random.default_rng(0).normal(size=700 + other_rows)
+    options = {"data": {"y": y, "g": np.repeat(["a", "b"], [700, other_rows])}, "by": "g"}
+    assert bw.bootstrap(**options, B=500, seed=1).summary().method["a"] == method
+    study = coverage(options["data"], by="g", term="a", methods=["auto", method], simulations=50)
+    pd.testing.assert_frame_equal(study.intervals("auto"), study.intervals(method))
+
+
+def test_the_third_arm_is_simulated_against_the_baseline():
+    y = np.random.default_rng(0).normal(size=600) * np.repeat([1, 30, 2], 200)
+    data = {"y": y, "arm": np.repeat(list("abc"), 200)}
+    study = coverage(data, compare="arm", term="c - a", methods=["t"], simulations=1_000)
+    low, high = stats.ttest_ind(y[400:], y[:200], equal_var=False).confidence_interval()
+    assert study.truth == pytest.approx((low + high) / 2)
+    assert study.summary().width["t"] == pytest.approx(high - low, rel=0.02)
+    assert study.summary().coverage["t"] == pytest.approx(0.95, abs=0.02)

@@ -85,3 +85,11 @@ def test_frames_are_spaced_and_the_still_follows_the_last(clock):
     assert 10 < len(counts) < 25
     assert counts[-1] == 2_000
     assert stills[-1] == pytest.approx(times[-1] + 0.3)
+
+
+@pytest.mark.parametrize(("drawn", "rest"), [(10_000, 0.15), (9_000, 0.05)])
+def test_a_long_simulation_gets_fewer_frames_than_a_histogram_that_grows(clock, drawn, rest):
+    pacer = Pacer(clock)
+    climb(pacer, clock, [0, 5], drawn)
+    pacer.end_frame()
+    assert pacer.seconds_to_frame(changed=False) == pytest.approx(rest)

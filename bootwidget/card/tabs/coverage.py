@@ -19,6 +19,8 @@ from bootwidget.studies.simulation import Simulation, Tally, usual_methods
 
 _B = 1_000
 _MOST_SAMPLES = 2_000
+_MOST_ONE_BY_ONE = 1_000
+"""Samples that cannot be analysed many at once take some milliseconds each, however small."""
 _DRAWS_IN_ALL = 10**10
 _LAST_CODE, _NO_INTERVAL = 254, 255
 """An endpoint is sent as one byte: its place along the axis."""
@@ -64,7 +66,7 @@ class CoverageTab:
         estimand = one.estimand
         rows = settings.show.methods(estimand, "auto")
         self._methods = [name for name in usual_methods(estimand) if name in rows]
-        cost = _B * sum(cell.rows for cell in estimand.cells)
+        cost = _B * sum(cell.rows for cell in one.terms[0].cells)
         cost *= 100 if estimand.quantity.black_box else 1
         self._goal = int(np.clip(_DRAWS_IN_ALL // cost // 100 * 100, STACKED, _MOST_SAMPLES))
         self._simulation: Simulation | None = None
@@ -84,6 +86,8 @@ class CoverageTab:
                 self._simulation = Simulation(
                     self._request, self._levels, self._methods, self._term
                 )
+                if self._simulation.repeats.at_once == 1:
+                    self._goal = min(self._goal, _MOST_ONE_BY_ONE)
             yield from self._simulation.extend(self._goal, stop)
         except ValueError as error:
             self._problem = str(error)
