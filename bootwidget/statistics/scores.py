@@ -7,8 +7,8 @@ from bootwidget.data.sample import Sample
 from bootwidget.data.table import Name, Table
 from bootwidget.statistics.base import PreparedData, Statistic
 
-_TRUTH = "y_true"
-_PREDICTIONS = ("y_pred", "y_score", "y_proba", "y_prob")
+TRUTH = "y_true"
+PREDICTIONS = ("y_pred", "y_score", "y_proba", "y_prob")
 """scikit-learn's parameters. Columns of these names are read by name, as a function's are."""
 
 
@@ -23,9 +23,9 @@ class Score(Statistic):
     def inputs(self, table: Table, columns: list[Name] | None, design: list[Name]) -> list[Name]:
         """The truth is read even if it is also the strata, as it often is."""
         offered = columns or table.names
-        predictions: list[Name] = [name for name in _PREDICTIONS if name in offered]
-        if _TRUTH in offered and len(predictions) == 1 and len(columns or "") <= 2:
-            return [_TRUTH, *predictions]
+        predictions: list[Name] = [name for name in PREDICTIONS if name in offered]
+        if TRUTH in offered and len(predictions) == 1 and len(columns or "") <= 2:
+            return [TRUTH, *predictions]
         return super().inputs(table, offered if len(offered) == 2 else columns, design)
 
     def read_sample(self, sample: Sample, design: Design) -> PreparedData:

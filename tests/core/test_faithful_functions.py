@@ -384,3 +384,21 @@ def test_a_result_holds_a_copy_of_only_the_polars_columns_in_use(statistic):
     assert b"hunter2" not in packed
     table = pickle.loads(packed)._analysis.request.data.table
     assert all(x.sum() == 10 for x in (*table.columns.values(), *table.foreign.values()))
+
+
+@pytest.mark.parametrize("names", [("y", "p"), ("y_true", "y_pred")])
+def test_a_prediction_that_has_a_default_still_gets_its_column(names, frame):
+    from sklearn.metrics import log_loss
+
+    columns = frame.won, frame.x / (1 + frame.x)
+    result = boot(dict(zip(names, columns, strict=True)), log_loss, B=5)
+    assert result.estimate == pytest.approx(log_loss(*columns))
+
+
+def test_no_trial_makes_a_fitted_model_warn(frame, recwarn):
+    from sklearn.linear_model import LinearRegression
+
+    data = frame[["x", "user", "y"]]
+    model = LinearRegression().fit(data.drop(columns="y"), data.y)
+    boot(data, lambda d: model.score(d.drop(columns="y"), d.y), B=5)
+    assert not [each for each in recwarn if "feature names" in str(each.message)]

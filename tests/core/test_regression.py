@@ -240,3 +240,9 @@ def test_predicting_by_keywords_says_how_to_write_it(frame):
     with pytest.raises(TypeError, match=r"\.interval\(level"):
         result.predict({"x": 1}, level=0.9)
     assert result.predict(newdata={"x": 0}).estimate == pytest.approx(result.estimate["Intercept"])
+
+
+@pytest.mark.parametrize("formula", ["y > 0 ~ x", "y == 1 ~ x", "won ~ x >= 2"])
+def test_a_bare_comparison_says_how_to_write_it(formula, frame):
+    with pytest.raises(ValueError, match=r"inside I\(\)"):
+        boot(frame, bw.logistic(formula))

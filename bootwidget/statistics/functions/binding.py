@@ -7,6 +7,7 @@ from enum import Enum
 from typing import Any
 
 from bootwidget.data.table import Name, Table
+from bootwidget.statistics.scores import PREDICTIONS, TRUTH
 
 _SAMPLE_NAMES = ["arm", "baseline"]
 
@@ -64,7 +65,9 @@ class Signature:
         ]
 
     def _needed(self, name: str) -> bool:
-        return self._parameters[name].default is inspect.Parameter.empty
+        # scikit-learn gives the prediction a default while it changes that parameter's name.
+        is_prediction = name in PREDICTIONS and list(self._parameters)[:2] == [TRUTH, name]
+        return is_prediction or self._parameters[name].default is inspect.Parameter.empty
 
     def named(self, table: Table) -> list[str]:
         """The parameters that are named for a column, and so get it."""

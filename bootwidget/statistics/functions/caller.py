@@ -111,26 +111,34 @@ class Caller(Arguments):
             )
         return found
 
-    def evaluate(self, samples: Columns, weights: Floats | None = None) -> Floats:
+    def at_rows(self, columns: Columns, rows: Ints, weights: Floats | None = None) -> Floats:
+        """(terms, samples), for (samples, rows) of `columns`."""
+        values = self._evaluate(take(columns, rows), None if weights is None else weights.copy())
+        if self.fallback and (failed := ~np.isfinite(values).all(axis=0)).any():
+            own = None if weights is None else weights[failed]
+            values = values.copy()  # a batch's may be the function's own, and read-only
+            values[:, failed] = self.fallback.at_rows(columns, rows[failed], own)
+        return values
+
+    def on_samples(self, samples: Columns) -> Floats:
         """(terms, samples), for columns of the shape (samples, rows) that it may overwrite."""
+        if self.fallback is None:
+            return self._evaluate(samples, None)
+        rows = np.arange(samples[0].size).reshape(samples[0].shape)
+        return self.at_rows([x.ravel() for x in samples], rows)
+
+    def _evaluate(self, samples: Columns, weights: Floats | None) -> Floats:
+        """The function may overwrite both."""
         assert self.expected is not None
         terms, value_type, estimate, _ = self.expected
         width, count = len(estimate), len(samples[0])
-        if self.batches and weights is None:
-            whole = [np.stack(samples, axis=-1)] if self.binding.takes_table else samples
-            batch = as_floats(self._call(whole, samples[0].shape), terms, value_type)
-            if self.batches == "terms first":
-                return batch.reshape(width, count)
-            return batch.reshape(count, width).T
-        if self.fallback is None:
+        if not self.batches or weights is not None:
             return self._one_by_one(samples, weights, width)
-        # The function may overwrite what `fallback` would need.
-        copies = [x.copy() for x in samples] if self.by_value else samples
-        values = self._one_by_one(copies, None if weights is None else weights.copy(), width)
-        if (failed := ~np.isfinite(values).all(axis=0)).any():
-            own = None if weights is None else weights[failed]
-            values[:, failed] = self.fallback.evaluate([x[failed] for x in samples], own)
-        return values
+        whole = [np.stack(samples, axis=-1)] if self.binding.takes_table else samples
+        batch = as_floats(self._call(whole, samples[0].shape), terms, value_type)
+        if self.batches == "terms first":
+            return batch.reshape(width, count)
+        return batch.reshape(count, width).T
 
     def _one_by_one(self, samples: Columns, weights: Floats | None, width: int) -> Floats:
         count, size = samples[0].shape

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bootwidget.basics.arrays import Ints, take
+from bootwidget.basics.arrays import Ints
 from bootwidget.basics.note import Note
 from bootwidget.data.design import Design
 from bootwidget.data.sample import Sample
@@ -33,6 +33,9 @@ _SLOW_CALL = 0.005
 """Seconds. A quicker form would save such a function less than its trials cost."""
 _PICKING = 5e-8
 """Seconds to pick one value of a table, at most. That is no sign of a slow function."""
+_LEAVING_OUT = frozenset({"drop", "pop", "difference", "exclude"})
+"""A function that calls these names the columns that it does not want. Without the others, a
+fitted model would warn."""
 _MOST_LABEL_COLUMNS = 8
 
 
@@ -175,7 +178,7 @@ def _with_fewer_columns(caller: Caller, trials: Trials) -> Caller:
         return caller
     wanted = _mentioned(caller.function) | set(caller.binding.sources)
     names = [name for name in caller.names if name in wanted]
-    if not names:
+    if not names or not wanted.isdisjoint(_LEAVING_OUT):
         return caller
     fewer = replace(caller, table=caller.table.select(names), fallback=caller.fallback or caller)
     forms = [fewer] if len(names) < len(caller.names) else []
@@ -200,7 +203,7 @@ def _with_batches(caller: Caller, trials: Trials) -> Caller:
     picks = [rows[stretches], rows[rng.integers(len(rows), size=stretches.shape)]]
 
     def values(form: Caller) -> Any:
-        return np.hstack([form.evaluate(take(caller.columns, each)) for each in picks])
+        return np.hstack([form.at_rows(caller.columns, each) for each in picks])
 
     # np.quantile puts its terms before the batch, and np.mean after.
     for quicker in (replace(caller, batches="terms last"), replace(caller, batches="terms first")):

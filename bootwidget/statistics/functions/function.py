@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bootwidget.basics.arrays import Columns, Floats, Ints, take
+from bootwidget.basics.arrays import Columns, Floats, Ints
 from bootwidget.basics.lazy import lazy
 from bootwidget.data.design import Design, read_design
 from bootwidget.data.missing import Incomplete, drop_missing, missing_in
@@ -45,10 +45,10 @@ class FunctionModel(Model):
         return self.at_rows(np.arange(self.rows)[None])[:, 0]
 
     def at_rows(self, rows: Ints, weights: Floats | None = None) -> Floats:
-        return self._caller.evaluate(take(self.columns, rows), weights)
+        return self._caller.at_rows(self.columns, rows, weights)
 
     def at_weights(self, weights: Floats) -> Floats:
-        return self._caller.evaluate([np.tile(x, (len(weights), 1)) for x in self.columns], weights)
+        return self.at_rows(np.broadcast_to(np.arange(self.rows), weights.shape), weights)
 
     def series(self, rows: slice) -> Columns:
         if self._caller.by_value:
@@ -236,7 +236,7 @@ class Function(Statistic):
 
     def on_samples(self, samples: Columns) -> Floats:
         assert self.caller is not None
-        return self.caller.evaluate(samples)
+        return self.caller.on_samples(samples)
 
 
 def _call(caller: Caller, trials: Trials) -> Call:

@@ -215,6 +215,8 @@ def _parsed(formula: str, names: tuple[str, ...]) -> Any:
         parsed = formulaic.Formula.from_spec(formula, context=context)
     except (formulaic.errors.FormulaicError, SyntaxError) as error:
         reason = str(error).partition("\n")[0]  # the rest repeats the formula, in colour
+        if re.search(r"Unknown operator '[<>=!&%]", reason):
+            reason += " Put a comparison or arithmetic inside I(), as in I(x > 0)."
         raise ValueError(f"Cannot read the formula {formula!r}: {reason}") from None
     sides = [getattr(parsed, side, None) for side in ("lhs", "rhs")]
     if not all(isinstance(side, formulaic.SimpleFormula) and len(side) for side in sides):
