@@ -12,7 +12,7 @@ import signal
 import tempfile
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -88,9 +88,9 @@ FEATURES: dict[str, tuple[int, str, Callable[[int], Job]]] = {
 
 
 def table(n: int, k: int, unit: str) -> pd.DataFrame:
-    """Columns for every feature. There are `k` groups, if each can have four rows."""
+    """Columns for every feature. There are `k` groups and, if that is the `unit`, metrics."""
     rng, row = np.random.default_rng(0), np.arange(n)
-    x, group = rng.lognormal(size=n), row % max(2, min(k, n // 4))
+    x, group = rng.lognormal(size=n), row % max(2, k)
     columns = {
         "x": x,
         "y": np.log1p(x) + rng.normal(size=n),
@@ -110,7 +110,7 @@ def table(n: int, k: int, unit: str) -> pd.DataFrame:
 
 
 class Ways:
-    """Each public method yields at every moment that is timed."""
+    """Each public method yields at the moments that are timed, one for each of its columns."""
 
     def __init__(self, data: pd.DataFrame, job: Job, folder: Path) -> None:
         self._data, self._job, self._folder = data, job, folder
@@ -120,15 +120,15 @@ class Ways:
         result = bootstrap(self._job.statistic, **self._job.options)
         self._result = self._job.derive(result) if self._job.derive else result
 
-    def bootstrap(self) -> Any:
+    def bootstrap(self) -> Iterator[object]:
         self._finish(partial(bw.bootstrap, self._data))
         yield self._job.read(self._result)
 
-    def accessor(self) -> Any:
+    def accessor(self) -> Iterator[object]:
         self._finish(self._data.boot.bootstrap)
         yield self._job.read(self._result)
 
-    def card(self) -> Any:
+    def card(self) -> Iterator[object]:
         job = self._job
         if job.derive:
             card = self._result.explore()
@@ -140,12 +140,12 @@ class Ways:
                     if not frame["busy"]:
                         raise RuntimeError(frame)
                     time.sleep(0.005)
-                yield
+                yield frame
 
-    def plot(self) -> Any:
+    def plot(self) -> Iterator[object]:
         yield self._result.plot()
 
-    def save(self) -> Any:
+    def save(self) -> Iterator[object]:
         yield self._result.save(self._folder / "card.html")
 
 
@@ -164,6 +164,7 @@ def _give_up(*_: object) -> None:
 
 def measure(name: str, n: int, k: int, ways: list[str], cpu: bool) -> list[str]:
     _, unit, make = FEATURES[name]
+    k = k if unit in ("metrics", "points") else min(k, n // 4)  # a group needs a few rows
     data, job = table(n, k, unit), make(k)
     clock, timer = (
         (time.process_time, signal.ITIMER_PROF) if cpu else (time.perf_counter, signal.ITIMER_REAL)

@@ -67,7 +67,8 @@ class TableColumns:
 
     def _present(self, name: Name, rows: int | None = None) -> Any:
         values = self._table.columns[name][:rows]
-        return plain(values[~is_missing(values)])
+        missing = is_missing(values)
+        return plain(values[~missing] if missing.any() else values)
 
     @_remembered
     def levels(self, name: Name) -> frozenset[object]:

@@ -69,10 +69,12 @@ def _fan(scene: Scene) -> Json | None:
     paired = "fits" in scene.settings.show and scene.run.plan.statistic.reads in (2, "formula")
     if not paired or job.panels or not resamples.has_fits(scene.run.plan, scene.variables):
         return None
-    # The fits wait for the first frame and, on many rows, for the end of the run.
-    if job.rows > _QUICK_SCATTER_ROWS and not (job.drawn or scene.finished):
+    huge = job.rows > _QUICK_SCATTER_ROWS
+    if huge and not (job.drawn or scene.finished):
         return Figure("Fits", Axis(0, 1), Axis(0, 1), []).to_json()
-    due = scene.finished or (job.drawn and job.rows <= _QUICK_FIT_ROWS)
+    # Resampled fits wait for the first frame or, on many rows, for the end of the run. On huge
+    # data they would all hide behind the data's own.
+    due = not huge and (scene.finished or (job.drawn and job.rows <= _QUICK_FIT_ROWS))
     count = min(resamples.MOST_SHOWN, job.source.count) * due
     make = partial(Fan, scene.run, scene.one, scene.variables, count)
     return scene.cached(("fan", scene.name), count, make).figure(scene.count).to_json()

@@ -31,7 +31,7 @@ class Ranges:
         """`analysis` is None if the user's function raised, so that its terms are unknown."""
         self._request = request
         sample = analysis.source.terms[0].estimand.sample if analysis else request.data
-        if analysis and request.data and request.metrics(request.data):
+        if analysis and request.data and analysis.source.terms[0].keys.metric:
             sample = shared_rows(request, request.data)
         counts = amounts_of(sample, "counts") if sample and not request.populations else None
         self.has_n = counts is None or bool(counts.max() <= 1)
