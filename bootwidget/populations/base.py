@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bootwidget.basics.arrays import spans
 from bootwidget.basics.checks import MAX_POPULATION_SAMPLE, check_seed, check_whole
 from bootwidget.basics.keywords import explains_keywords
 from bootwidget.basics.registry import Registry
 from bootwidget.basics.seeds import Purpose, stream
-from bootwidget.data.design import cluster_factors
 from bootwidget.data.table import Table, read_table
+from bootwidget.populations.tables import TableDraws
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,11 +62,9 @@ class Population:
         return pd.DataFrame(data) if isinstance(data, dict) else data
 
     def rows(self, rng: np.random.Generator, n: int, roles: Mapping[str, Any] | None = None) -> Any:
-        """As `sample`, but whole clusters of a table, and without conversion for display."""
-        if self.table is not None and roles and roles["cluster"] is not None:
-            return _draw_clusters(self.table, roles, rng, n)
-        if self.table is not None and roles and roles["pair"] is not None:
-            return _draw_clusters(self.table, {**roles, "cluster": roles["pair"]}, rng, n)
+        """As `sample`, but under a table's design, and without conversion for display."""
+        if self.table is not None and any(given is not None for given in (roles or {}).values()):
+            return TableDraws(self.table, roles or {}).draw(rng, n)
         return self.draw(rng if self.independent_rows else _CallByCall(rng), n)
 
 
@@ -86,33 +83,6 @@ class _CallByCall(np.random.Generator):
 
 def _draw_rows(table: Table, rng: np.random.Generator, n: int) -> Table:
     return table.take(rng.integers(len(table), size=n))
-
-
-def _draw_clusters(
-    table: Table, roles: Mapping[str, Any], rng: np.random.Generator, n: int
-) -> Table:
-    """Whole clusters, about `n` rows in all. A cluster drawn twice becomes two."""
-    named = {role: table.find(role, given) for role, given in roles.items() if given is not None}
-    outer, *crossed = cluster_factors({role: table.select(own) for role, own in named.items()})
-    if crossed:
-        raise ValueError(
-            "A table with crossed clusters cannot serve as a population. Pass the table itself, "
-            "or a function that simulates one."
-        )
-    codes = pd.factorize(outer.codes)[0]
-    sizes = np.bincount(codes)
-    drawn = rng.integers(len(sizes), size=max(2, round(n / sizes.mean())))
-    starts = np.cumsum(sizes) - sizes
-    rows = table.take(np.argsort(codes, kind="stable")[spans(starts[drawn], sizes[drawn])])
-    copy = np.repeat(np.arange(len(drawn)), sizes[drawn])
-    others = [name for role in ("by", "compare", "strata") for name in named.get(role, ())]
-    labels = {
-        name: pd.factorize(copy * len(copy) + pd.factorize(rows.columns[name])[0])[0]
-        for name in (*named["cluster"], *named.get("pair", ()))
-        if name not in others
-    }
-    foreign = {name: series for name, series in rows.foreign.items() if name not in labels}
-    return replace(rows, columns=rows.columns | labels, foreign=foreign)
 
 
 def _by_inversion(distribution: Any, rng: np.random.Generator, n: int) -> Any:

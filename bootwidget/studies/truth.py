@@ -14,6 +14,7 @@ from bootwidget.basics.seeds import Purpose, stream
 from bootwidget.data.value_type import ValueType
 from bootwidget.engine.plan import Plan
 from bootwidget.populations import Population
+from bootwidget.populations.tables import TableDraws
 from bootwidget.statistics.regression.prediction import Prediction
 
 LARGE_SAMPLE = 1_000_000
@@ -24,12 +25,36 @@ def truth_of(request: Request, plan: Plan) -> Floats:
     """In the floats and the order of `plan`'s terms."""
     if not request.populations:
         return plan.estimate_in_the_limit()
+    unrelated = {
+        role
+        for role, given in request.roles.items()
+        if pd.api.types.is_list_like(given) and len(given) == request.n
+    }
+    if unrelated and all(each.truth is None for each in request.populations):
+        return _without_roles(request, plan, unrelated)
     if plan.statistic.samples == 2 and len(request.populations) == 2:
         # Neither population has such a value alone, so only a truth that was given will do.
         given = [each for each in request.populations if each.truth is not None]
         return _in_population(request, plan, given[0]) if given else plan.estimate * np.nan
     values = [_in_population(request, plan, population) for population in request.populations]
     return values[0] if len(values) == 1 else request.contrast.apply(*values)
+
+
+def _without_roles(request: Request, plan: Plan, unrelated: set[str]) -> Floats:
+    """Labels that were passed as values fall on rows at random, so all their parts are alike."""
+    if plan.statistic.is_total or plan.statistic.samples == 2:
+        return plan.estimate * np.nan
+    plain = replace(request, roles=request.roles | dict.fromkeys(unrelated))
+    whole = make_plan(plain, plain.sample())
+    found = truth_of(plain, whole)
+    if "compare" in unrelated:
+        found = request.contrast.apply(found, found)
+    else:
+        found = found + (whole.value_type.origin - plan.value_type.origin)
+    fields = ["group"] * ("by" in unrelated) + ["arm", "baseline"] * ("compare" in unrelated)
+    by_keys = dict(zip(whole.keys, found, strict=True))
+    alike = (keys._replace(**dict.fromkeys(fields)) for keys in plan.keys)
+    return np.array([by_keys.get(keys, np.nan) for keys in alike])
 
 
 def _stated(request: Request, population: Population) -> Any:
@@ -68,12 +93,17 @@ def _in_population(request: Request, plan: Plan, population: Population) -> Floa
         return _by_term(truth, terms, value_type)
     if population.distribution and statistic.truth:
         return np.array([float(statistic.truth(population.distribution()))])
+    assert request.n is not None
+    if population.distribution and statistic.is_total:
+        return np.array([request.n * float(population.distribution().mean())])
     alone = replace(request, populations=(population,))
     source = population.table or population.draw(stream(0, Purpose.TRUTH), LARGE_SAMPLE)
     whole = make_plan(alone, alone.gather([source]))
     limit = whole.estimate_in_the_limit() + (whole.value_type.origin - value_type.origin)
     if statistic.is_total and not (plan.contrast and plan.contrast.relative and not versus):
-        assert request.n is not None
-        limit = limit * request.n / (whole.sample.given_rows + whole.sample.given_dropped)
+        if population.table:
+            limit = limit * TableDraws(population.table, request.roles).share(request.n)
+        else:
+            limit = limit * request.n / LARGE_SAMPLE
     by_term = dict(zip(whole.names, limit, strict=True))
     return np.array([by_term.get(term, np.nan) for term in terms])

@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import bootwidget as bw
+from bootwidget.analysis.request import Request
 from bootwidget.populations import POPULATIONS
 from bootwidget.studies.truth import truth_of
 
@@ -127,3 +128,57 @@ def test_the_truth_of_a_prediction_is_not_that_of_the_coefficients(given):
 def test_an_unusable_population_names_the_fix(ask, message):
     with pytest.raises((TypeError, ValueError), match=message):
         ask()
+
+
+SURVEY = pd.DataFrame(
+    {
+        "x": np.random.default_rng(0).normal(size=300) + 5 * (np.arange(300) // 100),
+        "k": np.random.default_rng(1).integers(0, 50, 300),
+        "region": np.arange(300) // 100,
+        "village": np.arange(300) // 4,
+    }
+)
+
+
+@pytest.mark.parametrize("statistic", ["mean", "sum"])
+@pytest.mark.parametrize(
+    "design",
+    [
+        {"counts": "k", "n": 100},
+        {"strata": "region", "n": 99},
+        {"counts": "k", "strata": "region", "n": 400},
+        {"counts": "k", "cluster": "village", "n": 3_000},
+        {"cluster": "village", "strata": "region", "n": 180},
+    ],
+    ids=str,
+)
+def test_a_table_is_sampled_as_its_design_says(design, statistic):
+    settings = {"simulations": 100, "B": 200, "methods": ["normal"], "seed": 1, "columns": "x"}
+    study = bw.coverage(bw.population(SURVEY), statistic, **design, **settings)
+    assert study.summary().coverage.item() >= 0.87
+
+
+def test_a_larger_stratified_sample_extends_a_smaller():
+    settings = {"columns": "x", "strata": "region", "counts": "k", "B": 2, "seed": 1}
+    small, large = (
+        Request.make(bw.population(SURVEY), n=n, **settings).sample().table.columns["x"]
+        for n in (20, 90)
+    )
+    assert small.tolist() == large[:20].tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "statistic", "options", "expected"),
+    [
+        ("exponential", "mean", {"compare": np.arange(50) % 2}, 0),
+        ("exponential", "sd", {"compare": np.arange(50) % 2, "contrast": "ratio"}, 1),
+        ("uniform", "mean", {"by": np.arange(50) % 2, "term": "1"}, 0.5),
+        ("correlated", "y ~ x", {"compare": np.arange(50) % 2}, 0),
+        ("uniform", lambda x: np.mean(x**2), {"cluster": np.arange(50) // 5}, 1 / 3),
+        ("normal", "sum", {}, 0),
+    ],
+)
+def test_labels_passed_as_values_leave_every_part_the_same_truth(
+    name, statistic, options, expected
+):
+    assert truth(name, statistic, **options) == pytest.approx(expected, abs=0.002)
