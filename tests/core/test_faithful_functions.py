@@ -402,3 +402,22 @@ def test_no_trial_makes_a_fitted_model_warn(frame, recwarn):
     model = LinearRegression().fit(data.drop(columns="y"), data.y)
     boot(data, lambda d: model.score(d.drop(columns="y"), d.y), B=5)
     assert not [each for each in recwarn if "feature names" in str(each.message)]
+
+
+@pytest.mark.parametrize("in_a_frame", [False, True])
+def test_a_series_keeps_its_own_ddof_where_that_seldom_shows(in_a_frame):
+    def outlying(x):
+        return float((abs(x - x.mean()) > 3 * x.std()).mean())
+
+    x = pd.Series(np.random.default_rng(3).normal(size=2_000), name="x")
+    found, faithful = (
+        bw.bootstrap(
+            x.to_frame() if in_a_frame else x,
+            (lambda d, f=f: f(d.x)) if in_a_frame else f,
+            B=400,
+            seed=1,
+            method="percentile",
+        ).replicates
+        for f in (outlying, lambda x: outlying(pd.Series(x)))
+    )
+    np.testing.assert_array_equal(found, faithful)

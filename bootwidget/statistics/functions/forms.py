@@ -26,6 +26,7 @@ from bootwidget.statistics.functions.trials import (
     close,
     first_difference,
     is_finite,
+    leaves_ddof_unsaid,
     same,
 )
 
@@ -146,6 +147,8 @@ def _with_copies_apart(
 
 
 def _changes_nothing(caller: Caller, quicker: Caller, trials: Trials) -> bool:
+    if quicker.arrays and leaves_ddof_unsaid(quicker, trials):
+        return False
     return agree(caller, quicker, chain(trials.cells[:MANY], trials.resamples(MANY)))
 
 

@@ -1,7 +1,9 @@
 """Trial calls of a function of the user's: the rows to try, and whether two forms agree on them."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import cycle, islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from bootwidget.basics.arrays import Floats, Ints, spans
 from bootwidget.data.design import Design
 from bootwidget.data.factor import split
 from bootwidget.statistics.functions.caller import Caller, Outcome
+from bootwidget.statistics.functions.containers import ColumnArrays
 
 Parts = tuple[Ints, ...]
 """The rows of one call: a set for each sample that the function takes."""
@@ -98,6 +101,34 @@ def agree(faithful: Caller, other: Caller, trials: Iterable[Parts]) -> bool:
             return False
         ran = ran or outcome is not None
     return ran
+
+
+def leaves_ddof_unsaid(caller: Caller, trials: Trials) -> bool:
+    """`x.std()` differs between a Series and an array, which a count of outliers seldom shows."""
+    unsaid: list[bool] = []
+
+    class Watched(np.ndarray):
+        def __getattribute__(self, name: str) -> Any:
+            found = super().__getattribute__(name)
+            if name not in ("std", "var"):
+                return found
+
+            def recorded(*arguments: Any, **options: Any) -> Any:
+                unsaid.append("ddof" not in options)
+                return found(*arguments, **options)
+
+            return recorded
+
+    def watch(value: Any) -> Any:
+        if isinstance(value, ColumnArrays):
+            return ColumnArrays({name: watch(x) for name, x in vars(value).items()})
+        return value.view(Watched) if isinstance(value, np.ndarray) else value
+
+    def watching(*arguments: Any, **options: Any) -> Any:
+        return caller.function(*map(watch, arguments), **{k: watch(x) for k, x in options.items()})
+
+    attempt(replace(caller, function=watching), trials.cells[0])
+    return any(unsaid)
 
 
 def is_finite(outcome: Outcome | None) -> bool:
