@@ -14,7 +14,7 @@ from bootwidget.statistics.models import SumsModel
 WIDEST_VECTOR = 32
 """Tables up to this wide are padded to a width that the compiled kernel adds as one vector."""
 _KEPT_TABLE_BYTES = 130_000_000
-_MOST_MULTIPLIED = 6
+_MOST_MULTIPLIED = 8
 """Up to this many features, their products are tabulated to give each resample's SE."""
 _EXACT_JACKKNIFE = 5_000
 _ROUNDING = 1e-13

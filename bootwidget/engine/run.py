@@ -96,6 +96,12 @@ class Run:
         loop = self._pivot_loop if need == "pivots" else self._rank_loop
         return loop, loop.outer if isinstance(loop, NestedBootstrap) else B
 
+    def _has_begun(self, need: Need) -> bool:
+        """Only asking must not make a loop, since that can take a pass over the data."""
+        if need == "pivots":
+            return self.draws.with_se or "_pivot_loop" in vars(self)
+        return "_rank_loop" in vars(self)
+
     def draw(self, B: int, stop: threading.Event | None = None, *, live: bool = False) -> Steps:
         return self.draws.extend(B, stop, live=live)
 
@@ -110,6 +116,8 @@ class Run:
         """How much of a need has been supplied, from 0 to 1."""
         if need == "jackknife":
             return self._jackknife.done
+        if not self._has_begun(need):
+            return 0.0
         loop, goal = self._loop(need, B)
         return min(1.0, loop.count / goal)
 
@@ -117,6 +125,8 @@ class Run:
         """Whether enough of a need is there for an interval, if only a provisional one."""
         if need == "jackknife":
             return self.done(need, B) == 1
+        if not self._has_begun(need):
+            return False
         loop, goal = self._loop(need, B)
         return loop.count >= min(goal, _LEAST_NESTED)
 

@@ -83,7 +83,8 @@ def write_up(reading: Reading, request: Request) -> str:
 
 
 def _citation(method: Method, term: Term) -> str:
-    words = method.citation or f"the {method.label} interval"
+    words = method.citation(term.estimand) if callable(method.citation) else method.citation
+    words = words or f"the {method.label} interval"
     if "pivots" in method.needs and term.scale.name:
         words += f", its t statistic being formed on {term.scale.name}"
     share = term.cells[0].share if term.cells and method.name in _OF_SHARES else None

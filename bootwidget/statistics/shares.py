@@ -44,7 +44,9 @@ def categories(table: Table, name: Name, *, codes: bool = False) -> list[Hashabl
     if values.ndim > 1 or values.dtype.kind in "biufcmM":
         return []
     if isinstance(values, pd.Categorical):
-        levels = values.remove_unused_categories().categories
+        used = np.zeros(len(values.categories) + 1, dtype=bool)  # the last is for missing values
+        used[values.codes] = True
+        levels = values.categories[used[:-1]]
         coded = codes and not set(levels) <= {0, 1}
         if levels.dtype.kind in "biufmM" and not coded:  # its mean is that of the numbers
             return []

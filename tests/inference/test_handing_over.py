@@ -134,3 +134,30 @@ def test_a_summary_takes_groups_that_are_whole_days():
 def test_a_report_says_how_the_resamples_were_drawn(statistic, options, words):
     result = bw.bootstrap(plotly.data.tips(), statistic, columns="tip", B=1_000, seed=1, **options)
     assert words in result.report()
+
+
+@pytest.mark.parametrize(
+    ("statistic", "options", "cited", "not_cited"),
+    [
+        (bw.ecdf(), {"columns": "x"}, "Lancaster", "effective|threshold"),
+        (bw.ecdf(), {"columns": "x", "weights": "w"}, "effective sample size", "threshold"),
+        (bw.roc(), {"columns": ["a", "x"]}, "threshold", "effective"),
+        ("median", {"columns": "x"}, "Beran and Hall", "Woodruff"),
+        ("median", {"columns": "x", "weights": "w"}, "Woodruff", "Beran"),
+        ("mean", {"columns": "a", "versus": "b"}, "Tango", "Chan"),
+        ("mean", {"columns": "a", "versus": "b", "contrast": "ratio"}, "Chan", "Tango"),
+    ],
+)
+def test_a_report_cites_only_what_was_used(statistic, options, cited, not_cited):
+    x, w, a, b = np.random.default_rng(0).random((4, 200))
+    data = {"x": x, "w": 1 + w, "a": a > 0.5, "b": b > 0.5}
+    report = bw.bootstrap(data, statistic, B=500, seed=1, **options).report()
+    assert cited in report
+    assert not any(word in report for word in not_cited.split("|"))
+
+
+def test_cr2_on_large_counts_says_why_it_cannot_be_had():
+    x, y = np.random.default_rng(0).random((2, 200))
+    fit = bw.bootstrap({"x": x, "y": y}, "y ~ x", counts=np.full(200, 1_000), B=500)
+    with pytest.raises(ValueError, match="counts as large as these"):
+        fit.interval("cr2")

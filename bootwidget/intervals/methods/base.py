@@ -53,7 +53,7 @@ class Method(Rule):
     endpoints: Endpoints
     """The value that the truth lies below with confidence p, so an interval runs from
     `endpoints(0.025)` to `endpoints(0.975)`. It maps (terms or 1, any) to (terms, any)."""
-    citation: str = ""
+    citation: str | Callable[[Estimand], str] = ""
     """Words by which a reader can look it up, to follow "We used"."""
     combines_arms: Callable[[Estimand], bool] = lambda _: False
     """Whether it makes a comparison's limits from those of the arms, by `from_arms`."""

@@ -32,8 +32,12 @@ def _refusal(estimand: Estimand) -> str | None:
             "The Bell-McCaffrey interval needs independent rows, or independent clusters that "
             'each lie in one arm. Use method="auto".'
         )
-    purpose = "regression coefficients"
-    return formula_refusal("Bell-McCaffrey", purpose, ("coefficient",), estimand)
+    reason = formula_refusal(
+        "Bell-McCaffrey", "regression coefficients", ("coefficient",), estimand
+    )
+    if not reason and any(cell.layout.counted for cell in estimand.cells):
+        return 'The Bell-McCaffrey interval cannot use counts as large as these. Use method="auto".'
+    return reason
 
 
 def _breakdown(d: Distribution) -> tuple[Mask, str]:

@@ -114,11 +114,14 @@ def _points_of(d: Distribution, arm: Arm, terms: Ints, side: Side) -> _Points:
     return _Points(terms, estimate, positives, copies.sum() - positives, rates, (false[0], true[0]))
 
 
+def _is_binomial(estimand: Estimand) -> bool:
+    return estimand.resampling.ordinary and not dependence_refusal("", estimand)
+
+
 @remembered
 def _samples(d: Distribution) -> list[list[tuple[_Points, Floats | None]]]:
     """For the arms and the baselines: each sample's points, and any design effects of theirs."""
-    estimand, found = d.estimand, []
-    binomial = estimand.resampling.ordinary and not dependence_refusal("", estimand)
+    binomial, found = _is_binomial(d.estimand), []
     for side in d.sides:
         by_sample: dict[object, list[int]] = {}
         for place, term in enumerate(d.terms):
@@ -203,16 +206,21 @@ def _refusal(estimand: Estimand) -> str | None:
     return None
 
 
+def _citation(estimand: Estimand) -> str:
+    words = "the mid-p binomial interval (Lancaster 1961)"
+    if not _is_binomial(estimand):
+        words += ", at the effective sample size that the bootstrap implies"
+    if estimand.quantity.family == "roc":
+        words += ", combined with the uncertainty of the threshold (after Zou and Donner 2008)"
+    return words
+
+
 METHODS.add(
     Method(
         name="mid_p",
         label="Mid-p",
         summary="The binomial interval at each point. It holds where the curve touches 0 or 1.",
-        citation=(
-            "the mid-p binomial interval (Lancaster 1961), at the effective sample size that the "
-            "bootstrap implies if rows are dependent or weighted, and for a ROC curve combined "
-            "with the uncertainty of the threshold (after Zou and Donner 2008)"
-        ),
+        citation=_citation,
         combines_arms=is_contrast,
         endpoints=_endpoints,
         breakdown=lambda d: (~is_a_share(d), _NOT_A_SHARE),

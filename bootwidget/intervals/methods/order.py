@@ -75,13 +75,19 @@ def _woodruff(cell: Cell, q: float, estimate: float, p: Floats) -> Floats:
     return np.asarray(np.select(unbounded, [-np.inf, np.inf], limits))
 
 
+def _ranked(cell: Cell) -> Floats | None:
+    """Its values in order, unless they have weights or counts."""
+    model = cell.model
+    return model.sorted if isinstance(model, OrderModel) and cell.layout.copies is None else None
+
+
 def _limit(q: float, arm: Side, p: Floats) -> Floats:
     limits = np.empty(np.broadcast_shapes(p.shape, (len(arm.cells), 1)))
     for term, (cell, tails) in enumerate(
         zip(arm.cells, np.broadcast_to(p, limits.shape), strict=True)
     ):
-        if isinstance(cell.model, OrderModel) and cell.layout.copies is None:
-            limits[term] = _interpolated(cell.model.sorted, q, tails)
+        if (ranked := _ranked(cell)) is not None:
+            limits[term] = _interpolated(ranked, q, tails)
         else:
             limits[term] = _woodruff(cell, q, arm.estimate[term], tails)
     estimate = arm.estimate[:, None]
@@ -117,15 +123,21 @@ def _breakdown(d: Distribution) -> tuple[Mask, str]:
     return ~beyond_reach(d) & (reason is not None), reason or ""
 
 
+def _citation(estimand: Estimand) -> str:
+    if all(_ranked(cell) is not None for cell in estimand.cells):
+        return (
+            "the distribution-free interval from interpolated order statistics (Beran and Hall "
+            "1993)"
+        )
+    return "Woodruff's (1952) interval for a quantile of weighted or tabulated rows"
+
+
 METHODS.add(
     Method(
         name="order",
         label="Order statistics",
         summary="Ranks of the data, chosen by the binomial law. Valid for any population.",
-        citation=(
-            "the distribution-free interval from interpolated order statistics (Beran and Hall "
-            "1993), or Woodruff's (1952) for weighted or tabulated rows"
-        ),
+        citation=_citation,
         combines_arms=is_contrast,
         endpoints=_endpoints,
         objection=_refusal,

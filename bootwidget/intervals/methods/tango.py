@@ -96,15 +96,18 @@ def _endpoints(d: Distribution, p: Floats) -> Floats:
     return np.asarray(ratio + contrast.null - 1)
 
 
+def _citation(estimand: Estimand) -> str:
+    relative = estimand.contrast and estimand.contrast.relative
+    source = "Tang, Tang and Chan 2003" if relative else "Tango 1998"
+    return f"the score interval for paired proportions ({source}), with a continuity correction"
+
+
 METHODS.add(
     Method(
         name="tango",
         label="Tango",
         summary="For paired proportions: the values that McNemar's score test would not reject.",
-        citation=(
-            "the score interval for paired proportions (Tango 1998; for a ratio, Tang, Tang and "
-            "Chan 2003), with a continuity correction"
-        ),
+        citation=_citation,
         endpoints=_endpoints,
         objection=_refusal,
         families=(),
