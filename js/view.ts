@@ -97,8 +97,7 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
     code.draw(frame?.code);
   }
 
-  // In a row of widgets, each card asks for its full width and then shrinks to its share.
-  el.style.minWidth = "0";
+  el.classList.add("bootwidget-holder");
   el.append(root);
   draw();
   const disconnect = open();

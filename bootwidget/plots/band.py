@@ -49,7 +49,8 @@ def data_behind(panel: Panel) -> list[Mark]:
     rows = np.linspace(0, cell.rows - 1, min(cell.rows, _MOST_ROWS)).astype(np.intp)
     column = next(values for key, values in table.columns.items() if str(key) == name)
     x = np.asarray(column, dtype=np.float64)[cell.source_rows(rows)]
-    within = (panel.lines[0].x[0] <= x) & (x <= panel.lines[0].x[-1])
+    axis = x_axis(panel)
+    within = (axis.low <= x) & (x <= axis.high)
     return [dots(x[within], cell.columns[1][rows][within], "muted", 4, opacity=0.5)]
 
 

@@ -63,7 +63,7 @@ def views_of_rows(path):
     bank = exported(path)["banks"]["37"][0]
     views = {tab for panels in bank["panels"].values() for tab in panels} - {"convergence"}
     views |= {"fits" for frames in bank["frames"].values() for frame in frames if frame["fan"]}
-    return views | ({"step"} if '"dots"' in json.dumps(bank) else set())
+    return views | ({"step"} if '"dots":' in json.dumps(bank) else set())
 
 
 @pytest.mark.parametrize("view", [None, "step", "fits", "data", "diagnostics"])
