@@ -12,7 +12,8 @@ from bootwidget.card.scene import Scene
 from bootwidget.intervals.limits import ConfidenceLimits
 from bootwidget.plots.digits import Digits, percent
 from bootwidget.plots.figure import SIZE, Axis, Figure, Json, dots, lines
-from bootwidget.studies.sample_size import Projection, obstacle
+from bootwidget.studies.obstacles import obstacle
+from bootwidget.studies.sample_size import Projection
 
 _LEAST_RESAMPLES = 100
 _CAPTION = "No such data exist. It assumes more of the same, and is as uncertain as today's SE."

@@ -4,7 +4,7 @@ import numpy as np
 
 from bootwidget.basics.arrays import Floats
 from bootwidget.intervals.term import Estimand
-from bootwidget.studies.sample_size import design_obstacle
+from bootwidget.studies.obstacles import design_obstacle
 
 _LEVELS = np.concatenate([np.arange(500, 900, 10), np.arange(900, 991, 5), np.arange(991, 1000)])
 _FINE = (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)

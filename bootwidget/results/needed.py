@@ -12,7 +12,8 @@ from bootwidget.intervals.limits import ConfidenceLimits
 from bootwidget.intervals.term import Term, place_of
 from bootwidget.results.readings import Readings
 from bootwidget.statistics.regression.prediction import Prediction
-from bootwidget.studies.sample_size import Projection, obstacle
+from bootwidget.studies.obstacles import obstacle
+from bootwidget.studies.sample_size import Projection
 
 
 def _unit_of_measure(term: Term) -> object:

@@ -230,6 +230,11 @@ def check_numbers(result, summary, case):
     assert ((0.8 / rough < widths) & (widths < 1.55 * rough)).all(), widths
     ours, theirs = (np.corrcoef(each, rowvar=False) for each in (result.replicates, replicates))
     assert ours == pytest.approx(theirs, abs=0.25), "derive and adjust need the terms' dependence"
+    if "arm_value" in summary:
+        contrast = reference.CONTRASTS[design_of(case).get("contrast", "difference")]
+        assert contrast(summary.arm_value, summary.baseline_value).tolist() == pytest.approx(
+            summary.estimate.tolist()
+        )
     if subject.x:
         assert summary.x.drop_duplicates().tolist() == subject.x
     wider = result.summary(adjust="simultaneous")
