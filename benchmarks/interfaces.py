@@ -7,6 +7,7 @@ Every job has the default B. The card runs with no browser, and its end includes
 """
 
 import argparse
+import gc
 import re
 import signal
 import tempfile
@@ -176,6 +177,7 @@ def measure(name: str, n: int, k: int, ways: list[str], cpu: bool) -> list[str]:
         each = Ways(data, job, Path(folder))
         try:
             for way in ways:
+                gc.collect()
                 signal.setitimer(timer, _PATIENCE_SECONDS)
                 started = clock()
                 for _ in getattr(each, way)():
@@ -206,6 +208,7 @@ def main() -> None:
         signal.signal(alarm, _give_up)
     columns = ["Feature", *(column for way in ways for column in _COLUMNS[way])]
     timed("a plain mean", 1_000, 0)  # loads the card and Plotly
+    gc.freeze()  # so that collecting before each timing is quick
     for scale, sizes in ((1, arguments.sizes), (_WIDER, arguments.wide)):
         for n in sizes:
             print_header(f"{n:,} rows" + ", ten times as wide" * (scale > 1), columns)
