@@ -34,21 +34,24 @@ def make_plans(request: Request, sample: Sample | None = None) -> list[Plan]:
     """One for each metric: of the request's data, or of another `sample` from its population."""
     sample = sample or request.sample()
     metrics = request.metrics(sample)
-    if metrics:
+    if request.scheme.name in MAKE_NEW_DATA and len(metrics) > 1:
+        raise ValueError(
+            f"scheme={request.scheme!r} makes new data for one statistic, so it cannot give "
+            'several the same resamples. Call for each in turn, or use scheme="iid".'
+        )
+    from_every_row = bool(metrics) or _is_total_with_gaps(request, sample, metrics)
+    if from_every_row:
         sample = shared_rows(request, sample)
-        if request.scheme.name in MAKE_NEW_DATA and len(metrics) > 1:
-            raise ValueError(
-                f"scheme={request.scheme!r} makes new data for one statistic, so it cannot give "
-                'several the same resamples. Call for each in turn, or use scheme="iid".'
-            )
     else:
         sample = complete_pairs(_complete(request, sample))
     shared = _Shared(request, replace(sample, positions=None), metrics)
     plans = [shared.plan(metric) for metric in metrics] or [
-        _plan(request, shared.sample, shared.whole, shared.domains)
+        shared.plan_of_complete(request, shared.sample)
+        if from_every_row
+        else _plan(request, shared.sample, shared.whole, shared.domains)
     ]
     checks.check_terms(sum(len(plan.names) for plan in plans))
-    if len(plans) == 1 and not shared.domains:
+    if not shared.whole.linked:
         return plans
     two_samples = any(plan.statistic.samples == 2 for plan in plans)
     urns = Urns(
@@ -66,6 +69,14 @@ def make_plan(request: Request, sample: Sample | None = None) -> Plan:
     """The plan of a request that has one metric."""
     (plan,) = make_plans(request, sample)
     return plan
+
+
+def _is_total_with_gaps(request: Request, sample: Sample, metrics: list[Metric]) -> bool:
+    """How many rows have a value is part of a total's error, so the others are drawn too."""
+    statistic = metrics[0].statistic if metrics else request.statistic
+    return (
+        statistic.is_total and request.scheme.name not in MAKE_NEW_DATA and sample.table.has_missing
+    )
 
 
 def _complete(request: Request, sample: Sample) -> Sample:
@@ -88,7 +99,8 @@ class _Shared:
         self.domains = "shared clusters" in request.scheme.allows and are_domains(
             design, sizes_vary=self.sizes_vary
         )
-        chosen, linked = _chosen_rows(request, design, sample), self.domains or len(metrics) > 1
+        linked = self.domains or len(metrics) > 1 or _is_total_with_gaps(request, sample, metrics)
+        chosen = _chosen_rows(request, design, sample)
         self.whole = Division(design, len(sample.table), chosen, request.fraction, linked=linked)
         self._divisions: dict[bytes, Division] = {}
 
@@ -96,12 +108,16 @@ class _Shared:
         request = self._request.alone(metric, self.sample)
         assert request.data is not None
         try:
-            sample = _complete(request, request.data)
-            sample = sample if sample.positions is None else complete_pairs(sample)
-            return _plan(request, sample, self._division(sample), self.domains)
+            return self.plan_of_complete(request, request.data)
         except ValueError as error:
             error.add_note(f"This concerns the metric {metric.name!r}.")
             raise
+
+    def plan_of_complete(self, request: Request, own: Sample) -> Plan:
+        """Of those rows of its own columns that a statistic can use."""
+        sample = _complete(request, own)
+        sample = sample if sample.positions is None else complete_pairs(sample)
+        return _plan(request, sample, self._division(sample), self.domains)
 
     def _division(self, sample: Sample) -> Division:
         if (rows := sample.positions) is None:

@@ -51,6 +51,12 @@ def _unavailable(plan: Plan) -> dict[Need, str]:
             'method="auto" or "bca".'
         )
         found |= {"pivots": reason, "ranks": reason}
+    elif plan.statistic.is_total and any(cell.places is not None for cell in plan.cells):
+        reason = (
+            "The number of rows that have a value varies between resamples, and this method would "
+            'hold it fixed. Use method="auto", or fill the missing values with 0.'
+        )
+        found |= {"pivots": reason, "ranks": reason}
     if not plan.gives_se and not scheme.draws_units:
         found["pivots"] = (
             f"With {scheme.label}, the {plan.statistic.label} has no SE within each resample. "

@@ -176,3 +176,29 @@ def test_dropped_rows_are_counted_by_their_counts():
     r = bw.bootstrap({"x": [1, 2, None], "n": [10**6, 10**6, 500]}, counts="n", **QUICK)
     assert (r.n, r.dropped) == (2_000_000, 500)
     assert any("500 of 2,000,500 rows" in note.text for note in r.notes)
+
+
+@pytest.mark.parametrize("statistic", ["sum", {"total": ("y", "sum")}])
+@pytest.mark.parametrize(
+    "design",
+    [{}, {"weights": "w"}, {"counts": "c"}, {"strata": "g"}, {"by": "g"}, {"compare": "g"}],
+    ids=str,
+)
+@pytest.mark.parametrize("n", [200, 1_000])
+def test_a_missing_value_counts_for_nothing_in_a_sum_and_in_its_error(statistic, design, n):
+    rng = np.random.default_rng(n)
+    y = np.where(rng.random(n) < 0.2, np.nan, rng.normal(10, size=n))
+    roles = {"w": 1 + rng.random(n) / 9, "c": rng.integers(200, 220, n), "g": np.arange(n) % 2}
+    gaps, zeros = (
+        bw.bootstrap({"y": own} | roles, statistic, columns="y", seed=1, **design).summary()
+        for own in (y, np.nan_to_num(y))
+    )
+    np.testing.assert_allclose(gaps.estimate, zeros.estimate)
+    np.testing.assert_allclose(gaps.se, zeros.se, rtol=0.04)
+    np.testing.assert_allclose(gaps.high - gaps.low, zeros.high - zeros.low, rtol=0.08)
+
+
+def test_a_sum_with_missing_values_is_not_studentized_as_if_it_had_none():
+    y = np.where(np.arange(200) % 5, np.random.default_rng(0).normal(10, size=200), np.nan)
+    with pytest.raises(ValueError, match="number of rows that have a value varies"):
+        bw.bootstrap(y, "sum", B=500).interval("studentized")
