@@ -132,6 +132,7 @@ def functions() -> None:
     frame["group"] = rng.choice(["a", "b", "c"], n)
     cases: dict[str, Callable[[Any], float]] = {
         "two column means": lambda d: d.x.mean() / d.y.mean(),
+        "a median over an SD": lambda d: d.x.median() / d.y.std(),
         "a filter": lambda d: d[d.x > 0].y.median(),
         "a groupby": lambda d: d.groupby("group").x.mean().max(),
     }

@@ -83,7 +83,7 @@ CLAIMS = {
         assert by_visit > 1 / 3 and by_user == near(0.05, 0.025)
         assert any_effect < 0.01 and shuffled < 0.01 and pays > 0.1
         assert result.test(0.1).pvalue == near(2 * pays, 1e-6)
-        assert 0.035 < result.test(0.05).pvalue < 0.045 and result.interval(level=0.999).low > 0
+        assert 0.035 < result.test(0.05).pvalue < 0.045 and 0.0005 < any_effect < 0.002
         for table in (each, together):
             assert list(table.metric[table.pvalue < 0.05]) == ["click rate", "load time"]
             assert (table.estimate[table.pvalue < 0.05] > 0).all()

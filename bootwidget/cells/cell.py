@@ -1,6 +1,8 @@
 """A sample that is resampled on its own: the whole data, one group, or one arm of a group."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,6 +15,8 @@ from bootwidget.statistics.base import Statistic
 from bootwidget.statistics.linearization import Linearization
 from bootwidget.statistics.models import Model, ShareOfRows, SumsModel
 from bootwidget.statistics.moments import Deviation
+
+Value = TypeVar("Value")
 
 _ROWS_FOR_TRIALS = 1_000_000
 _MOST_INFLUENCES = 10_000_000
@@ -160,16 +164,23 @@ class Cell:
 
     def sparse_sample(self, place: int, usual: float) -> ties.SparseSample:
         """`place` picks one of several stacked samples."""
-        if (place, usual) not in self._sparse_samples:
+
+        def find() -> ties.SparseSample:
             columns = [np.atleast_2d(column)[place] for column in self.values]
             found = ties.sparse_sample(columns, self.layout, usual, self.weights)
-            if self.statistic.is_total:
-                found = replace(found, exposure=1.0)
-            self._sparse_samples[place, usual] = found
-        return self._sparse_samples[place, usual]
+            return replace(found, exposure=1.0) if self.statistic.is_total else found
+
+        return self.remember(("sparse sample", place, usual), find)
+
+    def remember(self, key: Hashable, find: Callable[[], Value]) -> Value:
+        """Keeps what takes a pass over the rows, since a card asks again for every frame."""
+        if key not in self._remembered:
+            self._remembered[key] = find()
+        value: Value = self._remembered[key]
+        return value
 
     @lazy
-    def _sparse_samples(self) -> dict[tuple[int, float], ties.SparseSample]:
+    def _remembered(self) -> dict[Hashable, Any]:
         return {}
 
     @property

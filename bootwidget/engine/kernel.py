@@ -59,6 +59,20 @@ def _plus(_: Any, one: Any, other: Any) -> Any:
 
 
 @intrinsic
+def _seldom(_: Any, condition: Any) -> Any:
+    """Has LLVM lay the branch out of the way."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bit = args[0].type
+        hint = builder.module.declare_intrinsic(
+            "llvm.expect", [bit], ir.FunctionType(bit, [bit] * 2)
+        )
+        return builder.call(hint, [args[0], bit(0)])
+
+    return condition(condition), emit
+
+
+@intrinsic
 def _store_row(_: Any, vector: Any, table: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         builder.store(args[0], _row_address(context, builder, signature, args), align=8)
@@ -80,7 +94,7 @@ def _pair(size: Any, half: Any) -> Any:
     """The two rows that 32 bits pick, and what is left of the bits."""
     first = half * size
     second = (first & _HALF) * size
-    return first >> u(32), second >> u(32), second & _HALF
+    return first >> u(32), second >> u(32), np.uint32(second)
 
 
 @njit(inline="always")
@@ -93,7 +107,7 @@ def _accepted(wanted: Any, low_is_unfair: Any, high_is_unfair: Any) -> Any:
 def _add_tile(
     zero: Any, rows: Any, size: Any, shares: Any, state: Any, sums: Any, owed: Any
 ) -> None:
-    now, unfair = (state[0], state[1], state[2], state[3]), u(1 << 32) % (size * size)
+    now, unfair = (state[0], state[1], state[2], state[3]), np.uint32(u(1 << 32) % (size * size))
     for replicate in range(len(shares)):
         total = _row(zero, sums, replicate)
         for left in range(shares[replicate], 0, -4):
@@ -114,7 +128,7 @@ def _add_tile(
 
 def _tally(shares: Any, state: Any, weights: Any, owed: Any) -> None:
     size = u(weights.shape[1])
-    now, unfair = (state[0], state[1], state[2], state[3]), u(1 << 32) % (size * size)
+    now, unfair = (state[0], state[1], state[2], state[3]), np.uint32(u(1 << 32) % (size * size))
     for replicate in range(len(shares)):
         for left in range(shares[replicate], 0, -4):
             word, now = _step(now)

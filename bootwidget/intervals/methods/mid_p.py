@@ -4,6 +4,7 @@ These curves run to 0 and 1, where every resample agrees and so says nothing. A 
 also asks for levels like 99.9%, at which Wilson's interval misses far too often near those ends.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -101,17 +102,26 @@ class _Points(NamedTuple):
         return effect
 
 
-def _points_of(d: Distribution, arm: Arm, terms: Ints, side: Side) -> _Points:
-    cell, rows, estimate = arm.cell, arm.members(), side.estimate[terms, None]
+def _rows_behind(arm: Arm, *, roc: bool) -> tuple[float, float, tuple[Floats, Floats] | None]:
+    """Its trials and, for a ROC curve, its negatives and its corners."""
+    cell, rows = arm.cell, arm.members()
     copies = np.ones(len(rows)) if cell.layout.copies is None else cell.layout.copies[rows]
-    if not isinstance(roc := d.estimand.quantity, Roc):
-        return _Points(terms, estimate, copies.sum())
+    if not roc:
+        return copies.sum(), 0.0, None
     label, score = (column[rows] for column in cell.columns[:2])
     weights = copies if cell.weights is None else copies * cell.weights[rows]
-    rates = np.take(roc.at, np.take(side.places, terms), mode="wrap")[:, None]
-    false, true = TruePositiveRates(rates, [label, score]).corners(weights[None])
+    false, true = TruePositiveRates(np.zeros(1), [label, score]).corners(weights[None])
     positives = float(copies @ label)
-    return _Points(terms, estimate, positives, copies.sum() - positives, rates, (false[0], true[0]))
+    return positives, copies.sum() - positives, (false[0], true[0])
+
+
+def _points_of(d: Distribution, arm: Arm, terms: Ints, side: Side) -> _Points:
+    rates = None
+    if isinstance(roc := d.estimand.quantity, Roc):
+        rates = np.take(roc.at, np.take(side.places, terms), mode="wrap")[:, None]
+    find = partial(_rows_behind, arm, roc=rates is not None)
+    trials, negatives, corners = arm.cell.remember(("rows of a curve", arm.code), find)
+    return _Points(terms, side.estimate[terms, None], trials, negatives, rates, corners)
 
 
 def _is_binomial(estimand: Estimand) -> bool:

@@ -28,9 +28,13 @@ def _limit(arm: Side, p: Floats) -> Floats:
 
 def _paired_moments(term: Term) -> list[float]:
     """The variances of the arms' means, their covariance, and the variance of their difference."""
-    a, b = (arm.cell.columns[0][arm.members()] for arm in term.arms)
-    (of_a, covariance), (_, of_b) = np.cov(a, b) / len(a)
-    return [of_a, of_b, covariance, np.var(a - b, ddof=1) / len(a)]
+
+    def find() -> list[float]:
+        a, b = (arm.cell.columns[0][arm.members()] for arm in term.arms)
+        (of_a, covariance), (_, of_b) = np.cov(a, b) / len(a)
+        return [of_a, of_b, covariance, np.var(a - b, ddof=1) / len(a)]
+
+    return term.arms[0].cell.remember(("paired moments", term.arms[0].code), find)
 
 
 def _paired(d: Distribution, p: Floats) -> Floats:
