@@ -120,7 +120,7 @@ def readout() -> None:
     print_header("A whole readout", columns)
     for name, (frame, roles) in cases.items():
         calls = [partial(_summary, frame, roles), partial(_estimates, frame, roles)]
-        ours, theirs = best_times(calls, 4)
+        ours, theirs = best_times(calls, 12)
         sizes = (f"{size / 1e6:,.0f} MB" for size in (_peak(calls[0]), frame.memory_usage().sum()))
         print_row([name, duration(ours), duration(theirs), times(ours / theirs), *sizes])
 

@@ -1,7 +1,7 @@
 """Summaries along the last axis of replicates, some of which may have failed (NaN)."""
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 from bootwidget.basics.arrays import Floats, Ints, power_of_two, row_stretches
 
@@ -47,19 +47,16 @@ class SortedRows:
         if np.isnan(self.values[:, -1]).any():
             self.count = self.count - np.count_nonzero(np.isnan(values), axis=1, keepdims=True)
         self._row_starts = np.arange(len(values))[:, None] * values.shape[1]
-        ends = (
-            self.values[:, :1],
-            self.values.take(self._row_starts + np.maximum(self.count - 1, 0)),
-        )
-        self._unbounded = bool(np.isinf(ends).any())
+        self._last = np.maximum(self.count - 1, 0)
+        greatest = self.values.take(self._row_starts + self._last)
+        self._unbounded = bool((np.isinf(self.values[:, :1]) | np.isinf(greatest)).any())
 
     def quantile(self, p: Floats) -> Floats:
         """NumPy's default definition, for probabilities of the shape (rows or 1, any)."""
-        last = np.maximum(self.count - 1, 0)
-        position = np.fmax(p, 0) * last
+        position = np.fmax(p, 0) * self._last
         rank = position.astype(np.intp)
         below = self.values.take(self._row_starts + rank)
-        above = self.values.take(self._row_starts + np.minimum(rank + 1, last))
+        above = self.values.take(self._row_starts + np.minimum(rank + 1, self._last))
         if not self._unbounded:
             return np.asarray(below + (position - rank) * (above - below))
         with np.errstate(invalid="ignore"):
@@ -72,10 +69,13 @@ class SortedRows:
         reach = np.maximum(2 * np.sqrt(p * (1 - p) / self.count), 2 / self.count)
         # Against normal scores the quantiles are nearly straight, even far out in a tail.
         edge = 0.5 / np.maximum(self.count, 2)
-        low, z, high = (ndtri(np.clip(p + step, edge, 1 - edge)) for step in (-reach, 0, reach))
-        slope = (self.quantile(ndtr(high)) - self.quantile(ndtr(low))) / (high - low)
+        shares = np.array([p - reach, p + 0 * reach, p + reach]).clip(edge, 1 - edge)
+        low, z, high = ndtri(shares)
+        ends = self.quantile(np.concatenate([shares[0], shares[2]], axis=1))
+        below, above = ends[:, : z.shape[1]], ends[:, z.shape[1] :]
+        slope = (above - below) / (high - low)
         if self._unbounded:  # an endpoint that is surely infinite does not vary
-            slope = np.where(self.quantile(ndtr(high)) == self.quantile(ndtr(low)), 0, slope)
-        density = np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
-        least = edge * np.pi / np.sqrt(6)  # the most extreme replicate follows Gumbel's law
+            slope = np.where(above == below, 0, slope)
+        density = np.exp(-z * z / 2) / (2 * np.pi) ** 0.5
+        least = edge * (np.pi / 6**0.5)  # the most extreme replicate follows Gumbel's law
         return np.asarray(slope * np.maximum(shift, least) / density)

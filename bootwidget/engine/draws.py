@@ -20,6 +20,7 @@ from bootwidget.engine.workers import WorkerPool
 
 _SLOW_BATCH = 30_000_000
 _TINY_BATCH = 80_000
+_COSTLY = 800
 _FIRST_FEW = 2
 _SMALL_BATCHES_UNTIL, _LATER_BATCH = 1_000, 50
 """A function may be slow, so its first batches are small. If it gets this far, they grow."""
@@ -96,6 +97,9 @@ class Draws(Loop):
         self._plan: Drawable = pool.payload
         self.samplers: list[Sampler] = [sampler.settled() for sampler in self._plan.samplers]
         self._sizes = [min(most, sampler.batch) for sampler in self.samplers]
+        if len(self.samplers) > 2:  # these fill the workers anyway, and a small B then wastes less
+            pairs = zip(self._sizes, self.samplers, strict=True)
+            self._sizes = [min(size, 2_500) if s.cost > _COSTLY else size for size, s in pairs]
         self._seed = seed
         self.with_se = with_se
         self._store = _Store(np.bincount(self._plan.cell_of_output), with_se)

@@ -104,24 +104,39 @@ def _accepted(wanted: Any, low_is_unfair: Any, high_is_unfair: Any) -> Any:
 
 
 @njit(inline="always")
+def _add_word(zero: Any, rows: Any, size: Any, unfair: Any, word: Any, wanted: Any) -> Any:
+    """The sum of its first `wanted` rows, and how many of those were rejected."""
+    i, j, low_rest = _pair(size, word & _HALF)
+    k, m, high_rest = _pair(size, word >> u(32))
+    p, q = _row(zero, rows, i), _row(zero, rows, j)
+    r, s = _row(zero, rows, k), _row(zero, rows, m)
+    rejected = 0
+    if wanted < 4 or min(low_rest, high_rest) < unfair:
+        low, high = _accepted(wanted, low_rest < unfair, high_rest < unfair)
+        rejected = wanted - low - high
+        p, q = p if low > 0 else zero, q if low > 1 else zero
+        r, s = r if high > 0 else zero, s if high > 1 else zero
+    return _plus(_plus(p, q), _plus(r, s)), rejected
+
+
+@njit(inline="always")
 def _add_tile(
     zero: Any, rows: Any, size: Any, shares: Any, state: Any, sums: Any, owed: Any
 ) -> None:
     now, unfair = (state[0], state[1], state[2], state[3]), np.uint32(u(1 << 32) % (size * size))
     for replicate in range(len(shares)):
         total = _row(zero, sums, replicate)
-        for left in range(shares[replicate], 0, -4):
+        for _ in range(shares[replicate] >> 2):
             word, now = _step(now)
-            i, j, low_rest = _pair(size, word & _HALF)
-            k, m, high_rest = _pair(size, word >> u(32))
-            p, q = _row(zero, rows, i), _row(zero, rows, j)
-            r, s = _row(zero, rows, k), _row(zero, rows, m)
-            if left < 4 or low_rest < unfair or high_rest < unfair:
-                low, high = _accepted(min(left, 4), low_rest < unfair, high_rest < unfair)
-                owed[replicate] += min(left, 4) - low - high
-                p, q = p if low > 0 else zero, q if low > 1 else zero
-                r, s = r if high > 0 else zero, s if high > 1 else zero
-            total = _plus(total, _plus(_plus(p, q), _plus(r, s)))
+            drawn, rejected = _add_word(zero, rows, size, unfair, word, 4)
+            total = _plus(total, drawn)
+            if rejected:
+                owed[replicate] += rejected
+        if shares[replicate] & 3:
+            word, now = _step(now)
+            drawn, rejected = _add_word(zero, rows, size, unfair, word, shares[replicate] & 3)
+            total = _plus(total, drawn)
+            owed[replicate] += rejected
         _store_row(total, sums, replicate)
     state[0], state[1], state[2], state[3] = now
 

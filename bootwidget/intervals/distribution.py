@@ -226,8 +226,14 @@ class Distribution:
     def shares_beside(self) -> tuple[Floats, Floats]:
         """The shares of the valid replicates that lie below and above the estimate."""
         estimate, valid = self.estimate[:, None], np.maximum(self._moments[0], 1)
-        below = (self.replicates < estimate - self.tolerance).sum(axis=1)
-        above = (self.replicates > estimate + self.tolerance).sum(axis=1)
+        # NumPy counts bits far sooner than it adds up booleans.
+        below, above = (
+            np.bitwise_count(np.packbits(beside, axis=1)).sum(axis=1)
+            for beside in (
+                self.replicates < estimate - self.tolerance,
+                self.replicates > estimate + self.tolerance,
+            )
+        )
         return below / valid, above / valid
 
 

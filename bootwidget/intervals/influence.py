@@ -146,25 +146,20 @@ def corrections_from(influences: Sequence[Influence], count: int) -> Corrections
     for part in influences:
         size[part.terms] = np.maximum(size[part.terms], np.abs(part.sizes))
     size[size == 0] = 1
-    squares, cubes, fourths, drawn, variance, variance_over_df, weight, weight_over_df = np.zeros(
-        (8, count)
-    )
+    totals = np.zeros((8, count))
     for part in influences:
         units = part.layout.sizes
-        spare = np.maximum(units - 1, 1)
+        spare, everyone = np.maximum(units - 1, 1), int(units.sum())
         by_stratum, own_cubes, own_fourths = part.scaled_power_sums(size[part.terms])
-        cubes[part.terms] += own_cubes
-        fourths[part.terms] += own_fourths
         unbiased = by_stratum * (units / spare)
-        squares[part.terms] += by_stratum.sum(axis=1)
-        drawn[part.terms] += np.where(part.layout.omitting, unbiased, by_stratum).sum(axis=1)
-        variance[part.terms] += unbiased.sum(axis=1)
-        variance_over_df[part.terms] += (unbiased**2 / spare).sum(axis=1)
+        as_drawn = np.where(part.layout.omitting, unbiased, by_stratum)
+        summed = np.array([by_stratum, as_drawn, unbiased, unbiased**2 / spare]).sum(axis=2)
         # A small arm that happens to vary little must not borrow the large one's df. So the
         # arms are also weighed as if their units varied alike (Bell and McCaffrey 2002).
-        share = np.where(by_stratum.any(axis=1), 1, 1e-9) / units.sum()
-        weight[part.terms] += share
-        weight_over_df[part.terms] += share**2 / max(1, units.sum() - len(units))
+        share = np.where(summed[0] != 0, 1, 1e-9) / everyone
+        share_over_df = share**2 / max(1, everyone - len(units))
+        totals[:, part.terms] += [*summed, own_cubes, own_fourths, share, share_over_df]
+    squares, drawn, variance, variance_over_df, cubes, fourths, weight, weight_over_df = totals
     by_design = weight**2 / weight_over_df
     varies = squares > 0
     squares[~varies] = drawn[~varies] = variance_over_df[~varies] = 1

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
 from bootwidget.basics.arrays import Floats
-from bootwidget.intervals.distribution import Distribution
+from bootwidget.intervals.distribution import Distribution, remembered
 from bootwidget.intervals.methods.base import METHODS, Method
 from bootwidget.intervals.methods.plain import widened
 from bootwidget.intervals.serial import block_widening, widened_for_blocks
@@ -18,13 +18,14 @@ _REACH = 3.0
 """The normal quantile out to which the replicates of a small sample show the tail."""
 
 
+@remembered
 def _centre(d: Distribution) -> Floats:
     """The share of replicates below the estimate, ties counting half: (terms, 1)."""
     if not d.estimand.resampling.draws_units:
         return np.full((len(d), 1), 0.5)
     below, above = d.shares_beside
     least = 0.5 / d.B
-    return np.clip((1 + below - above) / 2, least, 1 - least)[:, None]
+    return ((1 + below - above) / 2).clip(least, 1 - least)[:, None]
 
 
 def _adjusted(d: Distribution, centre: Floats, z: Floats) -> Floats:

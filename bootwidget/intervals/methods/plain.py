@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from bootwidget.basics.arrays import Floats
-from bootwidget.intervals.distribution import Distribution
+from bootwidget.intervals.distribution import Distribution, remembered
 from bootwidget.intervals.methods.base import METHODS, Method
 
 
@@ -18,6 +18,7 @@ def _se_mc_se(d: Distribution) -> Floats:
     return np.asarray(d.se * np.sqrt(np.maximum(kurtosis - 1, 0) / (4 * valid)))[:, None]
 
 
+@remembered
 def effective_df(d: Distribution) -> Floats:
     """How steady the SE is: that of normal data, or less if a few units have most influence."""
     corrections = d.corrections

@@ -62,7 +62,7 @@ def _heavy(cell: Cell) -> bool:
         squares = np.square(centred(column))
         peaked = cell.rows * (squares @ squares) > _HEAVY_KURTOSIS * squares.sum() ** 2
         # Wins, ties and losses have a high kurtosis if most are ties, but they have no tails.
-        return bool(peaked) and len(np.unique(column)) > 3
+        return bool(peaked) and any(len(np.unique(x)) > 3 for x in (column[..., :32], column))
 
     return any(heavy(x) for x in cell.columns if x.dtype.kind == "f")
 
