@@ -21,6 +21,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import polars as pl
 from jobs import Job, jobs_at
 from scipy import stats
 from timing import best_times, duration, print_header, print_row, times
@@ -127,26 +128,31 @@ def readout() -> None:
 
 def functions() -> None:
     """What we add to the calls of a user's function of a DataFrame."""
-    rng, n = np.random.default_rng(0), 1_000
-    frame = pd.DataFrame(rng.normal(size=(n, 2)), columns=["x", "y"])
-    frame["group"] = rng.choice(["a", "b", "c"], n)
-    cases: dict[str, Callable[[Any], float]] = {
-        "two column means": lambda d: d.x.mean() / d.y.mean(),
-        "a median over an SD": lambda d: d.x.median() / d.y.std(),
-        "a filter": lambda d: d[d.x > 0].y.median(),
-        "a groupby": lambda d: d.groupby("group").x.mean().max(),
+    rng = np.random.default_rng(0)
+    large = pd.DataFrame(rng.normal(size=(100_000, 2)), columns=["x", "y"])
+    large["group"] = rng.choice(["a", "b", "c"], len(large))
+    small = large.head(1_000)
+    cases: dict[str, tuple[Any, Callable[[Any], Any]]] = {
+        "two column means": (small, lambda d: d.x.mean() / d.y.mean()),
+        "a median over an SD": (small, lambda d: d.x.median() / d.y.std()),
+        "a filter": (small, lambda d: d[d.x > 0].y.median()),
+        "a groupby": (small, lambda d: d.groupby("group").x.mean().max()),
+        "a nullable column": (small.convert_dtypes(), lambda d: d.x.mean() / d.x.std()),
+        "a correlation, 100,000 rows": (large, lambda d: d.x.corr(d.y)),
+        "a median, in Polars": (pl.from_pandas(small), lambda d: d["x"].median()),
     }
     print_header("A function of a DataFrame", ["Function", "One call", "bootwidget ÷ its calls"])
-    for name, function in cases.items():
-        samples = [frame.sample(n, replace=True) for _ in range(_DEFAULT_B)]
+    for name, (frame, function) in cases.items():
+        picks = rng.integers(len(frame), size=(100, len(frame)))
+        samples = [frame.take(own) if hasattr(frame, "take") else frame[own] for own in picks]
         ours, own = best_times(
             [
                 partial(bw.bootstrap, frame, function, method="percentile"),
-                partial(lambda f, frames: [f(each) for each in frames], function, samples),
+                partial(lambda f, frames: [f(each) for each in frames], function, samples * 100),
             ],
-            6,
+            4,
         )
-        print_row([name, duration(own / len(samples)), f"{ours / own:.2f}"])
+        print_row([name, duration(own / _DEFAULT_B), f"{ours / own:.2f}"])
 
 
 def _fresh_process(code: str, cache: str) -> float:
