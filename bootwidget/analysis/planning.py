@@ -22,7 +22,7 @@ from bootwidget.data.subset import Subsets
 from bootwidget.data.value_type import ValueType
 from bootwidget.engine.plan import Plan
 from bootwidget.engine.schemes.pigeonhole import PIGEONHOLE
-from bootwidget.statistics.base import PreparedData
+from bootwidget.statistics.base import PreparedData, Statistic
 from bootwidget.statistics.several import Metric
 from bootwidget.statistics.weighted import with_weights
 
@@ -39,6 +39,7 @@ def make_plans(request: Request, sample: Sample | None = None) -> list[Plan]:
             f"scheme={request.scheme!r} makes new data for one statistic, so it cannot give "
             'several the same resamples. Call for each in turn, or use scheme="iid".'
         )
+    request, metrics = _tried(request, metrics, sample)
     from_every_row = bool(metrics) or _is_total_with_gaps(request, sample, metrics)
     if from_every_row:
         sample = shared_rows(request, sample)
@@ -69,6 +70,20 @@ def make_plan(request: Request, sample: Sample | None = None) -> Plan:
     """The plan of a request that has one metric."""
     (plan,) = make_plans(request, sample)
     return plan
+
+
+def _tried(request: Request, metrics: list[Metric], sample: Sample) -> tuple[Request, list[Metric]]:
+    """Whether a function is a total decides how the rows are drawn, so that comes first."""
+
+    def tried(metric: Metric | None) -> Statistic:
+        own = request.alone(metric, sample)
+        return own.statistic.tried_on(own.data if metric and own.data else sample, request.baseline)
+
+    if metrics:
+        return request, [
+            replace(m, statistic=tried(m)) if m.statistic.black_box else m for m in metrics
+        ]
+    return replace(request, statistic=tried(None)) if request.statistic.black_box else request, []
 
 
 def _is_total_with_gaps(request: Request, sample: Sample, metrics: list[Metric]) -> bool:

@@ -99,7 +99,7 @@ class JointModel(Model):
     def _picked(self, member: Cell, picks: Ints) -> Floats:
         if (numbers := own_units(member, self.rows)) is None:
             return member.at_units(picks).values
-        missed = np.full((len(member.estimate), 1), np.nan)
+        missed = np.full((len(member.estimate), 1), 0.0 if member.statistic.is_total else np.nan)
         own = (units[units >= 0] for units in numbers[picks])
         return np.hstack([member.at_units(u[None]).values if len(u) else missed for u in own])
 

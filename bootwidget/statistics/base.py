@@ -125,6 +125,10 @@ class Statistic(Quantity):
         """This statistic, told that there is a `versus` or a `compare`."""
         return self
 
+    def tried_on(self, sample: Sample, baseline: object) -> "Statistic":
+        """This statistic, with what only running it can show."""
+        return self
+
     def rows_to_drop(self, sample: Sample, missing: str, baseline: object) -> Incomplete:
         """The missing values that cost their rows."""
         found = missing_in(sample.table)

@@ -42,6 +42,8 @@ class Quantity:
     """The value that means no effect."""
     black_box: bool = False
     """Whether this is the user's own code, of which nothing can be assumed."""
+    adds_up: bool = False
+    """Whether that code was seen to give twice as much for twice the rows."""
     dominant_share: float = 0.6
     """The share of the variance from one row that is rare in normal data, and worth a note."""
     steadier: str = ""
@@ -53,4 +55,4 @@ class Quantity:
     @property
     def is_total(self) -> bool:
         """Whether it grows with the number of rows, which must then be free to vary in a group."""
-        return self.family == "total"
+        return self.family == "total" or self.adds_up

@@ -148,7 +148,7 @@ def with_weights(prepared: PreparedData, weights: Floats) -> PreparedData:
     fit = statistic.fit
     statistic = replace(
         statistic,
-        fit=fit if statistic.is_total else partial(_fit, fit, statistic.q in (0, 1)),
+        fit=fit if statistic.family == "total" else partial(_fit, fit, statistic.q in (0, 1)),
         stacks=False,
         weights_column=len(prepared.columns),
     )

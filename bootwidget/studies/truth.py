@@ -100,7 +100,7 @@ def _in_population(request: Request, plan: Plan, population: Population) -> Floa
     source = population.table or population.draw(stream(0, Purpose.TRUTH), LARGE_SAMPLE)
     whole = make_plan(alone, alone.gather([source]))
     limit = whole.estimate_in_the_limit() + (whole.value_type.origin - value_type.origin)
-    if statistic.is_total and not (plan.contrast and plan.contrast.relative and not versus):
+    if plan.statistic.is_total and not (plan.contrast and plan.contrast.relative and not versus):
         if population.table:
             limit = limit * TableDraws(population.table, request.roles).share(request.n)
         else:

@@ -25,7 +25,7 @@ from bootwidget.statistics.functions.binding import Signature
 from bootwidget.statistics.functions.caller import Caller, Outcome
 from bootwidget.statistics.functions.forms import settle
 from bootwidget.statistics.functions.incomplete import filled, incomplete_rows
-from bootwidget.statistics.functions.trials import Parts, Trials, attempt, is_finite
+from bootwidget.statistics.functions.trials import Parts, Trials, adds_up, attempt, is_finite
 from bootwidget.statistics.models import Model, TwoSampleModel
 
 
@@ -177,18 +177,27 @@ class Function(Statistic):
             f"lambda d: f({x}, {y})."
         )
 
+    def _filled_call(self, sample: Sample, baseline: object) -> Call | None:
+        """With other values in place of the missing ones. None if the function fails even so."""
+        design = read_design(sample, baseline)
+        try:
+            return self._first_call(filled(sample.table, missing_in(sample.table)), design)
+        except Exception:
+            return None
+
+    def tried_on(self, sample: Sample, baseline: object) -> "Function":
+        call = self._filled_call(drop_missing(sample, Incomplete({}), refuse=False), baseline)
+        return replace(self, adds_up=call is not None and adds_up(call.caller, call.parts))
+
     def rows_to_drop(self, sample: Sample, missing: str, baseline: object) -> Incomplete:
         if missing == "keep" or not (found := missing_in(sample.table)):
             return Incomplete({})
         own = drop_missing(sample, Incomplete({}), refuse=missing == "raise")
-        design, absent_here = read_design(own, baseline), missing_in(own.table)
-        try:
-            call = self._first_call(filled(own.table, absent_here), design)
-        except Exception:
+        if (call := self._filled_call(own, baseline)) is None:
             # Reading the complete rows raises the function's own error, if that was the cause.
             complete = ~np.logical_or.reduce(list(found.values()))
             return Incomplete(found if complete.sum() > 1 or len(sample.table.names) == 1 else {})
-        caller = replace(call.caller, table=own.table)
+        caller, absent_here = replace(call.caller, table=own.table), missing_in(own.table)
         if not (read := {name: absent_here[name] for name in caller.names if name in absent_here}):
             return Incomplete({})
         costly = incomplete_rows(caller, read, call.trials, call.parts, may_keep=missing == "auto")

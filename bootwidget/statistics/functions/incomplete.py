@@ -124,15 +124,7 @@ def incomplete_rows(
         rest = _complete(trial, lost)
         if min(map(len, rest)) > 1 and not same(attempt(caller, trial), attempt(caller, rest)):
             return Incomplete({}, (_kept(kept, attempt(caller, _complete(parts, lost)), lost),))
-    if _is_total(caller, kept, parts):
-        return Incomplete({}, (_kept(kept, None, lost),))
     return Incomplete(read if (~lost).sum() > 1 else {})
-
-
-def _is_total(caller: Caller, outcome: Outcome, parts: Parts) -> bool:
-    """A sum or count skips missing values, yet their number varies, which adds to its error."""
-    doubled = attempt(caller, tuple(np.tile(rows, 2) for rows in parts))
-    return bool(outcome.values.any()) and same(doubled, outcome._replace(values=2 * outcome.values))
 
 
 def _kept(kept: Outcome, dropped: Outcome | None, lost: Mask) -> Note:

@@ -59,13 +59,15 @@ def _score(per: Any) -> Statistic | None:
     return _quantile(100)(per)
 
 
+_SPELT_ALIKE = ("mean", "median", "min", "max", "sum")
 _MAKERS: dict[str, dict[str, Maker]] = {
-    "builtins": {"min": _named("min"), "max": _named("max")},
+    "builtins": {name: _named(name) for name in ("min", "max", "sum")},
+    "math": {"fsum": _named("sum")},
     "numpy": {
         f"{prefix}{name}": maker
         for prefix in ("", "nan")
         for name, maker in {
-            **{name: _named(name) for name in ("mean", "median", "min", "max")},
+            **{name: _named(name) for name in _SPELT_ALIKE},
             "std": _spread("sd", 0),
             "var": _spread("variance", 0),
             "quantile": _quantile(1),
@@ -84,7 +86,7 @@ _MAKERS: dict[str, dict[str, Maker]] = {
         "correlation": _named("correlation"),
     },
     "pandas": {
-        **{f"Series.{name}": _named(name) for name in ("mean", "median", "min", "max")},
+        **{f"Series.{name}": _named(name) for name in _SPELT_ALIKE},
         "Series.std": _spread("sd"),
         "Series.var": _spread("variance"),
         "Series.quantile": _quantile(1, 0.5),

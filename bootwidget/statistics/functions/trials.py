@@ -19,6 +19,7 @@ Parts = tuple[Ints, ...]
 
 FEW, MANY = 3, 16
 """Trials to show what a function reads, and to show that a quicker form changes nothing."""
+_MOST_DOUBLED = 100_000
 
 
 class Trials:
@@ -129,6 +130,16 @@ def leaves_ddof_unsaid(caller: Caller, trials: Trials) -> bool:
 
     attempt(replace(caller, function=watching), trials.cells[0])
     return any(unsaid)
+
+
+def adds_up(caller: Caller, parts: Parts) -> bool:
+    """Whether twice the rows give twice the values, as for a sum or a count."""
+    some = tuple(rows[:: len(rows) // _MOST_DOUBLED + 1] for rows in parts)
+    once = attempt(caller, some)
+    if once is None or not is_finite(once) or not once.values.any():
+        return False
+    twice = attempt(caller, tuple(np.tile(rows, 2) for rows in some))
+    return same(twice, once._replace(values=2 * once.values))
 
 
 def is_finite(outcome: Outcome | None) -> bool:

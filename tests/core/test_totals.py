@@ -1,0 +1,72 @@
+"""A total is drawn alike however it is spelt: the number of rows that it adds up may vary."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bootwidget as bw
+
+RNG = np.random.default_rng(4)
+N = 300
+Y, GROUP = RNG.normal(10, size=N), RNG.integers(2, size=N)
+GAPS = np.where(RNG.random(N) < 0.2, np.nan, Y)
+SPELLINGS = [
+    "sum",
+    np.sum,
+    np.nansum,
+    sum,
+    math.fsum,
+    pd.Series.sum,
+    lambda x: x.sum(),
+    {"total": lambda x: np.add.reduce(np.asarray(x))},
+]
+QUICK = {"B": 4_000, "seed": 1}
+
+
+def ideal_se(contributions):
+    return np.sqrt(N * np.var(contributions))
+
+
+@pytest.mark.parametrize("statistic", SPELLINGS)
+def test_the_sizes_of_groups_and_arms_vary(statistic):
+    by = bw.bootstrap(Y, statistic, by=GROUP, **QUICK)
+    np.testing.assert_allclose(by.se, [ideal_se(Y * (each == GROUP)) for each in (0, 1)], rtol=0.04)
+    compared = bw.bootstrap(Y, statistic, compare=GROUP, **QUICK)
+    np.testing.assert_allclose(compared.se, ideal_se(Y * (2 * GROUP - 1)), rtol=0.04)
+
+
+@pytest.mark.parametrize("statistic", SPELLINGS)
+@pytest.mark.parametrize("holder", [np.asarray, pd.Series])
+def test_the_number_of_missing_values_varies(statistic, holder):
+    result = bw.bootstrap(holder(GAPS), statistic, **QUICK)
+    np.testing.assert_allclose(result.estimate, np.nansum(GAPS))
+    np.testing.assert_allclose(result.se, ideal_se(np.nan_to_num(GAPS)), rtol=0.04)
+
+
+@pytest.mark.parametrize("statistic", ["sum", lambda x: x.sum()])
+def test_strata_and_versus_hold_the_sizes_fixed(statistic):
+    arms = [Y[each == GROUP] for each in (1, 0)]
+    fixed = np.sqrt(sum(len(arm) * arm.var() for arm in arms))
+    stratified = bw.bootstrap(Y, statistic, compare=GROUP, strata=GROUP, **QUICK)
+    apart = bw.bootstrap(arms[0], statistic, versus=arms[1], **QUICK)
+    np.testing.assert_allclose([stratified.se, apart.se], fixed, rtol=0.04)
+
+
+@pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
+def test_a_group_that_a_resample_misses_counts_as_nothing():
+    result = bw.bootstrap(Y, len, by=np.arange(N) < 3, **QUICK)
+    assert result.failed.sum() == 0
+    assert (result.replicates[:, 1] == 0).mean() == pytest.approx(0.99**N, abs=0.012)
+
+
+def test_a_function_that_is_no_total_keeps_the_size_of_its_group():
+    sizes = set()
+    bw.bootstrap(Y, lambda x: sizes.add(len(x)) or x.mean(), by=GROUP, B=200, method="percentile")
+    assert len(sizes) < 10
+
+
+def test_the_true_total_of_a_population_is_for_the_size_of_a_sample():
+    study = bw.coverage("exponential", lambda x: x.sum(), n=30, B=200, simulations=20, seed=1)
+    assert study.truth == pytest.approx(30, rel=0.01)
