@@ -86,20 +86,20 @@ class BetweenPairs(BetweenArms):
         super().__init__(inner, contrast, arms, columns)
         baseline, *others = self.members
         pairs = ((np.flatnonzero(arm | baseline), inner.of_pair(arm, baseline)) for arm in others)
-        self._pairs = [(rows, model) for rows, model in pairs if model]
-        self.trials = np.array([model.trials for _, model in self._pairs])
+        self.pairs = [(rows, model) for rows, model in pairs if model]
+        self.trials = np.array([model.trials for _, model in self.pairs])
 
     def at_weights(self, weights: Floats) -> Floats:
         return np.concatenate(
             [
                 model.at_weights(weights if len(rows) == self.rows else weights.take(rows, axis=1))
-                for rows, model in self._pairs
+                for rows, model in self.pairs
             ]
         )
 
     def leave_one_out(self) -> Floats:
         values = np.repeat(self.estimate[:, None], self.rows, axis=1)
-        for own, (rows, model) in zip(values, self._pairs, strict=True):
+        for own, (rows, model) in zip(values, self.pairs, strict=True):
             own[rows] = model.leave_one_out()[0]
         return values
 

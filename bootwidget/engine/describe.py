@@ -16,8 +16,8 @@ SMALL = 500
 """Up to this many rows or clusters in a cell, intervals need small-sample care."""
 _AFFORDABLE_SE_COST = 100_000
 _ONE_PASS = (
-    "a one-pass approximation to the resampled sums that matches their first three cumulants, "
-    "with an estimated error under 0.00001 in any probability"
+    "a one-pass approximation to the resampled sums, with an estimated error under 0.00001 in any "
+    "probability"
 )
 
 

@@ -45,11 +45,8 @@ class HedgesG(CohensD):
 class _Dominance(AreaUnderCurve):
     """The AUC, stretched to run from -1 to 1."""
 
-    def at_weights(self, weights: Floats) -> Floats:
-        return 2 * super().at_weights(weights) - 1
-
-    def leave_one_out(self) -> Floats:
-        return 2 * super().leave_one_out() - 1
+    def from_share(self, won: Floats) -> Floats:
+        return 2 * won - 1
 
 
 class CliffsDelta(TwoSampleModel):

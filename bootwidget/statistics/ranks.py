@@ -30,6 +30,14 @@ class Midranks:
         if np.array_equal(self._below, self._through):
             self._through = self._below
 
+    @property
+    def unweighted(self) -> Floats:
+        return np.asarray((self._below + self._through) / 2)
+
+    @property
+    def ties(self) -> Ints:
+        return self._through - self._below
+
     def doubled(self, pool_weights: Floats) -> Floats:
         running = np.zeros((len(pool_weights), pool_weights.shape[1] + 1))
         np.cumsum(pool_weights, axis=1, out=running[:, 1:])
@@ -92,29 +100,37 @@ class AreaUnderCurve(Model):
         order = np.lexsort((score, label))
         self.order = unless_identity(order)
         self._negatives = self.rows - np.count_nonzero(label)
-        self._scores = np.split(score[order], [self._negatives])
-        self._beaten = Midranks(self._scores[1], self._scores[0])
+        self.scores = np.split(score[order], [self._negatives])
+        """The negatives' and the positives', each in rising order."""
+        self.beaten = Midranks(self.scores[1], self.scores[0])
         # A perfect score is as rare as Mann and Whitney say under no effect. But it cannot show
         # more than that few of the smaller class are scored no better than by chance.
-        smaller = min(map(len, self._scores))
+        smaller = min(map(len, self.scores))
         log_orders = -np.log(self.rows + 1) - betaln(smaller + 1, self.rows - smaller + 1)
         self.trials = min(2 * smaller, log_orders / np.log(2))
+
+    def from_share(self, won: Floats) -> Floats:
+        """Its value, from the share of the pairs that the positives win."""
+        return won
 
     def at_weights(self, weights: Floats) -> Floats:
         negatives, positives = np.split(arranged(weights, self.order), [self._negatives], axis=1)
         pairs = negatives.sum(axis=1) * positives.sum(axis=1)
-        return np.atleast_2d(np.vecdot(positives, self._beaten.doubled(negatives)) / (2 * pairs))
+        won = np.vecdot(positives, self.beaten.doubled(negatives)) / (2 * pairs)
+        return np.atleast_2d(self.from_share(won))
+
+    def below(self) -> tuple[Floats, Floats]:
+        """For each of the `scores`, the rows of the other class below it. A tie counts half."""
+        return Midranks(*self.scores).unweighted, self.beaten.unweighted
 
     def leave_one_out(self) -> Floats:
-        negatives, positives = map(len, self._scores)
-        won = self._beaten.doubled(np.ones((1, negatives)))[0] / 2
-        ahead = Midranks(*self._scores).doubled(np.ones((1, positives)))[0] / 2
+        (negatives, positives), (ahead, won) = map(len, self.scores), self.below()
         without_negative = (won.sum() - (positives - ahead)) / ((negatives - 1) * positives)
         without_positive = (won.sum() - won) / (negatives * (positives - 1))
         values = np.empty(self.rows)
         rows = slice(None) if self.order is None else self.order
         values[rows] = np.concatenate([without_negative, without_positive])
-        return values[None]
+        return self.from_share(values[None])
 
 
 def _is_label(table: Table, name: Name) -> bool:

@@ -9,8 +9,8 @@ from bootwidget.engine.one_pass.bands import SMALLEST_BAND, Band
 
 MOST_ERROR = 1e-5
 """A fifth of the Monte Carlo error of a tail probability at the largest B."""
-_MARGIN = 0.7
-"""For the terms that the estimate leaves out."""
+ALLOWED_ERROR = 0.7 * MOST_ERROR
+"""For the terms that an estimate counts, which leaves room for the others."""
 _EDGEWORTH = 0.023
 """The most that a unit of standardized fourth cumulant moves a probability."""
 _LEAST_STRETCH = 2.5
@@ -69,5 +69,5 @@ def _offsets(strata: Sequence[Sequence[Band]], directions: Floats) -> tuple[Floa
 def _stretches(sizes: Floats, rates: Floats, fixed: Floats, chosen: Mask) -> Floats:
     """Those that spend the allowed error, the sum of rate * (c - 1) + fixed, on fewest draws."""
     shape = (sizes / rates) ** 0.25
-    allowed = _MARGIN * MOST_ERROR + (rates - fixed)[chosen].sum()
+    allowed = ALLOWED_ERROR + (rates - fixed)[chosen].sum()
     return np.asarray(shape * (allowed / (rates * shape)[chosen].sum()))

@@ -15,6 +15,7 @@ from bootwidget.cells.sums import UnitSums, padded
 from bootwidget.engine import compiled
 from bootwidget.engine.one_pass.sums import FEWEST_UNITS
 from bootwidget.engine.schemes.banded import ExactSampler
+from bootwidget.engine.schemes.banded_scores import banded_scores
 from bootwidget.engine.schemes.base import (
     SCHEMES,
     Sampler,
@@ -137,6 +138,8 @@ def _fastest(cell: Cell, *, exact: bool) -> Sampler:
     model = cell.model
     if cell.layout.counted:
         return CountedRows(cell, exact=exact)
+    if not exact and (banded := banded_scores(cell)):
+        return banded
     if cell.layout.plain:
         needs_every_draw = not isinstance(model, OrderModel) or model.span(cell.layout.draws)
         if needs_every_draw and (distinct := distinct_rows(cell, exact=exact)):

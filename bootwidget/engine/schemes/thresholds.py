@@ -6,8 +6,8 @@ import numpy as np
 
 from bootwidget.basics.arrays import Array, Floats, Ints
 from bootwidget.cells.cell import Cell, Replicates
-from bootwidget.engine.one_pass.sums import FEWEST_UNITS
 from bootwidget.engine.schemes.base import Sampler, batch_size
+from bootwidget.engine.schemes.classes import are_apart, class_draws
 from bootwidget.statistics.roc import RATE_ROUNDING, TruePositiveRates
 
 _ROWS_PER_POINT = 20
@@ -16,15 +16,10 @@ _SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
 def thresholds_sampler(cell: Cell) -> Sampler | None:
-    """For many rows, with no design or with the label as the strata."""
-    model, layout = cell.model, cell.layout
-    if not isinstance(model, TruePositiveRates) or layout.clusters is not None:
+    model = cell.model
+    if not isinstance(model, TruePositiveRates) or cell.rows < _ROWS_PER_POINT * len(model.rates):
         return None
-    if cell.rows < max(FEWEST_UNITS, _ROWS_PER_POINT * len(model.rates)) or layout.omitting.any():
-        return None
-    shares = layout.to_strata(cell.columns[0]) / layout.strata
-    served = sorted(shares) == [0, 1] if layout.stratified else 0 < shares[0] < 1
-    return Thresholds(cell, model) if served else None
+    return Thresholds(cell, model) if are_apart(cell.layout, cell.columns[0]) else None
 
 
 class _Class:
@@ -69,16 +64,9 @@ class Thresholds(Sampler):
         self.cost = _ROWS_PER_POINT * len(self._rates)
         self.batch = batch_size(self.cost, 1 << 23)
 
-    def _classes(self, rng: np.random.Generator, count: int) -> tuple[_Class, _Class]:
-        layout = self.cell.layout
-        if layout.stratified:
-            own = np.full(count, layout.stratum_draws[int(self.cell.columns[0][0])])
-        else:
-            own = rng.binomial(layout.draws, self._sizes[0] / self.cell.rows, count)
-        return _Class(rng, self._sizes[0], own), _Class(rng, self._sizes[1], layout.draws - own)
-
     def draw(self, rng: np.random.Generator, count: int, with_se: bool) -> Replicates:
-        negatives, positives = self._classes(rng, count)
+        draws = class_draws(rng, self.cell.layout, self.cell.columns[0], self._sizes[0], count)
+        negatives, positives = (_Class(rng, *own) for own in zip(self._sizes, draws, strict=True))
         false, true = np.zeros((2, count))  # the draws above the score that was last reached
         values = np.empty((len(self._rates), count))
         for found, rate in zip(values, self._rates, strict=True):
