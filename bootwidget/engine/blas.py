@@ -8,7 +8,7 @@ import os
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
@@ -17,25 +17,18 @@ from threadpoolctl import ThreadpoolController
 _POLL_SECONDS = 0.05
 
 _limit_lock = threading.Lock()
-_limited: list[tuple[Any, int]] = []
-"""The libraries that are held to one thread, and how many each had."""
+_limit = ExitStack()
 
 
 @cache
 def _libraries() -> Any:
-    return ThreadpoolController().select(user_api="blas").lib_controllers
-
-
-def _restore() -> None:
-    while _limited:
-        library, threads = _limited.pop()
-        library.set_num_threads(threads)
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _restore_after_fork() -> None:
     global _limit_lock
     _limit_lock = threading.Lock()
-    _restore()
+    _limit.close()
 
 
 if hasattr(os, "register_at_fork"):  # Windows cannot fork
@@ -50,12 +43,11 @@ def single_threaded_blas() -> Iterator[None]:
         yield
         return
     try:
-        for library in _libraries():
-            _limited.append((library, library.get_num_threads()))
-            library.set_num_threads(1)
+        # Only as a context manager does it let another thread set the limit afterwards.
+        _limit.enter_context(_libraries().limit(limits=1))
         yield
     finally:
-        _restore()
+        _limit.close()
         lock.release()
 
 

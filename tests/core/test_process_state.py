@@ -87,6 +87,15 @@ def test_blas_is_limited_while_threads_work_and_not_while_their_run_is_suspended
 
 
 @needs_cores
+def test_any_thread_can_limit_blas_after_a_call():
+    run("""
+        mean_replicates()
+        limited = lambda *_: eventually(lambda: set(blas_threads()) == {1})
+        assert all(WorkerPool(None, workers=2).map(limited, range(2), effort=0))
+    """)
+
+
+@needs_cores
 @needs_fork
 def test_a_process_forked_in_mid_run_has_all_its_blas_threads():
     run("""
