@@ -16,6 +16,7 @@ from bootwidget.studies.randomization.questions import Question
 from bootwidget.studies.randomization.run import NullDistribution, p_value
 
 _LEAST_FOR_CURVE = 30
+_APPROXIMATED = ", by a one-pass approximation whose estimated error in p is under 0.00002"
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Wording:
             title = "Slope of {1} on {0}".format(*null.names)
         centre = Digits(notation, null.centre, 0)(null.centre)
         hypothesis = null.hypothesis.replace("{null}", centre)
-        words = hypothesis, null.action, null.noun
+        words = hypothesis, null.action + _APPROXIMATED * null.chance.approximates, null.noun
         return cls(question.name, null.statistic or title, notation, null.centre, *words)
 
     @property

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import bootwidget as bw
-from bootwidget.engine.one_pass import concordance
+from bootwidget.engine.one_pass import concordance, halving
 from bootwidget.statistics.ranks import AreaUnderCurve
 
 pytestmark = pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
@@ -69,7 +69,7 @@ def test_the_error_is_within_a_bound_loose_enough_to_see(shape, allowed, rng, mo
     won = outcomes(data)
     weights = [rng.multinomial(k, np.full(k, 1 / k), count) for k in won.shape]
     ideal = np.vecdot(weights[0] @ won, weights[1])
-    monkeypatch.setattr(concordance, "ALLOWED_ERROR", allowed)
+    monkeypatch.setattr(halving, "ALLOWED_ERROR", allowed)
     bands = concordance.score_bands(AreaUnderCurve([1.0 * data["label"], data["score"]]), 100)
     ours = concordance.pairs_won(rng, bands, [np.full(count, k) for k in won.shape])
     assert stats.ks_2samp(ours, ideal, method="asymp").statistic < allowed

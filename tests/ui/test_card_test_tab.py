@@ -55,6 +55,15 @@ def test_the_tab_shows_the_librarys_test_and_can_step(statistic, options):
     assert len(step.get("moved", [])) == len(step["dots"])
 
 
+@pytest.mark.parametrize("design", [{"compare": "arm"}, {"versus": "y"}], ids=str)
+def test_a_shuffle_in_one_pass_says_so_and_shows_no_rows(design):
+    many = pd.DataFrame(np.random.default_rng(1).normal(size=(30_000, 2)), columns=["x", "y"])
+    card = explore(many.assign(arm=many.y > 0), columns="x", **design)
+    assert "one-pass" in still_of(settled(card)).text()
+    ask(card, "step")
+    assert not settled(card)["panel"]["test"]["step"]["dots"]
+
+
 def test_once_every_shuffle_is_counted_step_shows_them_again():
     card = explore([1, 2, 4], versus=[3, 7, 8])
     settled(card)

@@ -167,7 +167,7 @@ def shuffle(question: Question, run: NullRun, number: int) -> Json:
         "axes": [],
         "arms": [],
     }
-    move = _move(null, outcome)
+    move = None if null.chance.approximates else _move(null, outcome)
     total = len(move.before.lanes) if move else 0
     if not move or (move.before.counts is not None and total > _MOST_KINDS * len(move.lanes)):
         return empty | {"caption": "too much to draw"}

@@ -11,8 +11,8 @@ MOST_ERROR = 1e-5
 """A fifth of the Monte Carlo error of a tail probability at the largest B."""
 ALLOWED_ERROR = 0.7 * MOST_ERROR
 """For the terms that an estimate counts, which leaves room for the others."""
-_EDGEWORTH = 0.023
-"""The most that a unit of standardized fourth cumulant moves a probability."""
+PER_THIRD_CUMULANT, PER_FOURTH_CUMULANT = 0.0665, 0.023
+"""The most that a unit of each, standardized, moves a probability (Edgeworth's expansion)."""
 _LEAST_STRETCH = 2.5
 """Below this the few draws of a band cost more than drawing it for real."""
 
@@ -43,7 +43,7 @@ def real_draws(strata: Sequence[Sequence[Band]], directions: Floats, noise: Floa
         # Other variance helps only if its steps are small enough for that to smooth them over.
         helps = (np.abs(offsets) + reach * ~approximated[:, None]) ** 2 <= smooth
         spread = smooth + ((between + within * ~approximated[:, None]) * helps).sum(axis=0)
-        unit = _EDGEWORTH / (spread + noise**2 + 1e-150) ** 2
+        unit = PER_FOURTH_CUMULANT / (spread + noise**2 + 1e-150) ** 2
         rates = np.maximum((kurtosis * unit).max(axis=1), 1e-30)
         fixed = (skew * unit).max(axis=1)
         stretch = _stretches(sizes, rates, fixed, approximated)

@@ -31,7 +31,7 @@ class BandedScores(Sampler):
     def __init__(self, cell: Cell, model: AreaUnderCurve, bands: list[ScoreBand]) -> None:
         super().__init__(cell)
         self._model, self.bands = model, bands
-        self.approximates = any(band.skew for band in bands)
+        self.approximates = any(band.error for band in bands)
         self.cost = _ROWS_PER_BAND * len(bands)
         self.batch = batch_size(self.cost, 1 << 23)
 

@@ -39,6 +39,7 @@ class Chance(ABC):
     """The outcome that the data are, as an array of one."""
     cost: int
     """The values handled for each outcome."""
+    approximates = False
 
     def ways(self, most: int) -> int:
         """The number of equally likely outcomes, or `most + 1` if they cannot be listed in that."""
@@ -57,6 +58,10 @@ class Labelling(Chance):
     rows: Ints
     """Places among the rows that it was given. One may stand for all that are like it."""
     copies: Floats
+
+    def of_rows(self, column: Array) -> Array:
+        """The values that the outcomes count copies of."""
+        return column[..., self.rows]
 
     @abstractmethod
     def members(self, outcomes: Array, label: int) -> Array:

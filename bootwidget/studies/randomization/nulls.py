@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bootwidget.basics.arrays import Array, Columns, Floats, Ints, magnitude, take
+from bootwidget.basics.arrays import Array, Columns, Floats, Ints, magnitude
 from bootwidget.cells.cell import Cell
 from bootwidget.data.layout import Layout
 from bootwidget.engine.schemes.base import batch_size
+from bootwidget.statistics.effect_sizes import CohensD, HedgesG
 from bootwidget.statistics.models import TwoSampleModel
 from bootwidget.studies.randomization.chance import Chance, Coins, Labelling
 from bootwidget.studies.randomization.rows import Rows
@@ -50,8 +51,8 @@ class _OfRows(Null):
     chance: Labelling
 
     def _fit(self, rows: Rows, columns: Columns) -> None:
-        own = take(columns, self.chance.rows)
-        self._cell = Cell(rows.plan.statistic, own, Layout(np.array([len(self.chance.rows)])))
+        own = list(map(self.chance.of_rows, columns))
+        self._cell = Cell(rows.plan.statistic, own, Layout(np.array([len(self.chance.copies)])))
 
     @property
     def batch(self) -> int:
@@ -76,6 +77,12 @@ def _length(values: Floats, copies: Floats) -> float:
     return float(unit * np.sqrt(copies @ (values / unit) ** 2))
 
 
+def midranks(values: Floats, copies: Floats) -> Floats:
+    places = np.unique(values, return_inverse=True)[1]
+    tied = np.bincount(places, copies)
+    return np.asarray((tied.cumsum() - (tied - 1) / 2)[places])
+
+
 def _flip_t_test(name: str, differences: Floats, copies: Floats, centre: float) -> Textbook:
     n = copies.sum()
     return Textbook(name, "t", (n - 1,), centre, _length(differences, copies) / np.sqrt(n))
@@ -98,11 +105,11 @@ class SameArms(_OfRows):
         self.columns = columns
         both = f"{names[1]} and {names[0]}"
         if plan.design.pair:
-            self.chance = rows.flipped(columns)
+            self.chance = rows.flipped(columns, of_mean=self.flips_signs)
             self.hypothesis = f"{both} are interchangeable within each pair"
             self.action = f"swaps each pair, or not, on a fair toss{_whole_clusters(rows)}"
         else:
-            self.chance = rows.shuffled(in_arm, columns)
+            self.chance = self._shuffled(in_arm)
             self.hypothesis = f"{both} have the same distribution"
             self.action = f"deals the labels out again{rows.scope(in_arm)}"
         self.hypothesis += ", but for a shift of {null}" * bool(shift)
@@ -112,6 +119,12 @@ class SameArms(_OfRows):
             self.rounding = 4 * float(np.spacing(np.nan_to_num(sizes, posinf=0).min()))
             if rows.independent and plan.statistic.reads == 1:
                 self.textbook = self._textbook(in_arm)
+
+    def _shuffled(self, in_arm: Ints) -> Labelling:
+        statistic = self.rows.plan.statistic
+        by_total = statistic.family in ("mean", "total") or statistic.fit in (CohensD, HedgesG)
+        scores = self.columns[0] if by_total and len(self.columns) == 1 else None
+        return self.rows.shuffled(in_arm, self.columns, scores)
 
     @property
     def flips_signs(self) -> bool:
@@ -145,6 +158,22 @@ class SameArms(_OfRows):
         return self._contrast.apply(*arms) + self._shift
 
 
+class SameRanks(SameArms):
+    """Cliff's delta, which follows from the mean ranks of the arms, so nothing is ranked again."""
+
+    def _shuffled(self, in_arm: Ints) -> Labelling:
+        ranks = midranks(self.columns[0], self.rows.copies)
+        chance = self.rows.shuffled(in_arm, self.columns, ranks)
+        self._ranks = chance.of_rows(2 * ranks / self.rows.copies.sum() - 1)
+        self.rounding = _ROUNDING
+        return chance
+
+    def values(self, outcomes: Array) -> Floats:
+        arms = (self.chance.members(outcomes, label) for label in (1, 0))
+        arm, baseline = (own @ self._ranks / own.sum(axis=1) for own in arms)
+        return np.asarray(arm - baseline)[None]
+
+
 class Symmetric(_OfRows):
     """The values are symmetric about the null, so each could as well be its mirror image."""
 
@@ -152,7 +181,7 @@ class Symmetric(_OfRows):
         x, *weights = rows.columns
         self.rows, self.centre = rows, centre
         self.columns = [np.append(x, centre - (x - centre)), *(np.tile(w, 2) for w in weights)]
-        self.chance = rows.flipped(self.columns)
+        self.chance = rows.flipped(self.columns, of_mean=rows.plan.statistic.family == "mean")
         self.hypothesis = f"{name} is symmetric about {{null}}"
         self.action = f"mirrors each value about it, or not, on a fair toss{_whole_clusters(rows)}"
         self._fit(rows, self.columns)
@@ -184,7 +213,7 @@ class Unrelated(Null):
         (scores, size), (others, other_size) = (
             _standardized(column, rows.copies) for column in (moving, fixed)
         )
-        self._scores, self._fixed = np.zeros(len(self.levels)), others[self.chance.rows]
+        self._scores, self._fixed = np.zeros(len(self.levels)), self.chance.of_rows(others)
         self._scores[labels] = scores
         sizes = np.array([size, other_size] if self.moving else [other_size, size])
         self._scale = float(np.nan_to_num(sizes[0] / sizes[1])) if self._is_slope else 1.0
@@ -221,11 +250,11 @@ class AllAlike(Null):
     ) -> None:
         """`values` are numbers or, if there are `categories`, places among those."""
         self.rows, self.names, self.categories, self.columns = rows, names, categories, [values]
-        self.chance = rows.shuffled(arms, [values])
+        self.chance = rows.shuffled(arms, [values], None if categories else values)
         every = "both" if len(names) == 2 else f"all {len(names)}"
         self.hypothesis = f"{every} arms have the same distribution"
         self.action = f"deals the labels out again{rows.scope(arms)}"
-        own, copies = values[self.chance.rows], self.chance.copies
+        own, copies = self.chance.of_rows(values), self.chance.copies
         self._n, between = copies.sum(), len(names) - 1
         if categories:
             counts = np.bincount(own, copies)

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from bootwidget.analysis.analysis import Analysis
-from bootwidget.basics.arrays import Floats, Ints
+from bootwidget.basics.arrays import Ints
 from bootwidget.basics.checks import check_share
 from bootwidget.data.table import UNNAMED
 from bootwidget.data.values import label_of
 from bootwidget.engine.plan import Plan
 from bootwidget.intervals.term import Term
+from bootwidget.statistics.effect_sizes import CliffsDelta
 from bootwidget.statistics.several import joined
 from bootwidget.statistics.shares import CategoryShare
 from bootwidget.studies.randomization import nulls
@@ -92,13 +93,8 @@ def _two_arms(plan: Plan, term: Term, null: float | None) -> nulls.Null:
     else:
         _check_unweighted(plan)
     in_arm = np.repeat([1, 0], list(map(len, places)))
-    return nulls.SameArms(Rows(plan, np.concatenate(places)), in_arm, list(by_arm)[::-1], shift)
-
-
-def _ranks(values: Floats, copies: Floats) -> Floats:
-    places = np.unique(values, return_inverse=True)[1]
-    tied = np.bincount(places, copies)
-    return np.asarray((tied.cumsum() - (tied - 1) / 2)[places])
+    kind = nulls.SameRanks if statistic.fit is CliffsDelta and not pair else nulls.SameArms
+    return kind(Rows(plan, np.concatenate(places)), in_arm, list(by_arm)[::-1], shift)
 
 
 def _correlation(rows: Rows, null: float | None) -> nulls.Null:
@@ -106,7 +102,8 @@ def _correlation(rows: Rows, null: float | None) -> nulls.Null:
         raise NoTestError(f"Shuffling can test only a correlation of 0. {_INSTEAD}")
     (x, y), names = rows.columns, _column_names(rows.plan)
     if rows.plan.statistic.name == "spearman":
-        x, y, names = *(_ranks(v, rows.copies) for v in (x, y)), [f"rank of {n}" for n in names]
+        x, y = (nulls.midranks(values, rows.copies) for values in (x, y))
+        names = [f"rank of {name}" for name in names]
     return nulls.Unrelated(rows, x, y, names, None)
 
 

@@ -9,6 +9,7 @@ from bootwidget.basics.arrays import Columns, Floats, Ints, take
 from bootwidget.basics.lazy import lazy
 from bootwidget.data.factor import Factor
 from bootwidget.engine.plan import Plan
+from bootwidget.studies.randomization.bands import FlippedBands, ShuffledBands, bands_of
 from bootwidget.studies.randomization.chance import (
     ROWS_PER_COUNT,
     Flips,
@@ -22,6 +23,15 @@ from bootwidget.studies.randomization.chance import (
 _FEW_ROWS = 1_500
 """Up to this many rows are always shuffled one by one, so small tests can be listed and shown."""
 _PROBE = 1_000
+_ROWS_FOR_BANDS, _FEW_KINDS = 20_000, 100
+"""With fewer of either, an exact test is quick enough."""
+
+
+def _shares(labels: Ints, strata: Ints) -> Floats:
+    """(labels, strata)"""
+    sizes = np.bincount(strata)
+    counts = np.bincount(labels * len(sizes) + strata, minlength=(labels.max() + 1) * len(sizes))
+    return counts.reshape(-1, len(sizes)) / sizes
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +84,19 @@ class Rows:
         kinds = kinds_of(columns)
         return kinds if (kinds.max() + 1) * labels * ROWS_PER_COUNT <= rows else None
 
-    def shuffled(self, labels: Ints, columns: Columns) -> Labelling:
-        """Labels move within strata, among rows of which only the `columns` matter.
+    def _bands(
+        self, scores: Floats, kinds: Ints | None, strata: Ints, shares: Floats
+    ) -> Ints | None:
+        """Bands of the scores, if they are accurate and far fewer than the rows or their kinds."""
+        most = len(scores) // ROWS_PER_COUNT if kinds is None else int(kinds.max())
+        exact = self.plan.scheme.name == "plain" or self.counted
+        if exact or len(scores) < _ROWS_FOR_BANDS or most < _FEW_KINDS:
+            return None
+        return bands_of(scores, strata, shares, most // 2)
+
+    def shuffled(self, labels: Ints, columns: Columns, scores: Floats | None = None) -> Labelling:
+        """Labels move within strata, among rows of which only the `columns` matter, or only each
+        label's total of `scores`.
 
         A cluster with one label moves whole. In a cluster with several, they move among its rows.
         """
@@ -83,6 +104,10 @@ class Rows:
         stratum = self.codes(design.strata)
         if not design.cluster:
             kinds = self._kinds([stratum, *columns], int(labels.max()))
+            if scores is not None:
+                bands = self._bands(scores, kinds, stratum, _shares(labels, stratum))
+                if bands is not None:
+                    return ShuffledBands(bands, scores, labels, stratum)
             if kinds is None:
                 return ShuffledRows(labels, stratum, None, self.copies)
             return ShuffledTable(labels, stratum, kinds, self.copies)
@@ -96,13 +121,21 @@ class Rows:
         alone = units.max() == len(labels) - 1
         return ShuffledRows(labels, within, None if alone else units, self.copies)
 
-    def flipped(self, columns: Columns) -> Flips:
-        """The `columns` hold each pair's first row, and then each one's second, in that order."""
+    def flipped(self, columns: Columns, *, of_mean: bool) -> Labelling:
+        """The `columns` hold each pair's first row, and then each one's second, in that order.
+
+        `of_mean` says that only the mean of their differences matters.
+        """
         design, pairs = self.plan.design, columns[0].shape[-1] // 2
         each, copies = np.arange(pairs), self.copies[:pairs]
         if design.cluster is not design.pair:
             return Flips(each, self.codes(design.cluster)[:pairs], copies)
         kinds = self._kinds([half for x in columns for half in np.split(x, 2, axis=-1)], 1)
+        if of_mean and len(columns) == 1:
+            differences = np.subtract(*np.split(columns[0], 2))
+            bands = self._bands(differences, kinds, 0 * each, np.full((1, 1), 0.5))
+            if bands is not None:
+                return FlippedBands(bands, differences)
         return Flips(each if kinds is None else kinds, None, copies)
 
     def scope(self, labels: Ints) -> str:
