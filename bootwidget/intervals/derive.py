@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -44,6 +44,10 @@ class TermValues(dict[str, Any]):
         except UnknownTermError as error:
             raise AttributeError(str(error)) from None
 
+    def __array__(self, *_: object, **__: object) -> NoReturn:
+        """NumPy would take a dict for one object, whose sum and maximum are itself."""
+        raise TypeError('Give NumPy the terms by name, as in np.max([t["a"], t["b"]]).')
+
 
 def _caller(function: Callable[..., Any], estimates: TermValues) -> Callable[[TermValues], Any]:
     """Parameters named for terms get those terms. A lone other parameter gets them all: by name
@@ -63,12 +67,17 @@ def _caller(function: Callable[..., Any], estimates: TermValues) -> Callable[[Te
         ways.append(lambda terms: function(*terms.values()))
     elif lone:
         ways.append(lambda terms: function(pd.Series(terms)))
-    errors = []
+    errors: list[Exception] = []
     for way in ways:
         try:
-            way(estimates)
+            value = way(estimates)
         except (TypeError, IndexError, AttributeError) as error:
             errors.append(error)
+            continue
+        try:
+            read_terms(value)  # max() of a dict is a name
+        except TypeError as error:
+            errors.insert(0, error)
         else:
             return way
     raise errors[0]

@@ -40,6 +40,13 @@ def test_a_rising_function_of_one_term_carries_its_interval_along(function, meth
     assert derived.test(np.exp(0.8), method=method).pvalue == pytest.approx(expected, abs=1e-3)
 
 
+@pytest.mark.parametrize("function", [np.max, np.sum, np.argmax, np.diff, np.cumsum, max])
+def test_a_function_of_all_the_terms_gets_their_values(function, trial):
+    groups = boot(trial, columns="y", by="dose")
+    derived = groups.derive(lambda t: function(t))
+    np.testing.assert_allclose(derived.replicates, list(map(function, groups.replicates)))
+
+
 def test_a_difference_of_groups_equals_the_comparison(trial):
     options = {"columns": "y", "cluster": "patient"}
     two = trial[trial.dose != "none"]
