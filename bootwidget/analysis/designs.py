@@ -17,7 +17,8 @@ from bootwidget.statistics import Statistic
 from bootwidget.statistics.several import Several
 
 _LEARNS_FROM_ROWS = re.compile(
-    r"~.*\b(center|scale|standardize|poly|bs|cr|cs|cc|mean|median|std)\("
+    r"(?<!bw\.)\b(center|scale|standardize|poly|bs|cr|cs|cc|rank|len|count|value_counts|transform"
+    r"|(?:nan)?(?:mean|average|median|quantile|percentile|std|var|sum))\("
 )
 
 
@@ -25,7 +26,7 @@ def needs_every_row(statistic: Statistic, scheme: Scheme, *, wide: bool = False)
     """What, if anything, keeps this analysis from working on counts alone."""
     if statistic.black_box:
         return "a function"
-    if transform := _LEARNS_FROM_ROWS.search(repr(statistic)):
+    if "~" in repr(statistic) and (transform := _LEARNS_FROM_ROWS.search(repr(statistic))):
         return f"{transform[1]}() in a formula"
     if not scheme.draws_units:
         return f"scheme={scheme!r}"

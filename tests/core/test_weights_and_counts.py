@@ -202,3 +202,21 @@ def test_a_sum_with_missing_values_is_not_studentized_as_if_it_had_none():
     y = np.where(np.arange(200) % 5, np.random.default_rng(0).normal(10, size=200), np.nan)
     with pytest.raises(ValueError, match="number of rows that have a value varies"):
         bw.bootstrap(y, "sum", B=500).interval("studentized")
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "scale(y) ~ x",
+        "y ~ I(x > np.quantile(x, 0.7))",
+        "y ~ I(x - np.nanmean(x))",
+        "y ~ x.rank()",
+        "y ~ I(x / x.var())",
+    ],
+)
+def test_a_formula_that_learns_from_the_rows_sees_their_counts(formula, frame):
+    table = frame.assign(k=(200 * frame.x**2).astype(int))
+    counted = bw.bootstrap(table, formula, counts="k", B=20)
+    repeated = bw.bootstrap(table.loc[table.index.repeat(table.k)], formula, B=20)
+    assert counted.n > 20_000
+    np.testing.assert_allclose(counted.estimate, repeated.estimate)
