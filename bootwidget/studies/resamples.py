@@ -36,7 +36,7 @@ def variables(plan: Plan) -> list[Variable]:
     statistic, table = plan.statistic, plan.sample.table
     if isinstance(statistic, Regression):
         design, y = plan.prepared.columns
-        response = Variable(statistic.formula.split("~")[0].strip(), ValueType(), y)
+        response = Variable(statistic.response, ValueType(), y)
         if plan.prepared.terms[:-1] == ("Intercept",):
             return [Variable(plan.prepared.terms[1], ValueType(), design[1]), response]
         return [response]

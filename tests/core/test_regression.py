@@ -246,3 +246,15 @@ def test_predicting_by_keywords_says_how_to_write_it(frame):
 def test_a_bare_comparison_says_how_to_write_it(formula, frame):
     with pytest.raises(ValueError, match=r"inside I\(\)"):
         boot(frame, bw.logistic(formula))
+
+
+def test_boolean_columns_combine_by_logic(frame):
+    frame = frame.assign(far=frame.x > 1, both=frame.won & ~(frame.x > 1))
+    written = boot(frame, bw.logistic("I(won & ~far) ~ y"))
+    np.testing.assert_allclose(written.estimate, boot(frame, bw.logistic("both ~ y")).estimate)
+    assert "probability of I(won & ~far)" in written.predict().report()
+
+
+def test_a_term_that_is_undefined_in_a_row_is_not_blamed_on_the_data(frame):
+    with pytest.raises(ValueError, match=r"'np.log\(user\)' is -inf in row \d+. Filter out"):
+        boot(frame, "y ~ np.log(user)")

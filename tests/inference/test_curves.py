@@ -119,6 +119,25 @@ def test_new_rows_are_transformed_as_the_data_were(df, formula):
 
 
 @pytest.mark.parametrize(
+    "formula",
+    [
+        "y ~ x.clip(1, 2)",
+        "y ~ C(size) + size:x",
+        "y ~ C(size) + I(size * x)",
+        "y ~ arm.isin(['a']) + x",
+        "y ~ arm.map({'a': 1, 'b': 3}):x",
+        "y ~ I(won & (x > 2)) + I(~won)",
+        "y ~ np.where(x > 1, 'far', 'near')",
+    ],
+)
+def test_any_term_that_is_made_row_by_row_can_be_predicted(df, formula):
+    theirs, ours = smf.ols(formula, df).fit(), run(df, formula)
+    assert len(ours.terms) == len(theirs.params)
+    assert ours.predict(df[:3]).estimate.to_numpy() == pytest.approx(theirs.fittedvalues[:3])
+    assert ours.predict(df[:1]).estimate == pytest.approx(theirs.fittedvalues[0])
+
+
+@pytest.mark.parametrize(
     ("formula", "rows", "message"),
     [
         ("y ~ x + arm", {"x": [1], "arm": ["z"]}, "category 'z' in 'arm'.*'a'"),
@@ -126,6 +145,10 @@ def test_new_rows_are_transformed_as_the_data_were(df, formula):
         ("y ~ x + arm", {"x": [1, 2]}, "no column 'arm'"),
         ("y ~ x", {"x": [1, None]}, "missing 'x' in row 1"),
         ("y ~ np.log(x)", {"x": [1, -1]}, "undefined at the row"),
+        ("y ~ C(x // 1)", {"x": [1, 7]}, "category that the data do not have"),
+        ("y ~ I(x - x.mean())", {"x": [1, 2]}, "depends on the other rows.*center"),
+        ("y ~ I(x / x.max())", {"x": [1, 2]}, "depends on the other rows"),
+        ("y ~ I(x > np.median(x))", {"x": [2]}, "depends on the other rows"),
         ("y ~ x + id", None, "2 numeric predictors"),
     ],
 )

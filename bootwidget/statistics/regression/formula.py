@@ -27,7 +27,14 @@ from bootwidget.data.values import (
 )
 from bootwidget.statistics.base import PreparedData, Statistic
 from bootwidget.statistics.regression.labels import coefficient_labels
-from bootwidget.statistics.regression.spelling import marks_categorical, mentions, plain_names
+from bootwidget.statistics.regression.spelling import (
+    applies_logic,
+    calls_method,
+    marks_categorical,
+    mentions,
+    plain_names,
+    sides,
+)
 
 _BUILT_INS = frozenset(
     {"abs", "round", "pow", "min", "max", "sum", "len", "sorted", "range"}
@@ -55,7 +62,7 @@ class Regression(Statistic):
 
     @property
     def response(self) -> str:
-        return self.formula.partition("~")[0].strip()
+        return sides(self.formula)[0]
 
     def suits(self, kinds: Sequence[Kind]) -> bool:
         return False
@@ -128,7 +135,7 @@ class Regression(Statistic):
         spec, y = predictors.model_spec, self._response(table, response)
         design, terms = np.asarray(predictors, dtype=np.float64).T, tuple(spec.column_names)
         for term, values in zip(terms, design, strict=True):
-            check_finite(table, term, values)
+            _check_defined(table, term, values)
         return self._prepared(table, design, terms, y, coefficient_labels(spec)), spec
 
     def _check_width(self, rows: int, width: int, most: int = MAX_COEFFICIENTS) -> None:
@@ -167,12 +174,11 @@ class Regression(Statistic):
                 )
             check_finite(table, name, values)
             if values.dtype.kind in "biuf":
+                logical = values.dtype == bool and applies_logic(self.formula, name)
+                if logical or marks_categorical(self.formula, name):
+                    return values
                 # Integer arithmetic, as in I(x**3), could overflow.
-                return (
-                    values
-                    if marks_categorical(self.formula, name)
-                    else values.astype(float, copy=False)
-                )
+                return values.astype(float, copy=False)
             if looks_numeric(values) and not marks_categorical(self.formula, name):
                 refuse_text(table, name, values, f" If these are codes, write C({name}).")
         categories = pd.Categorical(values).remove_unused_categories()
@@ -181,7 +187,9 @@ class Regression(Statistic):
                 f"{describe(name)} has {len(categories.categories):,} categories; a formula takes "
                 f"at most {MAX_COEFFICIENTS}. If it is an identifier, pass it as cluster=."
             )
-        return categories
+        # A categorical's x.map(...) gives categories, even if they are numbers.
+        is_text = not isinstance(values, pd.Categorical)
+        return values if is_text and calls_method(self.formula, name) else categories
 
     def _response(self, table: Table, response: Any) -> Floats:
         names = response.model_spec.column_names
@@ -192,8 +200,17 @@ class Regression(Statistic):
                 f"{', '.join(names[:6])}. For a category write I({written} == 'value') ~ ..."
             )
         y = np.asarray(response, dtype=np.float64)[:, 0]
-        check_finite(table, names[0], y)
+        _check_defined(table, names[0], y)
         return y
+
+
+def _check_defined(table: Table, term: str, values: Floats) -> None:
+    if not (finite := np.isfinite(values)).all():
+        row = int(finite.argmin())
+        raise ValueError(
+            f"The formula's {term!r} is {values[row]} in row {table.label(row)}. Filter out such "
+            "rows, or add the term as a column in which they are missing."
+        )
 
 
 def _is_numbers(values: object) -> bool:

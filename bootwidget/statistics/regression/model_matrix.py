@@ -1,13 +1,17 @@
 """A formula's matrices, from formulaic. That is slow to import, so import this when needed."""
 
 import math
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from formulaic.errors import DataMismatchWarning
 from formulaic.materializers import PandasMaterializer
 from formulaic.parser.types import Factor
+
+from bootwidget.basics.arrays import Floats
 
 
 def _width(factor: Any) -> int:
@@ -29,6 +33,11 @@ class CheckedMaterializer(PandasMaterializer):
         super().__init__(data, context={})
         self._check_width = check_width
 
+    def _is_categorical(self, values: Any) -> bool:
+        """formulaic takes NumPy's text, as from np.where(x > 0, "a", "b"), for numbers."""
+        is_text = isinstance(values, np.ndarray) and values.dtype.kind == "U"
+        return is_text or bool(super()._is_categorical(values))
+
     def _get_scoped_terms(self, terms: Any, ensure_full_rank: bool = True) -> Any:
         scoped = list(super()._get_scoped_terms(terms, ensure_full_rank))
         products = [part.factors for _, parts in scoped for part in parts]
@@ -36,3 +45,17 @@ class CheckedMaterializer(PandasMaterializer):
             sum(math.prod(_width(x.factor) - x.reduced for x in factors) for factors in products)
         )
         return scoped
+
+
+def matrix_at(spec: Any, rows: pd.DataFrame) -> Floats:
+    """The predictors of a fitted formula at other rows."""
+    materializer = CheckedMaterializer(rows, lambda _: None)
+    with warnings.catch_warnings():
+        # formulaic would go on, and take a new category for the baseline.
+        warnings.simplefilter("error", DataMismatchWarning)
+        try:
+            return np.asarray(materializer.get_model_matrix(spec), dtype=np.float64)
+        except DataMismatchWarning:
+            raise ValueError(
+                "a row falls in a category that the data do not have. Drop that row."
+            ) from None

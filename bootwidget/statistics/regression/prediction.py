@@ -1,7 +1,8 @@
 """A regression's fitted mean at some rows, as a statistic of its own."""
 
 import itertools
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
@@ -19,7 +20,7 @@ from bootwidget.data.table import UNNAMED, Table, read_table
 from bootwidget.data.values import check_finite, is_missing, label_of, numbers, plain
 from bootwidget.statistics.base import PreparedData, Statistic
 from bootwidget.statistics.regression.formula import Regression, one_thread_at_a_time
-from bootwidget.statistics.regression.spelling import marks_categorical, mentions
+from bootwidget.statistics.regression.spelling import columns_in, marks_categorical, sides
 
 _POINTS = 50
 _MOST_LINES = 12
@@ -45,11 +46,12 @@ class Prediction(Regression):
 
     def read(self, table: Table) -> PreparedData:
         prepared, spec = self.read_with_spec(table)
-        try:
-            with one_thread_at_a_time(), np.errstate(all="ignore"):
-                matrix = np.asarray(spec.get_model_matrix(self.rows, context={}), dtype=np.float64)
-        except Exception as error:
-            raise ValueError(f"Cannot evaluate {self.formula!r} on newdata: {error}") from error
+        columns = self._columns(table)
+        fitted = pd.DataFrame({x: columns[x] for x in self.rows.columns}, range(len(table)))
+        matrix = self._matrix(spec, fitted[:0])
+        if re.search(r"[({]", sides(self.formula)[1]):
+            apart = np.vstack([prepared.columns[0].T, matrix])
+            self._check_row_by_row(prepared.terms, apart, self._matrix(spec, fitted))
         if (undefined := ~np.isfinite(matrix).all(axis=1)).any():
             raise ValueError(
                 f"The formula {self.formula!r} is undefined at the row "
@@ -63,16 +65,38 @@ class Prediction(Regression):
             grid=self.grid,
         )
 
+    def _matrix(self, spec: Any, first: pd.DataFrame) -> Floats:
+        """Of the `first` rows and then its own, which take the types of those."""
+        from bootwidget.statistics.regression.model_matrix import matrix_at
+
+        try:
+            with one_thread_at_a_time(), np.errstate(all="ignore"):
+                rows = pd.concat([first, self.rows.astype(first.dtypes)], ignore_index=True)
+                return matrix_at(spec, rows)
+        except Exception as error:
+            raise ValueError(f"Cannot evaluate {self.formula!r} on newdata: {error}") from error
+
+    def _check_row_by_row(self, terms: Sequence[str], apart: Floats, together: Floats) -> None:
+        """A term such as I(x - x.mean()) would take the mean of newdata, and not of the data."""
+        if not (same := np.isclose(apart, together, 1e-9, 1e-12, equal_nan=True).all(axis=0)).all():
+            raise ValueError(
+                f"The term {terms[int(same.argmin())]!r} depends on the other rows, so it would "
+                "mean something else in newdata. Use center(x) or scale(x), which remember the "
+                "data, or put the number in the formula, or add the term as a column."
+            )
+
 
 def _predictors(regression: Regression, table: Table) -> dict[str, Any]:
-    """The columns right of the tilde, as the formula sees them."""
-    left, _, right = regression.formula.partition("~")
-    used = mentions(right)
+    """The columns right of the tilde, as floats or as categories."""
+    (left, right), names = sides(regression.formula), set(map(str, table.names))
+    used = columns_in(right, names)
     if "." in right.replace("+", " ").replace("-", " ").split():
-        used |= set(map(str, table.names)) - mentions(left)
+        used |= names - columns_in(left, names)
     columns = {str(x): regression.column(table, x) for x in table.names if str(x) in used}
     return {
-        name: pd.Categorical(values) if marks_categorical(regression.formula, name) else values
+        name: values
+        if values.dtype.kind == "f" and not marks_categorical(regression.formula, name)
+        else pd.Categorical(values)
         for name, values in columns.items()
     }
 

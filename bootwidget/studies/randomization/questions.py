@@ -117,7 +117,7 @@ def _slope(rows: Rows, term: Term, null: float | None) -> nulls.Null:
     if term.keys.part == "Intercept":
         raise NoTestError(f"Shuffling tests the slope, not the intercept. {_INSTEAD}")
     (_, x), y = rows.columns
-    response = getattr(statistic, "formula", "y").partition("~")[0].strip()
+    response = getattr(statistic, "response", "y")
     return nulls.Unrelated(rows, x, y, [parts[1], response], null or 0.0)
 
 
