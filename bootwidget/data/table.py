@@ -263,9 +263,18 @@ def _own(values: Any) -> Any:
         values = values.to_numpy()
     if isinstance(values, pd.Series | pd.Index):
         values = values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
+    if hasattr(getattr(values.dtype, "pyarrow_dtype", None), "index_type"):
+        return _from_dictionary(values.__arrow_array__())
     if isinstance(values, np.ndarray | pd.api.extensions.ExtensionArray):
         return values.copy()
     return _own_foreign(values)
+
+
+def _from_dictionary(array: Any) -> Any:
+    """Arrow's categories. Unless they are ordered, they stand as they happened to appear."""
+    return (
+        array.to_pandas().array.copy() if array.type.ordered else pd.Categorical(array.to_pylist())
+    )
 
 
 def _own_foreign(series: Any) -> Any:
@@ -275,6 +284,8 @@ def _own_foreign(series: Any) -> Any:
         return _objects(series.to_list())  # NumPy has no such types
     if isinstance(series.dtype, nw.Enum):
         return pd.Categorical(series.to_list(), categories=series.dtype.categories)
+    if isinstance(series.dtype, nw.Categorical) and series.implementation.is_pyarrow():
+        return _from_dictionary(series.to_native())
     if isinstance(series.dtype, nw.Categorical):
         return pd.Categorical(series.to_list())
     if zone := getattr(series.dtype, "time_zone", None):

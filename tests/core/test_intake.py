@@ -235,3 +235,17 @@ def test_groups_may_have_a_type_that_pandas_lacks(dtype, by):
     found = bw.bootstrap(data | {"key": data["key"].astype(dtype)}, columns="x", by=by, seed=1)
     np.testing.assert_array_equal(found.replicates, expected.replicates)
     assert len(found.summary()) == len(expected.terms)
+
+
+@pytest.mark.parametrize("in_pandas", [False, True])
+@pytest.mark.parametrize(("ordered", "baseline"), [(True, "low"), (False, "high")])
+def test_an_arrow_dictionary_is_a_column_of_categories(ordered, baseline, in_pandas):
+    dose = pd.Categorical(["high", "low", None] * 8, ["none", "low", "high"], ordered=ordered)
+    frame = pd.DataFrame({"y": VALUES * 3, "dose": dose})
+    table = pa.concat_tables([pa.table(frame[:10]), pa.table(frame[10:])])
+    data = table.to_pandas(types_mapper=pd.ArrowDtype) if in_pandas else table
+    assert boot(data, columns="y", compare="dose").summary().index[0].endswith(f"- {baseline}")
+    assert boot(data, columns="dose").estimate.tolist() == [0.5, 0.5]
+    assert boot(data, "y ~ dose").estimate["Intercept"] == pytest.approx(
+        frame.y[dose == baseline].mean()
+    )
