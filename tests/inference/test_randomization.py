@@ -233,3 +233,19 @@ def test_what_cannot_be_tested_is_refused_with_the_reason(statistic, arguments, 
     data = {"x": X, "y": Y, "arm": ARM, "w": [1, 2, 3, 1, 5, 2, 2], "won": X > 0.25}
     with pytest.raises(ValueError, match=reason):
         shuffled(boot(data, statistic, **arguments), **options)
+
+
+@pytest.mark.parametrize(
+    ("statistic", "options", "overall"),
+    [
+        ("mean", {"columns": "y", "compare": "arm"}, False),
+        ("mean", {"columns": "y", "compare": "arm"}, True),
+        ("y ~ arm", {}, False),
+        ("correlation", {"columns": ["y", "arm"]}, False),
+    ],
+)
+def test_strata_that_leave_nothing_to_shuffle_are_refused(statistic, options, overall):
+    data = {"y": np.arange(40.0), "arm": np.arange(40) // 20}
+    result = bw.bootstrap(data, statistic, strata="arm", B=1_000, seed=1, **options)
+    with pytest.raises(ValueError, match=r"each stratum of 'arm'.*Drop strata="):
+        result.permutation_test(overall=overall)

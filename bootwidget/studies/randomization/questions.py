@@ -18,6 +18,7 @@ from bootwidget.statistics.effect_sizes import CliffsDelta
 from bootwidget.statistics.several import joined
 from bootwidget.statistics.shares import CategoryShare
 from bootwidget.studies.randomization import nulls
+from bootwidget.studies.randomization.chance import first_of_each
 from bootwidget.studies.randomization.rows import Rows
 
 _INSTEAD = "Use .test() instead."
@@ -63,6 +64,17 @@ def _check_unweighted(plan: Plan) -> None:
         )
 
 
+def _check_movable(rows: Rows, *columns: Floats | Ints) -> None:
+    """Shuffles stay within strata, so with one value in each they would all give p = 1."""
+    if strata := rows.plan.design.strata:
+        stratum = rows.codes(strata)
+        if any((x == x[first_of_each(stratum)][stratum]).all() for x in columns):
+            raise NoTestError(
+                f"Shuffles stay within each stratum of {strata.name!r}, where what is tested does "
+                "not vary. Drop strata=, or use .test()."
+            )
+
+
 def _rows_by_arm(terms: Sequence[Term]) -> dict[str, Ints]:
     """In the order of the terms, and then the baseline."""
     arms = {label_of(term.keys.arm): term.arms[0] for term in terms}
@@ -93,14 +105,17 @@ def _two_arms(plan: Plan, term: Term, null: float | None) -> nulls.Null:
     else:
         _check_unweighted(plan)
     in_arm = np.repeat([1, 0], list(map(len, places)))
+    rows = Rows(plan, np.concatenate(places))
+    _check_movable(rows, in_arm)
     kind = nulls.SameRanks if statistic.fit is CliffsDelta and not pair else nulls.SameArms
-    return kind(Rows(plan, np.concatenate(places)), in_arm, list(by_arm)[::-1], shift)
+    return kind(rows, in_arm, list(by_arm)[::-1], shift)
 
 
 def _correlation(rows: Rows, null: float | None) -> nulls.Null:
     if null:
         raise NoTestError(f"Shuffling can test only a correlation of 0. {_INSTEAD}")
     (x, y), names = rows.columns, _column_names(rows.plan)
+    _check_movable(rows, x, y)
     if rows.plan.statistic.name == "spearman":
         x, y = (nulls.midranks(values, rows.copies) for values in (x, y))
         names = [f"rank of {name}" for name in names]
@@ -117,6 +132,7 @@ def _slope(rows: Rows, term: Term, null: float | None) -> nulls.Null:
     if term.keys.part == "Intercept":
         raise NoTestError(f"Shuffling tests the slope, not the intercept. {_INSTEAD}")
     (_, x), y = rows.columns
+    _check_movable(rows, x)
     response = getattr(statistic, "response", "y")
     return nulls.Unrelated(rows, x, y, [parts[1], response], null or 0.0)
 
@@ -254,6 +270,7 @@ def _overall(plans: Sequence[Plan], terms: Sequence[Term], null: Any) -> nulls.N
     if design.pair and not design.draws_pairs:
         raise NoTestError("overall=True cannot shuffle pairs within clusters. Drop overall=.")
     arms = np.repeat(np.arange(len(by_arm)), list(map(len, by_arm.values())))
+    _check_movable(rows, arms)
     if statistic.family == "mean":
         return nulls.AllAlike(rows, arms, list(by_arm), rows.columns[0], ())
     return nulls.AllAlike(rows, arms, list(by_arm), *_categories(plans, rows))
