@@ -100,4 +100,5 @@ def complete_pairs(sample: Sample) -> Sample:
     lost = set(group[~complete].tolist()) - set(group[rows].tolist())
     emptied = tuple(map(factor_of(sample.roles["by"]).label, sorted(lost))) if lost else ()
     notes = (*sample.notes, Note("incomplete_pairs", text))
-    return replace(paired, notes=notes, emptied=sample.emptied + emptied)
+    unpaired = sample.unpaired + len(complete) - len(rows)
+    return replace(paired, notes=notes, unpaired=unpaired, emptied=sample.emptied + emptied)

@@ -23,6 +23,8 @@ class Sample:
     roles: dict[str, Table]
     """The columns of each of the `ROLES` that was given."""
     dropped: int = 0
+    unpaired: int = 0
+    """Complete rows that were left out because their pair lacked an arm."""
     emptied: tuple[str, ...] = ()
     """Groups and arms that lost every row to missing values."""
     versus: bool = False

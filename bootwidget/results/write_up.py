@@ -1,6 +1,6 @@
 """A result in words for a paper: the numbers, and methods that a reader can look up and repeat."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
 import numpy as np
@@ -12,7 +12,7 @@ from bootwidget.basics.wording import counted, listed
 from bootwidget.intervals.distribution import Distribution
 from bootwidget.intervals.limits import ConfidenceLimits
 from bootwidget.intervals.methods import Method
-from bootwidget.intervals.term import Term
+from bootwidget.intervals.term import Estimand, Term
 from bootwidget.plots.digits import Digits, digits_of, p_text, percent
 from bootwidget.plots.presentation import heading
 from bootwidget.results.readings import Reading
@@ -123,6 +123,24 @@ def _how_parts_are_drawn(d: Distribution) -> str:
     return f", the {part}s being domains of one sample" * (urns == 1)
 
 
+def _rows_left_out(parts: Sequence[Estimand]) -> str:
+    samples = [part.sample for part in parts if part.sample]
+    most = "up to " * (len(parts) > 1)
+    losses = []
+    if dropped := max(sample.given_dropped for sample in samples):
+        losses.append(most + counted(dropped, "incomplete row"))
+    if unpaired := max(sample.unpaired for sample in samples):
+        losses.append(f"{most}{counted(unpaired, 'row')} whose pair lacked an arm")
+    text = f" We left out {' and '.join(losses)}." if losses else ""
+    gapped = (part for part in parts if part.sample and part.sample.positions is not None)
+    if any(cell.places is not None for part in gapped for cell in part.cells):
+        text += (
+            " Rows were drawn before a statistic dropped those that lacked its values, so the "
+            "number that it used varied between resamples."
+        )
+    return text
+
+
 def _resampling(d: Distribution, request: Request) -> str:
     estimand = d.estimand
     design, resampling = estimand.design, estimand.resampling
@@ -144,9 +162,7 @@ def _resampling(d: Distribution, request: Request) -> str:
     parts = [part.estimand for _, part in d.parts()]
     for shortcut in dict.fromkeys(filter(None, (part.resampling.shortcut for part in parts))):
         text += f", using {shortcut}"
-    text += "."
-    if dropped := max(part.sample.given_dropped for part in parts if part.sample):
-        text += f" We left out {'up to ' * (len(parts) > 1)}{counted(dropped, 'incomplete row')}."
+    text += f".{_rows_left_out(parts)}"
     if failed := int(d.failed[~np.isnan(d.estimate)].max(initial=0)):
         most = "up to " * (len(d) > 1)
         text += f" The statistic was undefined in {most}{counted(failed, 'resample')}."

@@ -53,6 +53,15 @@ def test_incomplete_pairs_are_dropped_and_reported():
     assert (wide.n, wide.dropped) == (16, 4)
 
 
+def test_every_row_of_an_incomplete_pair_is_accounted_for():
+    table = people(20)
+    table.loc[:3, "after"] = np.nan
+    result = bw.bootstrap(melted(table), **LONG)
+    assert "Dropped 4 of 40 rows" in repr(result)
+    assert "4 incomplete rows and 4 rows whose pair lacked an arm" in result.report()
+    assert "out 4 rows whose pair" in bw.bootstrap(melted(table).dropna(), **LONG).report()
+
+
 def test_bad_pairs_are_refused():
     long = melted(people())
     with pytest.raises(ValueError, match=r"pair='id': row \d+ has '\d+' a second time"):

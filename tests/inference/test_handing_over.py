@@ -161,3 +161,14 @@ def test_cr2_on_large_counts_says_why_it_cannot_be_had():
     fit = bw.bootstrap({"x": x, "y": y}, "y ~ x", counts=np.full(200, 1_000), B=500)
     with pytest.raises(ValueError, match="counts as large as these"):
         fit.interval("cr2")
+
+
+@pytest.mark.parametrize(
+    ("statistic", "columns", "drawn_first"),
+    [("mean", "spend", False), ("sum", "spend", True), ("mean", ["spend", "won"], True)],
+)
+def test_a_report_says_if_incomplete_rows_were_drawn(statistic, columns, drawn_first, visits):
+    visits.loc[:39, "spend"] = np.nan
+    report = bw.bootstrap(visits, statistic, columns=columns, B=1_000, seed=1).report()
+    assert "40 incomplete rows" in report
+    assert ("varied between resamples" in report) == drawn_first

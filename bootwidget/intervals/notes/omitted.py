@@ -30,7 +30,8 @@ def _dropped(case: Case) -> Iterator[Note]:
     sample = case.estimand.sample
     if sample and (dropped := sample.given_dropped):
         counts = None if sample.wide else case.estimand.design.counts
-        total = dropped + (sample.given_rows if counts is None else round(counts.sum()))
+        used = sample.given_rows if counts is None else round(counts.sum())
+        total = used + dropped + sample.unpaired
         text = f"Dropped {dropped:,} of {total:,} rows for a missing value in a column in use."
         if case.distribution.terms[0].keys.metric and sample.positions is not None:
             text = f"{listed(list(map(str, sample.table.names)))}: {text}"
