@@ -169,6 +169,12 @@ def test_dropouts_that_move_the_answer_are_serious(statistic):
     assert "Only 15 of 20 clusters are in both arms. Those alone give 1," in found.text
 
 
+@pytest.mark.parametrize("copies", [1, 2])
+def test_pairing_is_advised_only_where_it_would_be_accepted(copies):
+    result = boot(pd.concat([visits(ROW[:15])] * copies), columns="y", compare="t", cluster="id")
+    assert ("pass pair=" in note(result, "incomplete_pairs").text) == (copies == 1)
+
+
 def test_pairs_that_are_complete_typical_or_rare_are_not_serious():
     compared = partial(boot, columns="y", compare="t", cluster="id")
     assert note(compared(visits(ROW[:20])), "incomplete_pairs") is None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from bootwidget.basics.arrays import Floats, Ints
 from bootwidget.basics.note import Note
@@ -11,6 +12,7 @@ from bootwidget.cells.cell import Cell
 from bootwidget.intervals.notes.case import Case
 
 _HOW_TO_PAIR = "For a paired comparison of those in both arms, pass pair= in place of cluster=."
+_HOW_TO_NARROW = "To compare within clusters, keep only those that are in both arms."
 _BASELINE_NAME = re.compile(
     r"(control|ctrl|placebo|baseline|before|pre)s?([ _-]?(group|arm|test|treatment|period))?",
     re.IGNORECASE,
@@ -68,6 +70,12 @@ def _pairs(case: Case) -> Iterator[tuple[Ints, int, int, Floats]]:
                 yield np.array(terms), int(complete.sum()), total, paired
 
 
+def _one_row_each(cell: Cell) -> bool:
+    """Whether no cluster has two rows in one arm, which `pair=` would refuse."""
+    arms = cell.columns[-1].astype(np.int64)
+    return len(pd.unique(cell.layout.unit_of_row * (arms.max() + 1) + arms)) == cell.size
+
+
 def _incomplete_pairs(case: Case) -> Iterator[Note]:
     d = case.distribution
     design = case.estimand.design
@@ -88,10 +96,12 @@ def _incomplete_pairs(case: Case) -> Iterator[Note]:
             paired, unpaired = (
                 format(d.value_type.restore_one(x), spec) for x in (value, d.estimate[worst])
             )
+            can_pair = _one_row_each(d.terms[worst].arms[0].cell)
             where = f"In {d.names[worst]}, only" if chosen.sum() > 1 else "Only"
             text = (
                 f"{where} {complete:,} of {total:,} clusters are in both arms. Those alone give "
-                f"{paired}, and all the rows give {unpaired}. {_HOW_TO_PAIR}"
+                f"{paired}, and all the rows give {unpaired}. "
+                f"{_HOW_TO_PAIR if can_pair else _HOW_TO_NARROW}"
             )
             yield from case.note("incomplete_pairs", chosen, text, serious=serious)
 
