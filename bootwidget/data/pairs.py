@@ -1,6 +1,6 @@
 """Paired data: wide columns as the arms of one sample, and the pairs that are complete."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +20,12 @@ def names_columns(versus: object, data: object) -> bool:
     if pd.api.types.is_scalar(versus) and not isinstance(versus, str | None):
         # A lone number or date is no sample, but may name a column, as after a pivot by year.
         return versus in list(getattr(data, "columns", ()))
+    if isinstance(data, pd.DataFrame) and data.shape[1] > 1 and isinstance(versus, list | tuple):
+        # A pivot may also name its columns by tuples, and a list may hold several such names.
+        names = versus if isinstance(versus, list) else [versus]
+        own = set(data.columns)
+        if names and all(isinstance(name, Hashable) and name in own for name in names):
+            return True
     if isinstance(versus, list | tuple) and versus and all(isinstance(x, str) for x in versus):
         # Beside a lone column, a list of text is a second sample of categories.
         if isinstance(data, Table):

@@ -134,3 +134,17 @@ def test_a_baseline_that_a_metric_also_reads_is_named_as_such():
     data = {"x": [1.0, 2, 4], "y": [2.0, 3, 3], "z": [5.0, 1, 2]}
     with pytest.raises(ValueError, match="'y' is both the baseline and a column of the metric 'r'"):
         bw.bootstrap(data, {"r": (["x", "y"], "ratio"), "m": ("z", "mean")}, versus="y")
+
+
+def test_the_columns_of_a_pivot_can_be_paired_whatever_their_names():
+    long = melted(people()).replace({"before": 1, "after": 2}).astype({"t": int})
+    wide = long.assign(z=-long.x).pivot(index="id", columns="t")
+    change = (wide.x[2] - wide.x[1]).mean()
+    for data, columns, versus in [
+        (wide, ("x", 2), ("x", 1)),
+        (wide, [("x", 2), ("z", 1)], [("x", 1), ("z", 2)]),
+        (wide.x, [2], [1]),
+    ]:
+        result = bw.bootstrap(data, columns=columns, versus=versus, B=1_000, seed=1)
+        np.testing.assert_allclose(result.estimate, change)
+        assert "40 pairs" in result.report()
