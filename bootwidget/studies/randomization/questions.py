@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bootwidget.analysis.analysis import Analysis
-from bootwidget.basics.arrays import Ints
+from bootwidget.basics.arrays import Floats, Ints
 from bootwidget.basics.checks import check_share
 from bootwidget.data.table import UNNAMED
 from bootwidget.data.values import label_of
