@@ -23,6 +23,8 @@ def are_domains(design: Design, *, sizes_vary: bool) -> bool:
         return False  # labels that start again in each group
     if sizes_vary and (design.by or (design.compare and not design.shared_clusters)):
         return True
+    if design.by and design.strata and spans(design.strata, design.by):
+        return True  # only the strata's sizes were fixed, not how they divide among the groups
     if not design.by or not design.cluster:
         return False
     return any(spans(factor, design.by) for factor in design.crossed or (design.cluster,))

@@ -48,7 +48,7 @@ def _unavailable(plan: Plan) -> dict[Need, str]:
     if plan.domains and (plan.design.strata or plan.statistic.is_total):
         reason = (
             "These groups are parts of one sample, and their sizes vary between resamples. Use "
-            'method="auto" or "bca".'
+            'method="auto" or "bca" or, if the design fixed their sizes, add by= to strata=.'
         )
         found |= {"pivots": reason, "ranks": reason}
     elif plan.statistic.is_total and any(cell.places is not None for cell in plan.cells):

@@ -103,5 +103,5 @@ def roc(at: Any = None) -> Statistic:
         at=rates,
         family="roc",
         bounds=(0, 1),
-        failure_advice="A resample can lack a class: pass the label as strata=.",
+        failure_advice="A resample can lack a class: pass the label, and any by=, as strata=.",
     )

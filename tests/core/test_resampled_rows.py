@@ -63,8 +63,8 @@ PLAIN = {
         None,
         lambda d: sm.Logit(d.won.to_numpy(), predictors(d)).fit(disp=False).params,
     ),
-    "function": (lambda x: x.sum(), "x", lambda d: d.x.sum()),
-    "batched function": (np.sum, "x", lambda d: d.x.sum()),
+    "function": (lambda x: x.var(ddof=0), "x", lambda d: d.x.var(ddof=0)),
+    "batched function": (lambda x, axis: np.var(x, axis), "x", lambda d: d.x.var(ddof=0)),
 }
 DESIGNS = {
     "one tile": (table(83), {}),

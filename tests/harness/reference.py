@@ -110,6 +110,8 @@ def _copies(d, design, B, *, sizes_vary):
     counts = d[design["counts"]].to_numpy() if "counts" in design else np.ones(len(d), int)
     units = pd.factorize(d[unit])[0] if unit else np.arange(len(d))
     parts = [] if sizes_vary else _listed(design.get("by")) + _listed(design.get("compare"))
+    if "strata" in design:  # a group's share of a stratum varies
+        parts = [name for name in parts if name != design.get("by")]
     apart = [name for name in parts if d.groupby(units)[name].nunique().max() == 1]
     times = np.zeros((B, units.max() + 1))
     for rows in d.groupby(_listed(design.get("strata")) + apart or units * 0).indices.values():

@@ -263,3 +263,17 @@ def test_a_function_with_no_spread_has_no_p_value():
     assert "no_variation" in serious(result)
     with pytest.raises(ValueError, match="no p-value"):
         result.test(0.9)
+
+
+@pytest.mark.parametrize("n", [300, 30_000])
+def test_how_a_stratum_divides_among_groups_varies_unless_the_design_fixed_it(n, rng):
+    stratum, group = np.arange(n) % 2, rng.random(n) < 0.3
+    data = {"y": 5 * stratum + rng.normal(size=n), "s": stratum, "g": group}
+    y, size = data["y"], group.sum()
+    influence = group * (y - y[group].mean()) / size
+    as_domain = sum(n / 2 * influence[stratum == each].var() for each in (0, 1))
+    cells = [y[group & (stratum == each)] for each in (0, 1)]
+    as_fixed = sum(len(own) * own.var() for own in cells) / size**2
+    for strata, variance in [("s", as_domain), (["s", "g"], as_fixed)]:
+        result = bw.bootstrap(data, columns="y", by="g", strata=strata, seed=1)["True"]
+        assert result.se == pytest.approx(np.sqrt(variance), rel=0.04)
