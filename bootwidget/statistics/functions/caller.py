@@ -113,7 +113,9 @@ class Caller(Arguments):
 
     def at_rows(self, columns: Columns, rows: Ints, weights: Floats | None = None) -> Floats:
         """(terms, samples), for (samples, rows) of `columns`."""
-        values = self._evaluate(take(columns, rows), None if weights is None else weights.copy())
+        are_numbers = not self.by_value and columns[0] is self.columns[0]  # of all rows, in order
+        samples = [rows] if are_numbers else take(columns, rows)
+        values = self._evaluate(samples, None if weights is None else weights.copy())
         if self.fallback and (failed := ~np.isfinite(values).all(axis=0)).any():
             own = None if weights is None else weights[failed]
             values = values.copy()  # a batch's may be the function's own, and read-only
