@@ -27,7 +27,7 @@ class Job:
     peers: dict[str, Call]
     resamples: int
     """The peer's B: 10,000, or fewer where that would take it many seconds."""
-    of_sums: bool = False
+    one_pass: bool = False
     """Whether our B stays 10,000, and the peer's time is scaled up to that."""
     in_scipy: dict[str, Call] = field(default_factory=dict)
     """The comparison for an installation without Numba, if `peers` does not hold SciPy."""
@@ -217,7 +217,11 @@ def others(n: int, rng: np.random.Generator) -> list[Job]:
     return [
         Job("ratio, clusters of 10", by_user, both(clustered), _resamples(n, 5e8), True),
         Job(
-            "AUC", _ours(frame[["label", "x"]], "auc"), _scipy((label, x), _auc, paired=True), slow
+            "AUC",
+            _ours(frame[["label", "x"]], "auc"),
+            _scipy((label, x), _auc, paired=True),
+            slow,
+            True,
         ),
         Job(
             "Spearman",
@@ -273,6 +277,7 @@ def extras(n: int, rng: np.random.Generator) -> list[Job]:
             lambda B: comparison.permutation_test(B=B),
             {"SciPy": permuted},
             B,
+            True,
         ),
     ]
 

@@ -38,7 +38,7 @@ def _jobs(n: int, only: str) -> list[Job]:
 
 
 def _race(job: Job, peers: dict[str, Any]) -> list[str]:
-    B = _DEFAULT_B if job.of_sums else job.resamples
+    B = _DEFAULT_B if job.one_pass else job.resamples
     for call in (job.ours, *peers.values()):
         call(_FEW)
     calls = [partial(job.ours, B), *(partial(call, job.resamples) for call in peers.values())]
@@ -64,7 +64,7 @@ def peers(sizes: list[int], only: str) -> None:
     for n in sizes:
         os.environ["BOOTWIDGET_NUMBA"] = "1" if n < 100_000 else "0"
         for job in _jobs(n, only):
-            if job.of_sums or n in _EVERY_JOB_AT or only:
+            if job.one_pass or n in _EVERY_JOB_AT or only:
                 print_row([job.name, f"{n:,}", *_race(job, job.peers)])
 
 
