@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from bootwidget.basics.wording import told_apart
 from bootwidget.data.amounts import with_note_if_tally
 from bootwidget.data.sample import Sample
 from bootwidget.data.table import Table, read_table, shared_index
@@ -42,6 +43,9 @@ def _role(table: Table, role: str, given: Any) -> Table:
         )
     if isinstance(given, list | tuple) and any(isinstance(one, pd.Series) for one in given[:20]):
         given = _as_frame(table, role, given)
+    if isinstance(given, pd.DataFrame) and given.columns.has_duplicates:
+        # date.dt.year and date.dt.month are both named "date".
+        given = given.set_axis(told_apart(given.columns), axis=1)
     names = not pd.api.types.is_list_like(given) and not hasattr(given, "__array__")
     if names or (isinstance(given, list | tuple) and len(given) != len(table)):
         return table.select(table.find(role, given))

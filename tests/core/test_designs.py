@@ -182,3 +182,15 @@ def test_clustered_a_a_tests_reject_at_their_level():
     by_row = rejected(simulations=200, **options).summary().coverage["auto"]
     assert 0.04 <= 1 - by_user <= 0.06
     assert 1 - by_row > 0.1
+
+
+@pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
+@pytest.mark.parametrize("role", ["by", "compare", "strata", "cluster"])
+def test_series_that_share_a_name_all_count(role):
+    date = pd.Series(pd.date_range("2020-01-01", "2023-12-31", freq="5D"), name="date")
+    x = np.random.default_rng(0).normal(date.dt.year, 1)
+    parts = [date.dt.year, date.dt.quarter]
+    renamed = [part.rename(name) for part, name in zip(parts, "ab", strict=True)]
+    ours, expected = (bw.bootstrap(x, B=200, seed=1, **{role: each}) for each in (parts, renamed))
+    assert ours.summary().index.equals(expected.summary().index)
+    np.testing.assert_array_equal(ours.replicates, expected.replicates)

@@ -1,6 +1,5 @@
 """What a function of the user's returns: a number, a time, an array, a Series or a dict."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bootwidget.basics.arrays import Floats
+from bootwidget.basics.wording import told_apart
 from bootwidget.data.grid import Grid, grid_of
 from bootwidget.data.value_type import ValueType
 from bootwidget.data.values import label_of, measure, plain
@@ -22,12 +22,8 @@ def _by_name(value: Any) -> dict[str, Any] | None:
         value = value.to_dicts()[0]
     if not isinstance(value, Mapping | pd.Series):
         return None
-    named: dict[str, Any] = {}
-    repeats: Counter[str] = Counter()
-    for key, item in value.items():
-        repeats[name := label_of(key)] += 1
-        named[name if repeats[name] == 1 else f"{name} ({repeats[name]})"] = item
-    return named
+    names = told_apart(map(label_of, value.keys()))
+    return {name: item for name, (_, item) in zip(names, value.items(), strict=True)}
 
 
 def _array(value: Any) -> Any:
