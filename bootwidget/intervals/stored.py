@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from bootwidget.basics.arrays import Floats
 from bootwidget.data.table import read_table
@@ -26,6 +27,8 @@ _ESTIMAND = Estimand(
 
 def stored_distribution(replicates: Any, estimate: Any) -> Distribution:
     """Named estimates go to the columns of the same names, and others by position."""
+    if isinstance(replicates, list | tuple) and replicates and isinstance(replicates[0], pd.Series):
+        replicates = pd.DataFrame(replicates)  # by label, as value_counts() changes its order
     table = read_table(replicates).snapshot()
     keys, value_type, values = _read_estimate(estimate)
     named = hasattr(estimate, "keys")

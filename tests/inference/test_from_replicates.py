@@ -98,3 +98,12 @@ def test_what_needs_the_data_says_so():
 def test_a_mistake_names_its_fix(replicates, estimate, advice):
     with pytest.raises((TypeError, ValueError), match=advice):
         bw.from_replicates(replicates, estimate)
+
+
+@pytest.mark.parametrize("labels", [["a", "b"], [0, 1]])
+def test_a_list_of_series_is_matched_to_the_estimate_by_name(labels):
+    rows = [pd.Series(pair, labels) for pair in PAIRS]
+    result = bw.from_replicates(rows, pd.Series([5, 2], labels[::-1]))
+    for label, values in zip(labels, PAIRS.T, strict=True):
+        np.testing.assert_array_equal(result[str(label)].replicates, values)
+    assert result.estimate[str(labels[0])] == 2
