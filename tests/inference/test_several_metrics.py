@@ -168,3 +168,17 @@ def test_refusals(df):
         bw.bootstrap(df, {"x": ("aa", "mean")})
     with pytest.raises(ValueError, match="empty"):
         bw.bootstrap(df.a, [])
+
+
+@pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
+def test_what_one_metric_left_out_is_noted_on_its_own_rows_only():
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 2)), columns=["full", "gaps"])
+    data = data.assign(g=np.repeat(list("abc"), 30), gaps=data.gaps.mask(data.index > 60))
+    result = bw.bootstrap(data, by="g", B=1_000, seed=1)
+    terms = {note.kind: note.terms for note in result.notes}
+    assert terms["dropped"] == terms["small_groups"] == ("gaps: a", "gaps: b")
+    notes = result.summary().notes
+    assert notes["full: a"] == ""
+    assert notes["gaps: a"].endswith(
+        "Dropped 29 of 90 rows for a missing value in a column in use."
+    )

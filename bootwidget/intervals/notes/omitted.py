@@ -9,7 +9,8 @@ from bootwidget.intervals.notes.case import Case
 
 def _small_groups(case: Case) -> Iterator[Note]:
     for reason, labels in case.estimand.left_out.items():
-        yield Note("small_groups", f"Left out, with {reason}: {listed(labels, 6)}.", serious=True)
+        text = f"Left out, with {reason}: {listed(labels, 6)}."
+        yield from case.note("small_groups", case.every_term, text, serious=True)
 
 
 def _small_strata(case: Case) -> Iterator[Note]:
@@ -23,7 +24,7 @@ def _small_strata(case: Case) -> Iterator[Note]:
                 "which adds nothing to the spread, so the interval is too narrow. Merge small "
                 "strata."
             )
-            yield Note("small_strata", text, serious=True)
+            yield from case.note("small_strata", case.every_term, text, serious=True)
 
 
 def _dropped(case: Case) -> Iterator[Note]:
@@ -33,9 +34,7 @@ def _dropped(case: Case) -> Iterator[Note]:
         used = sample.given_rows if counts is None else round(counts.sum())
         total = used + dropped + sample.unpaired
         text = f"Dropped {dropped:,} of {total:,} rows for a missing value in a column in use."
-        if case.distribution.terms[0].keys.metric and sample.positions is not None:
-            text = f"{listed(list(map(str, sample.table.names)))}: {text}"
-        yield Note("dropped", text)
+        yield from case.note("dropped", case.every_term, text)
 
 
 CHECKS = (_small_groups, _small_strata, _dropped)
