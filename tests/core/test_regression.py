@@ -258,3 +258,15 @@ def test_boolean_columns_combine_by_logic(frame):
 def test_a_term_that_is_undefined_in_a_row_is_not_blamed_on_the_data(frame):
     with pytest.raises(ValueError, match=r"'np.log\(user\)' is -inf in row \d+. Filter out"):
         boot(frame, "y ~ np.log(user)")
+
+
+@pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
+@pytest.mark.parametrize("levels", [5, 30])
+def test_an_absent_category_costs_the_other_coefficients_no_digits(levels):
+    rng = np.random.default_rng(0)
+    g = np.append(np.arange(20 * levels) % (levels - 1), levels - 1)
+    y = np.where(g == 0, 237.5, rng.normal(300, 200, len(g)))
+    weights = rng.uniform(40, 70, len(g)) * (g < levels - 2)
+    for options in ({}, {"weights": weights}):
+        intercept = bw.bootstrap({"y": y, "g": g}, "y ~ C(g)", B=50, seed=1, **options)["Intercept"]
+        np.testing.assert_allclose([intercept.estimate, *intercept.replicates], 237.5, rtol=1e-10)

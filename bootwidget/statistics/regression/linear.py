@@ -11,6 +11,9 @@ from bootwidget.statistics.regression.basis import NARROW, Basis, grams
 from bootwidget.statistics.regression.formula import Regression
 from bootwidget.statistics.regression.systems import solve_together
 
+_REFINEMENTS = 3
+"""The inverse of a singular fit is right to only three digits, and each pass adds three more."""
+
 
 class LeastSquares(Model):
     """The coefficients of an ordinary least squares fit, or its values at the `predicted` rows."""
@@ -40,8 +43,11 @@ class LeastSquares(Model):
         """For (resamples, rank, rank) and (resamples, rank), which may be singular."""
         # The basis tells a singular fit from others only at the scale of its own rows.
         scale = self.basis.rank / np.maximum(np.einsum("bii->b", gram), 1e-9)[:, None]
-        inverses = self.basis.invert(gram * scale[..., None])
-        shifts = self.basis.solve(inverses, scores * scale)
+        gram, scores = gram * scale[..., None], scores * scale
+        inverses = self.basis.invert(gram)
+        shifts = self.basis.solve(inverses, scores)
+        for _ in range(_REFINEMENTS):
+            shifts += self.basis.solve(inverses, scores - np.einsum("bij,bj->bi", gram, shifts))
         return np.where(self.basis.undetermined(inverses), np.nan, self._shifted(shifts.T))
 
     def _shifted(self, shifts: Floats) -> Floats:
