@@ -94,7 +94,7 @@ def _in_population(request: Request, plan: Plan, population: Population) -> Floa
     if population.distribution and statistic.truth:
         return np.array([float(statistic.truth(population.distribution()))])
     assert request.n is not None
-    if population.distribution and statistic.is_total:
+    if population.distribution and statistic.family == "total":
         return np.array([request.n * float(population.distribution().mean())])
     alone = replace(request, populations=(population,))
     source = population.table or population.draw(stream(0, Purpose.TRUTH), LARGE_SAMPLE)

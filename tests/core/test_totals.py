@@ -70,3 +70,9 @@ def test_a_function_that_is_no_total_keeps_the_size_of_its_group():
 def test_the_true_total_of_a_population_is_for_the_size_of_a_sample():
     study = bw.coverage("exponential", lambda x: x.sum(), n=30, B=200, simulations=20, seed=1)
     assert study.truth == pytest.approx(30, rel=0.01)
+
+
+def test_the_true_total_of_a_function_is_that_of_what_it_adds_up():
+    metrics = {"large": lambda x: (x > 2).sum()}
+    study = bw.coverage("exponential", metrics, n=100, B=50, simulations=2, seed=1)
+    assert study.truth == pytest.approx(100 * np.exp(-2), rel=0.01)
