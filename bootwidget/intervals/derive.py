@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from bootwidget.basics.arrays import Floats
+from bootwidget.basics.arrays import Floats, Mask
 from bootwidget.data.value_type import ValueType
 from bootwidget.intervals.arms import default_null
 from bootwidget.intervals.distribution import Distribution
@@ -161,6 +161,13 @@ class Derivation:
         above, below = (self._at(parent, centre + sign * np.diag(steps)) for sign in (1, -1))
         return np.nan_to_num((above - below) / (2 * steps), posinf=0, neginf=0)
 
+    def _is_extreme_at(self, parent: Distribution, point: Floats, values: Floats) -> Mask:
+        """Whether it moves only one way from there, as abs does, so that any test would reject."""
+        steps = np.diag(np.nan_to_num(parent.finite_se))
+        moved = (self._at(parent, point[:, None] + sign * steps) for sign in (1, -1))
+        above, below = (np.sign(each - values[:, None]) for each in moved)
+        return np.asarray((above * below > 0).any(axis=1) & ~(above * below < 0).any(axis=1))
+
     def _null(self, parent: Distribution, gradient: Floats) -> Floats:
         points = [np.nan_to_num([term.null for term in parent.terms])]
         points.append(np.full(len(parent), np.nanmean(parent.estimate)))
@@ -168,6 +175,7 @@ class Derivation:
         # Where the parents have no null, their difference still has: it is that of any equals.
         unfounded = (gradient[:, np.isnan(default_null(parent))] != 0).any(axis=1)
         unfounded &= ~np.isclose(at_equals, null) | (len(parent) == 1)
+        unfounded |= self._is_extreme_at(parent, points[0], null)
         return np.where(
             unfounded | np.isinf(null) | (self._value_type.kind == "date"), np.nan, null
         )

@@ -35,9 +35,9 @@ def _nulls(d: Distribution, null: Any) -> Floats:
     if np.isnan(values := default_null(d)).all():
         raise ValueError(
             "There is no natural null here: 0 is at the edge of what these data could give, or "
-            "has no meaning. Pass the value to test, as in test(0.5). To test paired wins and "
-            "losses, pass both outcomes: "
-            'columns="after", versus="before", or compare="time", pair="id".'
+            "has no meaning. Pass the value to test, as in test(0.5). For a distance between two "
+            'samples, use permutation_test("greater"). To test paired wins and losses, pass both '
+            'outcomes: columns="after", versus="before", or compare="time", pair="id".'
         )
     return values
 

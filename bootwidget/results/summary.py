@@ -56,7 +56,7 @@ def _is_effect(term: Term) -> bool:
     """Whether no effect is worth testing unasked, as it is not for a mean or a spread."""
     quantity = term.estimand.quantity
     association = quantity.family in ("coefficient", "correlation") or quantity.null != 0
-    return len(term.arms) == 2 or (association and bool(term.arms) and not np.isnan(term.null))
+    return (len(term.arms) == 2 or (association and bool(term.arms))) and not np.isnan(term.null)
 
 
 def effect_p_values(reading: Reading) -> Floats | None:

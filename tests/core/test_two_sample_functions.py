@@ -85,3 +85,17 @@ def test_it_has_a_heading_and_a_card(frame, tmp_path):
     result = boot(frame, gap, columns="y", compare="arm", B=200)
     assert "gap of y between values of arm: new vs control" in repr(result)
     assert result.save(tmp_path / "card.html").exists()
+
+
+@pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
+@pytest.mark.parametrize(
+    "distance", [stats.wasserstein_distance, lambda a, b: abs(a.mean() - b.mean())]
+)
+def test_a_distance_is_not_tested_against_0_which_no_resample_reaches(distance):
+    a, b = np.random.default_rng(0).normal(size=(2, 60))
+    result = bw.bootstrap(a, distance, versus=b, B=200, seed=1)
+    assert "pvalue" not in result.summary()
+    assert "P-values" not in result.report()
+    with pytest.raises(ValueError, match="permutation_test"):
+        result.test()
+    assert result.permutation_test("greater").pvalue > 0.05

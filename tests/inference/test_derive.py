@@ -116,3 +116,13 @@ def test_an_unusable_function_is_explained(function, message, trial):
 def test_a_method_that_needs_more_than_the_replicates_is_refused(method, trial):
     with pytest.raises(ValueError, match='Use method="auto"'):
         boot(trial.y).derive(lambda mean: mean**2).interval(method)
+
+
+@pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
+def test_a_null_that_is_the_least_value_of_the_function_is_not_tested():
+    x = np.random.default_rng(0).normal(size=120)
+    arms = bw.bootstrap(x, compare=np.arange(120) % 3, B=200, seed=1)
+    for size in (np.abs, np.square, np.ptp):
+        with pytest.raises(ValueError, match="no natural null"):
+            arms.derive(size).test()
+    assert arms.derive(np.prod).test().null == 0

@@ -276,11 +276,19 @@ def _check_takes_unequal_samples(caller: Caller, arm: Ints, baseline: Ints) -> N
 
 
 def _between_equals(call: Call) -> float:
-    """What a function of two samples gives if they are the same: NaN unless that is one number."""
+    """What a function of two samples gives if they are the same, where that can be tested.
+
+    NaN unless it is one number, and for a distance, whose resamples all lie beyond it.
+    """
     samples = (*call.parts, np.concatenate(call.parts))
     outcomes = [attempt(call.caller, (rows, rows)) for rows in samples]
     values = np.concatenate([[np.nan] if each is None else each.values for each in outcomes])
-    return round(float(values[0]), 9) if np.allclose(values, values[0], 1e-9, 1e-9) else np.nan
+    if not np.allclose(values, values[0], 1e-9, 1e-9):
+        return np.nan
+    swapped = attempt(call.caller, call.parts[::-1])
+    if swapped and ((call.outcome.values - values[0]) * (swapped.values - values[0]) > 0).all():
+        return np.nan
+    return round(float(values[0]), 9)
 
 
 def _unread(columns: Columns) -> Model:
