@@ -99,7 +99,8 @@ class JointModel(Model):
     def _picked(self, member: Cell, picks: Ints) -> Floats:
         if (numbers := own_units(member, self.rows)) is None:
             return member.at_units(picks).values
-        missed = np.full((len(member.estimate), 1), 0.0 if member.statistic.is_total else np.nan)
+        parts = member.statistic.outputs or [""] * len(member.estimate)
+        missed = np.array([[0.0 if member.statistic.is_total_in(p) else np.nan] for p in parts])
         own = (units[units >= 0] for units in numbers[picks])
         return np.hstack([member.at_units(u[None]).values if len(u) else missed for u in own])
 

@@ -43,7 +43,9 @@ class Quantity:
     black_box: bool = False
     """Whether this is the user's own code, of which nothing can be assumed."""
     adds_up: bool = False
-    """Whether that code was seen to give twice as much for twice the rows."""
+    """Whether any value of that code was seen to double with the rows."""
+    not_totals: tuple[str, ...] = ()
+    """If so, the names of its other values, such as a mean beside a sum."""
     dominant_share: float = 0.6
     """The share of the variance from one row that is rare in normal data, and worth a note."""
     steadier: str = ""
@@ -56,3 +58,7 @@ class Quantity:
     def is_total(self) -> bool:
         """Whether it grows with the number of rows, which must then be free to vary in a group."""
         return self.family == "total" or self.adds_up
+
+    def is_total_in(self, part: str | None) -> bool:
+        """Whether the value of this name does."""
+        return self.is_total and part not in self.not_totals

@@ -25,7 +25,7 @@ _OBSTACLES = {
 """By the kind of note, why the SE says nothing of another sample size."""
 
 
-def design_obstacle(estimand: Estimand) -> str | None:
+def design_obstacle(estimand: Estimand, part: str | None = None) -> str | None:
     """Why no data of this design could say what another sample size would give."""
     design, relative = estimand.design, estimand.contrast and estimand.contrast.relative
     if estimand.sample is None:
@@ -36,7 +36,7 @@ def design_obstacle(estimand: Estimand) -> str | None:
         return "with crossed clusters it matters which factor grows. Name one cluster column"
     if estimand.resampling.fraction < 1:
         return "fraction= widens the interval on purpose. Drop it"
-    if estimand.cells[0].statistic.is_total and design.weights is None and not relative:
+    if estimand.cells[0].statistic.is_total_in(part) and design.weights is None and not relative:
         return "a sum grows with the rows, and so does its interval. Plan for the mean"
     return None
 
@@ -44,7 +44,7 @@ def design_obstacle(estimand: Estimand) -> str | None:
 def _obstacles(limits: ConfidenceLimits, level: float) -> Iterator[tuple[str, str]]:
     d = limits.distribution
     for term in d.terms:
-        if reason := design_obstacle(term.estimand):
+        if reason := design_obstacle(term.estimand, term.keys.part):
             yield term.name, reason
     for note in notes_on(limits, level):
         if note.kind in _OBSTACLES:

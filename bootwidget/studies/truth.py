@@ -102,8 +102,9 @@ def _in_population(request: Request, plan: Plan, population: Population) -> Floa
     limit = whole.estimate_in_the_limit() + (whole.value_type.origin - value_type.origin)
     if plan.statistic.is_total and not (plan.contrast and plan.contrast.relative and not versus):
         if population.table:
-            limit = limit * TableDraws(population.table, request.roles).share(request.n)
+            share = TableDraws(population.table, request.roles).share(request.n)
         else:
-            limit = limit * request.n / LARGE_SAMPLE
+            share = request.n / LARGE_SAMPLE
+        limit *= [share if plan.statistic.is_total_in(keys.part) else 1 for keys in whole.keys]
     by_term = dict(zip(whole.names, limit, strict=True))
     return np.array([by_term.get(term, np.nan) for term in terms])

@@ -76,3 +76,30 @@ def test_the_true_total_of_a_function_is_that_of_what_it_adds_up():
     metrics = {"large": lambda x: (x > 2).sum()}
     study = bw.coverage("exponential", metrics, n=100, B=50, simulations=2, seed=1)
     assert study.truth == pytest.approx(100 * np.exp(-2), rel=0.01)
+
+
+def sum_and_mean(x):
+    return {"sum": x.sum(), "mean": x.mean()}
+
+
+def test_a_total_beside_other_values_is_drawn_as_it_is_alone():
+    ours, named = (bw.bootstrap(Y, f, by=GROUP, **QUICK) for f in (sum_and_mean, ["sum", "mean"]))
+    for part in ("sum", "mean"):
+        assert ours.se[f"0: {part}"] == pytest.approx(named.se[f"{part}: 0"], rel=0.05)
+    width = {"width": 0.1}
+    assert ours["0: mean"].needed(**width) == pytest.approx(named["mean: 0"].needed(**width), 0.1)
+    with pytest.raises(ValueError, match="a sum grows"):
+        ours["0: sum"].needed(**width)
+
+
+@pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
+def test_a_group_that_a_resample_misses_has_a_total_but_no_mean():
+    total, mean = bw.bootstrap(Y, sum_and_mean, by=np.arange(N) < 3, **QUICK).replicates[:, 2:].T
+    assert (total == 0).any()
+    np.testing.assert_array_equal(total == 0, np.isnan(mean))
+
+
+@pytest.mark.parametrize(("term", "truth"), [("sum", 30 * Y.mean()), ("mean", Y.mean())])
+def test_only_the_true_total_follows_the_size_of_a_sample(term, truth):
+    study = bw.coverage(bw.population(Y), sum_and_mean, term=term, n=30, B=50, simulations=2)
+    assert study.truth == pytest.approx(truth)

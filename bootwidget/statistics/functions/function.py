@@ -25,7 +25,7 @@ from bootwidget.statistics.functions.binding import Signature
 from bootwidget.statistics.functions.caller import Caller, Outcome
 from bootwidget.statistics.functions.forms import settle
 from bootwidget.statistics.functions.incomplete import filled, incomplete_rows
-from bootwidget.statistics.functions.trials import Parts, Trials, adds_up, attempt, is_finite
+from bootwidget.statistics.functions.trials import Parts, Trials, attempt, beside_totals, is_finite
 from bootwidget.statistics.models import Model, TwoSampleModel
 
 
@@ -187,7 +187,8 @@ class Function(Statistic):
 
     def tried_on(self, sample: Sample, baseline: object) -> "Function":
         call = self._filled_call(drop_missing(sample, Incomplete({}), refuse=False), baseline)
-        return replace(self, adds_up=call is not None and adds_up(call.caller, call.parts))
+        others = beside_totals(call.caller, call.parts) if call else None
+        return replace(self, adds_up=others is not None, not_totals=others or ())
 
     def rows_to_drop(self, sample: Sample, missing: str, baseline: object) -> Incomplete:
         if missing == "keep" or not (found := missing_in(sample.table)):
@@ -221,10 +222,12 @@ class Function(Statistic):
         if samples == 2 and "pair" not in sample.roles:
             _check_takes_unequal_samples(caller.fallback or caller, *call.parts)
         model = TwoSampleFunction if samples == 2 else FunctionModel
-        bound = replace(self, fit=partial(model, caller), caller=caller, samples=samples)
+        terms, value_type, _, grid = call.outcome
+        bound = replace(
+            self, fit=partial(model, caller), caller=caller, samples=samples, outputs=terms or ()
+        )
         if samples == 2:
             bound = replace(bound, null=_between_equals(call))
-        terms, value_type, _, grid = call.outcome
         subject = self._subject(call.caller)
         return PreparedData(
             bound,

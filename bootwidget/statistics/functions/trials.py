@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import cycle, islice
+from itertools import compress, cycle, islice
 from typing import Any
 
 import numpy as np
@@ -132,14 +132,18 @@ def leaves_ddof_unsaid(caller: Caller, trials: Trials) -> bool:
     return any(unsaid)
 
 
-def adds_up(caller: Caller, parts: Parts) -> bool:
-    """Whether twice the rows give twice the values, as for a sum or a count."""
+def beside_totals(caller: Caller, parts: Parts) -> tuple[str, ...] | None:
+    """The values that do not double with the rows, or None if no sum or count does."""
     some = tuple(rows[:: len(rows) // _MOST_DOUBLED + 1] for rows in parts)
     once = attempt(caller, some)
-    if once is None or not is_finite(once) or not once.values.any():
-        return False
-    twice = attempt(caller, tuple(np.tile(rows, 2) for rows in some))
-    return same(twice, once._replace(values=2 * once.values))
+    twice = once and attempt(caller, tuple(np.tile(rows, 2) for rows in some))
+    if once is None or twice is None or once.value_type != twice.value_type:
+        return None
+    names = once.terms or ("",)
+    found = dict(zip(twice.terms or ("",), twice.values, strict=True))
+    doubled = np.array([found.get(name, np.nan) for name in names])
+    doubles = np.isfinite(doubled) & np.isclose(doubled, 2 * once.values, 1e-10, 0)
+    return tuple(compress(names, ~doubles)) if once.values[doubles].any() else None
 
 
 def is_finite(outcome: Outcome | None) -> bool:
