@@ -81,6 +81,10 @@ class Ecdf(Statistic):
         if value_type.kind == "number" and value_type.origin:  # past the digits of a float
             x = [value_type.origin + int(np.floor(point)) for point in points]
         title = "Value" if name == UNNAMED else str(name)
+        if (dtype := np.asarray(table.columns[name][:1]).dtype).kind == "f":
+            # As in `x <= 0.2`, the point takes the column's type: a float32 0.2 is above 0.2.
+            with np.errstate(over="ignore"):
+                points = points.astype(dtype).astype(np.float64)
         steps = bool(np.isin(counting[:1_000], points).all())
         return PreparedData(
             replace(self, fit=partial(CumulativeShares, points)),

@@ -286,3 +286,10 @@ def test_a_default_grid_has_short_names_and_ignores_rows_of_no_weight(rng):
     assert x.min() <= float(terms[0]) < x.min() + 0.001
     assert x[:-1].max() - 0.001 < float(terms[-1]) <= x[:-1].max()
     assert float(bw.bootstrap(data, bw.ecdf(), columns="x", **options).terms[-1]) < 16
+
+
+@pytest.mark.parametrize("dtype", ["float32", "Float32", "float[pyarrow]"])
+def test_an_ecdf_counts_the_single_precision_values_at_its_point(dtype):
+    x = pd.Series([0.1, 0.2, 0.3, 0.4] * 10).astype(dtype)
+    shares = bw.bootstrap(x, bw.ecdf([0.1, 0.2, 0.3]), B=B, seed=1).estimate
+    assert shares.to_dict() == {"0.1": 0.25, "0.2": 0.5, "0.3": 0.75}
