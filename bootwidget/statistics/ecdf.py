@@ -21,6 +21,7 @@ from bootwidget.statistics.models import Model
 
 _MOST_POINTS = 100
 """Up to this many distinct values are each a point of the curve."""
+_DAY_HOUR_MINUTE = (86_400, 3_600, 60)
 
 
 class CumulativeShares(Model):
@@ -45,7 +46,7 @@ class CumulativeShares(Model):
         return np.asarray(running[:-1] / running[-1])
 
 
-def _default_points(values: Floats) -> Floats:
+def _default_points(values: Floats, value_type: ValueType) -> Floats:
     """Evenly spaced in the share and in the value, so that both bulk and tails are drawn well."""
     ordered = np.sort(values)
     distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
@@ -55,7 +56,13 @@ def _default_points(values: Floats) -> Floats:
     by_value = np.linspace(ordered[0], ordered[-1], 41)
     spread = np.subtract(*np.quantile(distinct, [0.75, 0.25]))
     least = 1 if (distinct % 1 == 0).all() else 0
-    return rounded_up(np.concatenate([by_share, by_value]), max(least, spread / 30))
+    points, precision = np.concatenate([by_share, by_value]), max(least, spread / 30)
+    if value_type.kind == "number":
+        return rounded_up(points, precision)
+    unit = next((seconds for seconds in _DAY_HOUR_MINUTE if seconds <= precision), 1)
+    start = value_type.restore_one(0)
+    past_midnight = (start - start.normalize()).seconds if value_type.kind == "date" else 0
+    return unit * rounded_up((points + past_midnight) / unit, precision / unit) - past_midnight
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -66,7 +73,7 @@ class Ecdf(Statistic):
 
     def _points(self, values: Floats, value_type: ValueType) -> Floats:
         if self.at is None:
-            return _default_points(values)
+            return _default_points(values, value_type)
         return np.unique([value_type.measure("at", point) for point in self.at])
 
     def read_sample(self, sample: Sample, design: Design) -> PreparedData:

@@ -293,3 +293,11 @@ def test_an_ecdf_counts_the_single_precision_values_at_its_point(dtype):
     x = pd.Series([0.1, 0.2, 0.3, 0.4] * 10).astype(dtype)
     shares = bw.bootstrap(x, bw.ecdf([0.1, 0.2, 0.3]), B=B, seed=1).estimate
     assert shares.to_dict() == {"0.1": 0.25, "0.2": 0.5, "0.3": 0.75}
+
+
+@pytest.mark.parametrize("start", [pd.Timedelta(0), pd.Timestamp("2020-03-01", tz="Asia/Tokyo")])
+def test_the_round_points_of_an_ecdf_of_times_are_whole_days(start):
+    times = pd.Series(start + pd.to_timedelta(np.random.default_rng(0).uniform(0, 900, 300), "D"))
+    table = bw.bootstrap(times, bw.ecdf(), B=B, seed=1).summary()
+    assert (table.x == table.x.dt.floor("D")).all()
+    np.testing.assert_allclose(table.estimate, [(times <= x).mean() for x in table.x])
