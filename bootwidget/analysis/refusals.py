@@ -41,6 +41,11 @@ def check_scheme(request: Request, design: Design) -> None:
         "shared clusters": design.shared_clusters,
         "crossed clusters": bool(design.crossed),
     }
+    if request.scheme.serial and design.draws_pairs:
+        raise ValueError(
+            f"scheme={request.scheme!r} cannot respect paired rows. With a column for each series, "
+            "pass their difference, or a function such as lambda d: d.a.std() - d.b.std()."
+        )
     for feature, wanted in asked.items():
         if wanted and feature not in request.scheme.allows:
             what = feature.replace("shared clusters", "clusters that span the arms")

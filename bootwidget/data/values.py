@@ -125,6 +125,11 @@ def is_binary(values: Array) -> bool:
 def check_binary(table: Table, need: str) -> None:
     """Refuse a first column that is not all 0 and 1."""
     name = table.names[0]
+    if isinstance(text := table.columns[name][0], str):
+        raise TypeError(
+            f"{describe(name)}: row {table.label(0)} is the text {text!r}. {need} True/False or "
+            f"0/1 values. Pass a comparison with the positive class, such as col == {text!r}."
+        )
     values, value_type = numbers(table, name)
     if value_type != ValueType() or not is_binary(values):
         row = int(np.argmax((values != 0) & (values != 1)))

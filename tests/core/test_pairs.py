@@ -148,3 +148,12 @@ def test_the_columns_of_a_pivot_can_be_paired_whatever_their_names():
         result = bw.bootstrap(data, columns=columns, versus=versus, B=1_000, seed=1)
         np.testing.assert_allclose(result.estimate, change)
         assert "40 pairs" in result.report()
+
+
+def test_paired_series_are_told_how_to_keep_their_blocks():
+    series = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["a", "b"])
+    options = {"scheme": bw.blocks(5), "B": 1_000, "seed": 1}
+    with pytest.raises(ValueError, match="pass their difference, or a function"):
+        bw.bootstrap(series, columns="a", versus="b", **options)
+    advised = bw.bootstrap(series, lambda d: d.a.mean() - d.b.mean(), **options)
+    assert advised.se == pytest.approx(bw.bootstrap(series.a - series.b, **options).se, rel=0.1)

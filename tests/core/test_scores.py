@@ -245,3 +245,9 @@ def test_samples_that_do_not_overlap_get_the_aucs_boundary_interval():
     auc = run({"y": [0] * 12 + [1] * 10, "x": range(22)}, "auc").interval()
     assert (delta.method, delta.high) == ("boundary", 1)
     assert delta.low == pytest.approx(2 * auc.low - 1, abs=0.15)
+
+
+@pytest.mark.parametrize("statistic", ["auc", "brier", bw.roc()])
+def test_a_label_of_text_is_refused_with_the_comparison_to_pass(statistic):
+    with pytest.raises(TypeError, match="positive class, such as col == 'spam'"):
+        bw.bootstrap({"y": ["spam", "ham"] * 5, "p": np.linspace(0, 1, 10)}, statistic)
