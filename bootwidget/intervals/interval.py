@@ -13,6 +13,9 @@ from bootwidget.basics.checks import Alternative
 from bootwidget.intervals.limits import ConfidenceLimits, tails
 
 _FARTHEST_Z = 8.0
+"""Further out, the probability of an upper endpoint rounds to 1. So p stops at about 1e-15."""
+_LEAST_SHOWN = 1e-10
+"""A smaller p may be only that bound, times the number of terms that it was adjusted for."""
 _GRID = np.linspace(0, 1, 33)
 _REFINEMENTS = 7
 
@@ -90,10 +93,14 @@ class Test:
     def __repr__(self) -> str:
         settings = f"null={self.null}, alternative={self.alternative!r}"
         if isinstance(self.pvalue, pd.Series):
-            return (
-                f"Test({settings})\n{pd.DataFrame({'pvalue': self.pvalue, 'method': self.method})}"
-            )
-        return f"Test(pvalue={self.pvalue:.3g}, {settings}, method={self.method!r})"
+            table = pd.DataFrame({"pvalue": self.pvalue.map(_shown), "method": self.method})
+            return f"Test({settings})\n{table}"
+        equals = "" if self.pvalue < _LEAST_SHOWN else "="
+        return f"Test(pvalue{equals}{_shown(self.pvalue)}, {settings}, method={self.method!r})"
+
+
+def _shown(p: float) -> str:
+    return f"<{_LEAST_SHOWN:g}" if p < _LEAST_SHOWN else f"{p:.3g}"
 
 
 def endpoints_at(

@@ -145,9 +145,9 @@ class Result(Estimates, Reported):
 
         `null` defaults to no effect: 0, or 1 for `contrast="ratio"`, 0.5 for the AUC, and what
         `derive` makes of those. `"greater"` is the alternative that the truth exceeds it. A
-        p-value from resampling is never below 1 / (B + 1). With `adjust="simultaneous"` the
-        p-values allow for the number of terms, and agree with the simultaneous intervals. For a
-        card's result, the default is the card's null value.
+        p-value from resampling is never below 1 / (B + 1), and one from a formula stops at about
+        1e-15. With `adjust="simultaneous"` the p-values allow for the number of terms, and agree
+        with the simultaneous intervals. For a card's result, the default is the card's null value.
 
         Returns:
             A `Test`, with its `pvalue`.

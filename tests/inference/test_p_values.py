@@ -197,3 +197,11 @@ def test_small_p_values_are_as_rare_as_they_claim(statistic, level, most):
         population, statistic, n=8, level=level, methods=["auto"], simulations=1_000, seed=1
     )
     assert 1 - study.summary().coverage["auto"] <= most + 1e-9
+
+
+def test_a_p_value_beyond_the_reach_of_a_level_is_printed_as_a_bound():
+    one = bw.bootstrap(X, B=1_000, seed=1).test(-100, method="t")
+    assert stats.ttest_1samp(X, -100).pvalue < one.pvalue < 1e-14
+    assert repr(one).startswith("Test(pvalue<1e-10, ")
+    both = bw.bootstrap({"x": X, "y": Y}, B=1_000, seed=1)
+    assert repr(both.test(-100, method="t", adjust="simultaneous")).count("<1e-10") == 2
