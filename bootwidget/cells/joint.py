@@ -17,6 +17,8 @@ from bootwidget.statistics.order import OrderModel, Quantiles
 _MOST_EMPTY = 8
 """Features are tabulated for the whole urn unless that makes the table this many times larger."""
 
+_ENOUGH_FOR_A_FUNCTION = 8
+
 
 @dataclass(frozen=True, eq=False)
 class JointCell(Cell):
@@ -99,10 +101,21 @@ class JointModel(Model):
     def _picked(self, member: Cell, picks: Ints) -> Floats:
         if (numbers := own_units(member, self.rows)) is None:
             return member.at_units(picks).values
+        return np.hstack([_at_own_units(member, units[units >= 0]) for units in numbers[picks]])
+
+
+def _at_own_units(member: Cell, units: Ints) -> Floats:
+    """(values, 1), for the member's part of one resample, which may be small or empty."""
+    if not len(units):
         parts = member.statistic.outputs or [""] * len(member.estimate)
-        missed = np.array([[0.0 if member.statistic.is_total_in(p) else np.nan] for p in parts])
-        own = (units[units >= 0] for units in numbers[picks])
-        return np.hstack([member.at_units(u[None]).values if len(u) else missed for u in own])
+        return np.array([[0.0 if member.statistic.is_total_in(part) else np.nan] for part in parts])
+    try:
+        return member.at_units(units[None]).values
+    except Exception:
+        # A function may refuse one or two rows, as pearsonr does, though the data have more.
+        if len(units) >= min(_ENOUGH_FOR_A_FUNCTION, member.layout.units):
+            raise
+        return np.full((len(member.estimate), 1), np.nan)
 
 
 def _weighed(member: Cell, weights: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """A total is drawn alike however it is spelt: the number of rows that it adds up may vary."""
 
 import math
+import statistics
 
 import numpy as np
 import pandas as pd
@@ -103,3 +104,13 @@ def test_a_group_that_a_resample_misses_has_a_total_but_no_mean():
 def test_only_the_true_total_follows_the_size_of_a_sample(term, truth):
     study = bw.coverage(bw.population(Y), sum_and_mean, term=term, n=30, B=50, simulations=2)
     assert study.truth == pytest.approx(truth)
+
+
+@pytest.mark.filterwarnings("ignore::bootwidget.BootstrapWarning")
+def test_a_function_that_refuses_a_shrunken_group_fails_only_that_resample():
+    def size_and_sd(x):
+        return {"n": len(x), "sd": statistics.stdev(x.tolist())}
+
+    result = bw.bootstrap(Y, size_and_sd, by=np.arange(N) < 4, B=1_000, seed=1)
+    assert result.failed["True: sd"] / 1_000 == pytest.approx(5 * np.exp(-4), abs=0.03)
+    assert result.failed["False: sd"] == 0
