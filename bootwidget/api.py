@@ -274,7 +274,8 @@ def coverage(
 
     Args:
         population: A `population` or the name of one. Real data stand in for their own
-            population, which is optimistic: they lack whatever the sample missed.
+            population, which is optimistic: they lack whatever the sample missed. `n` then
+            keeps only a subset; to draw small samples from all rows, pass `population(data)`.
         simulations: The number of samples.
         methods: By default "auto" and every quick method that applies.
         term: Which one to follow, if there are several. By default the first but an intercept.
