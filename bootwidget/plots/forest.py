@@ -21,7 +21,7 @@ _MOST_SE_RATIO = 10
 def no_effect(term: Term) -> float | None:
     """The value to test against unless the user says otherwise, where there is an obvious one."""
     estimand = term.estimand
-    obvious = estimand.contrast or estimand.quantity.family == "coefficient"
+    obvious = estimand.contrast or len(term.arms) == 2 or estimand.quantity.family == "coefficient"
     return term.null if obvious and not np.isnan(term.null) else None
 
 

@@ -1,10 +1,13 @@
 """The card's views of weights, counts, pairs, scores and several metrics."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import bootwidget as bw
+from bootwidget.card.still import still_of
 from bootwidget.studies import resamples
 from harness.cards import ask, row, settled, synced
 
@@ -103,3 +106,14 @@ def test_each_metric_has_its_own_methods_and_coverage():
     coverage = settled(card)["panel"]["coverage"]
     covered = coverage["methods"]["wilson"]["shares"][coverage["levels"].index(0.95)][0]
     assert covered == pytest.approx(0.95, abs=0.03)
+
+
+@pytest.mark.parametrize("statistic", ["cliffs_delta", "cohens_d"])
+def test_an_effect_size_is_tested_against_no_effect_unasked(statistic):
+    x, y = np.random.default_rng(0).normal(size=(2, 40))
+    unasked, asked = (
+        still_of(settled(bw.explore(x, statistic, versus=y, B=400, seed=1, **null))).text()
+        for null in ({}, {"null": 0})
+    )
+    assert "p = " in unasked
+    assert re.findall(r"p = \S+", unasked) == re.findall(r"p = \S+", asked)
