@@ -96,8 +96,9 @@ class Repeats:
     def truth(self) -> float:
         value = float(truth_of(self.request, self.plan)[self.plan.names.index(self.term)])
         if np.isnan(value):
+            name = self.plan.statistic.label if self.plan.statistic.samples == 2 else self.term
             raise ValueError(
-                f"The population has no true {self.term}. Choose a statistic that it has, or give "
+                f"The population's true {name} is not known. Choose another statistic, or give "
                 "the value as bw.population(..., truth=)."
                 + " For an ECDF, fix its points with at=."
                 * (self.plan.statistic.family == "ecdf")

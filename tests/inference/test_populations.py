@@ -120,7 +120,7 @@ def test_the_truth_of_a_prediction_is_not_that_of_the_coefficients(given):
         (lambda: bw.population(pairs), "truth="),
         (lambda: bw.population([]), "empty"),
         (lambda: truth(stats.norm()), r"bw\.population"),
-        (lambda: truth(bw.population(stats.cauchy())), "no true mean"),
+        (lambda: truth(bw.population(stats.cauchy())), "true mean is not known"),
         (lambda: truth(bw.population(pairs, truth=0), "y ~ x"), "one for each"),
         (lambda: truth("normal", n=10**9), "10,000,000"),
     ],
