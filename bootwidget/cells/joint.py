@@ -17,8 +17,6 @@ from bootwidget.statistics.order import OrderModel, Quantiles
 _MOST_EMPTY = 8
 """Features are tabulated for the whole urn unless that makes the table this many times larger."""
 
-_ENOUGH_FOR_A_FUNCTION = 8
-
 
 @dataclass(frozen=True, eq=False)
 class JointCell(Cell):
@@ -105,17 +103,11 @@ class JointModel(Model):
 
 
 def _at_own_units(member: Cell, units: Ints) -> Floats:
-    """(values, 1), for the member's part of one resample, which may be small or empty."""
+    """(values, 1), for the member's part of one resample, which may be empty."""
     if not len(units):
         parts = member.statistic.outputs or [""] * len(member.estimate)
         return np.array([[0.0 if member.statistic.is_total_in(part) else np.nan] for part in parts])
-    try:
-        return member.at_units(units[None]).values
-    except Exception:
-        # A function may refuse one or two rows, as pearsonr does, though the data have more.
-        if len(units) >= min(_ENOUGH_FOR_A_FUNCTION, member.layout.units):
-            raise
-        return np.full((len(member.estimate), 1), np.nan)
+    return member.at_units(units[None]).values
 
 
 def _weighed(member: Cell, weights: Floats) -> Floats:

@@ -1,7 +1,9 @@
 """The user's own function as the statistic."""
 
+import statistics
 import threading
 import traceback
+import warnings
 from functools import partial
 
 import numpy as np
@@ -201,3 +203,13 @@ def test_a_function_stays_on_the_caller_s_thread_unless_workers_are_asked_for(wo
 
     boot(rng.normal(size=20_000), mean, B=200, workers=workers, method="bca")
     assert (threads == {threading.current_thread()}) == here
+
+
+def test_a_function_may_refuse_what_the_jackknife_leaves_of_a_tiny_group(rng):
+    def spread(x):
+        return statistics.stdev(x.tolist())
+
+    x = rng.normal(size=32)
+    with warnings.catch_warnings(action="ignore", category=bw.BootstrapWarning):
+        low, high = bw.bootstrap(x, spread, by=np.arange(32) < 2, B=200)["False"].interval()
+    assert low < x[2:].std(ddof=1) < high

@@ -28,6 +28,8 @@ from bootwidget.statistics.functions.incomplete import filled, incomplete_rows
 from bootwidget.statistics.functions.trials import Parts, Trials, attempt, beside_totals, is_finite
 from bootwidget.statistics.models import Model, TwoSampleModel
 
+_ENOUGH_ROWS = 8
+
 
 class FunctionModel(Model):
     """The user's function, bound to the rows of one cell."""
@@ -45,7 +47,13 @@ class FunctionModel(Model):
         return self.at_rows(np.arange(self.rows)[None])[:, 0]
 
     def at_rows(self, rows: Ints, weights: Floats | None = None) -> Floats:
-        return self._caller.at_rows(self.columns, rows, weights)
+        try:
+            return self._caller.at_rows(self.columns, rows, weights)
+        except Exception:
+            # A function may refuse one or two rows, as pearsonr does, though the data have more.
+            if rows.shape[1] >= min(_ENOUGH_ROWS, self.rows):
+                raise
+            return np.full((len(self.estimate), len(rows)), np.nan)
 
     def at_weights(self, weights: Floats) -> Floats:
         return self.at_rows(np.broadcast_to(np.arange(self.rows), weights.shape), weights)
