@@ -46,11 +46,8 @@ def _role(table: Table, role: str, given: Any) -> Table:
     if isinstance(given, pd.DataFrame) and given.columns.has_duplicates:
         # date.dt.year and date.dt.month are both named "date".
         given = given.set_axis(told_apart(given.columns), axis=1)
-    names = not pd.api.types.is_list_like(given) and not hasattr(given, "__array__")
-    if names or (isinstance(given, list | tuple) and len(given) != len(table)):
+    if table.takes_as_names(given):
         return table.select(table.find(role, given))
-    if isinstance(given, list | tuple) and all(name in table.columns for name in given):
-        return table.select(given)
     values = read_table(given)
     if len(values) != len(table):
         raise ValueError(

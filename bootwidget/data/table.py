@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_hashable
 
 from bootwidget.basics.arrays import Ints, Mask
 from bootwidget.basics.registry import suggest
@@ -48,6 +49,17 @@ class Table:
     @property
     def has_missing(self) -> bool:
         return any(pd.isna(values).any() for values in self.columns.values())
+
+    def takes_as_names(self, given: object) -> bool:
+        """Whether an argument names columns, and does not give a value for each row."""
+        if not isinstance(given, list | tuple):
+            many = pd.api.types.is_list_like(given, allow_sets=False)
+            return not many and not hasattr(given, "__array__")
+        if len(given) != len(self):
+            return True
+        # Labels repeat and names do not: [0, 1, 1, 0] does not name a matrix's first two columns.
+        known = all(is_hashable(name) and name in self.columns for name in given)
+        return known and len(set(given)) == len(given)
 
     def find(self, argument: str, wanted: object) -> list[Name]:
         """The names of the column or columns that an argument refers to."""

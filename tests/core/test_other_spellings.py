@@ -166,3 +166,12 @@ def test_value_counts_taken_as_observations_are_warned_of(normalize, rng):
     daily = pd.Series(rng.poisson(9, 30), pd.date_range("2024-01-01", periods=30), name="count")
     for observations in (tally.rename("orders"), per_user, daily):
         assert "maybe_tally" not in kinds(boot(observations))
+
+
+@pytest.mark.parametrize("role", ["by", "compare", "cluster", "strata", "weights", "counts"])
+def test_a_list_of_labels_does_not_name_the_columns_of_a_matrix(df, role):
+    matrix = df[["a", "b", "label"]].to_numpy()
+    labels = [1] * len(df) if role == "weights" else df.label.tolist()
+    expected = boot(df.a.to_numpy(), **{role: np.array(labels)})
+    found = boot(matrix, columns=0, **{role: labels})
+    np.testing.assert_array_equal(found.replicates, expected.replicates)
