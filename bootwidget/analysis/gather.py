@@ -19,6 +19,8 @@ def gather(data: object, statistic: Statistic, columns: object, roles: Mapping[s
     if not len(table):
         raise ValueError("The data are empty: the bootstrap needs at least 2 rows.")
     design = {role: _role(table, role, given) for role, given in roles.items() if given is not None}
+    if any(map(_came_as_values, design, design.values())):
+        shared_index(column for one in (table, *design.values()) for column in one.columns.values())
     taken = [name for chosen in design.values() for name in chosen.names]
     names = statistic.inputs(
         table, None if columns is None else table.find("columns", columns), taken
@@ -27,6 +29,22 @@ def gather(data: object, statistic: Statistic, columns: object, roles: Mapping[s
     copies = {role: _copy_of_role(chosen) for role, chosen in design.items()}
     sample = Sample(used.snapshot(), copies)
     return sample if copies else with_note_if_tally(sample)
+
+
+def _came_as_values(role: str, table: Table) -> bool:
+    """Such columns are kept under the role's name and their own."""
+    return isinstance(name := next(iter(table.columns)), tuple) and name[0] == role
+
+
+def check_roles_are_named(sample: Sample) -> None:
+    """Values for the rows of one sample say nothing of the rows of another."""
+    for role, table in sample.roles.items():
+        if _came_as_values(role, table):
+            raise ValueError(
+                f"{role} has a value for each row of the data, but versus has rows of its own. "
+                f'Pass two tables that each have that column, and {role}="its name". If the rows '
+                'are paired, pass one table, with columns="after", versus="before".'
+            )
 
 
 def _copy_of_role(table: Table) -> Table:
@@ -54,7 +72,6 @@ def _role(table: Table, role: str, given: Any) -> Table:
             f"{role} has {len(values):,} values but the data have {len(table):,} rows. "
             "Pass the name of a column, or one value for each row."
         )
-    shared_index([*values.columns.values(), *table.columns.values()])
     return replace(values, columns={(role, name): v for name, v in values.columns.items()})
 
 

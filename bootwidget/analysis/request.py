@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bootwidget.analysis.designs import check_roles, gather_wide, needs_every_row
-from bootwidget.analysis.gather import gather
+from bootwidget.analysis.gather import check_roles_are_named, gather
 from bootwidget.basics import checks
 from bootwidget.basics.contrasts import CONTRASTS, Contrast
 from bootwidget.basics.keywords import check_keywords
@@ -179,6 +179,8 @@ class Request:
         sample = read_amounts(gather(sources[0], *reading), every_row)
         if len(sources) == 1:
             return sample
+        if not self.populations:
+            check_roles_are_named(sample)
         try:
             baseline = read_amounts(gather(sources[1], *reading), every_row)
         except (TypeError, ValueError) as error:

@@ -182,7 +182,9 @@ def _from_sequence(data: Sequence[Any]) -> Table:
     if nested and len({len(row) if pd.api.types.is_list_like(row) else 0 for row in data}) > 1:
         raise ValueError("The rows of data differ in length. Pad the short ones with None.")
     if nested:
-        return Table(dict(pd.DataFrame(list(data)).items()), "matrix")
+        # Not as Series, whose positions would be taken for labels that others must share.
+        columns = pd.DataFrame(list(data)).items()
+        return Table({name: _own(column) for name, column in columns}, "matrix")
     values = np.asarray(data)
     # NumPy would turn the numbers in [1, "n/a"] into text and hide the real culprit.
     return _from_array(np.array(data, dtype=object) if values.dtype.kind in "US" else values)

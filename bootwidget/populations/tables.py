@@ -1,6 +1,6 @@
 """Samples from a table that stands for a population, drawn as the design says that they were."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sized
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +15,16 @@ from bootwidget.data.table import Name, Table, names_in
 
 def _named_roles(table: Table, roles: Mapping[str, Any]) -> dict[str, list[Name]]:
     """The others have a value for each row of the sample, and say nothing of the table."""
+    for role, given in roles.items():
+        if (
+            isinstance(given, Sized)
+            and not table.takes_as_names(given)
+            and len(given) == len(table)
+        ):
+            raise ValueError(
+                f"{role} has a value for each row of the population, which would not follow the "
+                "rows as they are drawn. Make it a column of the table, and pass its name."
+            )
     listed = {role: names_in(given, table.columns) for role, given in roles.items()}
     return {
         role: names

@@ -175,3 +175,30 @@ def test_a_list_of_labels_does_not_name_the_columns_of_a_matrix(df, role):
     expected = boot(df.a.to_numpy(), **{role: np.array(labels)})
     found = boot(matrix, columns=0, **{role: labels})
     np.testing.assert_array_equal(found.replicates, expected.replicates)
+
+
+@pytest.mark.parametrize("form", [pd.Series.to_numpy, pl.from_pandas])
+def test_the_series_of_a_design_must_agree_with_each_other(df, form):
+    ordered = df.sort_values("a")
+    with pytest.raises(ValueError, match="different indexes"):
+        boot(form(df.a), by=df.arm, weights=ordered.b)
+
+
+def test_lists_of_rows_have_no_index_to_disagree(df):
+    ordered = df.sort_values("a")
+    keys = list(zip(ordered.arm, ordered.label, strict=True))
+    means = ordered.groupby(["arm", "label"]).a.mean()
+    assert list(boot(ordered.a, by=keys).estimate) == pytest.approx(list(means))
+    rows = ordered[["a", "b"]].to_numpy().tolist()
+    assert boot(rows, columns=0, weights=ordered.b).estimate == pytest.approx(
+        np.average(df.a, weights=df.b)
+    )
+
+
+@pytest.mark.parametrize("role", ["by", "cluster", "strata", "weights", "counts"])
+def test_values_for_some_rows_are_not_lent_to_others(df, role):
+    first, second = df[:60], df[60:].reset_index()
+    with pytest.raises(ValueError, match="versus has rows of its own"):
+        boot(first.a, versus=second.a, **{role: first.label})
+    with pytest.raises(ValueError, match="Make it a column"):
+        boot(bw.population(df.a), n=len(df), **{role: df.label})
