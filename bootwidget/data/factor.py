@@ -42,10 +42,19 @@ def _coded(keys: Any) -> tuple[Ints, Any]:
     return pd.factorize(keys, sort=True)
 
 
+def _combinations(columns: list[Any]) -> tuple[Ints, Any]:
+    """In each column's own order. Sorting tuples would put categories in alphabetical order."""
+    codes = np.zeros(len(columns[0]), dtype=np.intp)
+    for own, levels in map(_coded, columns):
+        codes = _coded(codes * np.int64(len(levels) + 1) + own + 1)[0]  # a missing value is -1
+    some_row = np.empty(codes.max(initial=-1) + 1, dtype=np.intp)
+    some_row[codes] = np.arange(len(codes))
+    return codes, pd.MultiIndex.from_arrays([x[some_row] for x in columns]).to_flat_index()
+
+
 def factor_of(table: Table) -> Factor:
     columns = list(table.columns.values())
-    keys = columns[0] if len(columns) == 1 else pd.MultiIndex.from_arrays(columns)
-    codes, levels = _coded(keys)
+    codes, levels = _coded(columns[0]) if len(columns) == 1 else _combinations(columns)
     names = [name[-1] if isinstance(name, tuple) else name for name in table.names]
     return Factor(
         ", ".join(str(name) for name in names if name is not None), codes, pd.Index(levels)

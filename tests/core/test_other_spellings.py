@@ -202,3 +202,11 @@ def test_values_for_some_rows_are_not_lent_to_others(df, role):
         boot(first.a, versus=second.a, **{role: first.label})
     with pytest.raises(ValueError, match="Make it a column"):
         boot(bw.population(df.a), n=len(df), **{role: df.label})
+
+
+def test_several_columns_keep_the_order_of_their_categories(df):
+    data = df.assign(arm=pd.Categorical(df.arm, ["unused", "old", "new"]))
+    means = data.groupby(["arm", "label"], observed=True).a.mean()
+    assert list(boot(data, columns="a", by=["arm", "label"]).estimate) == pytest.approx(list(means))
+    compared = boot(data, columns="a", compare=["arm", "label"])
+    assert list(compared.estimate) == pytest.approx(list(means.iloc[1:] - means["old", 0]))
