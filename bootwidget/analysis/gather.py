@@ -8,6 +8,7 @@ import pandas as pd
 
 from bootwidget.basics.wording import told_apart
 from bootwidget.data.amounts import with_note_if_tally
+from bootwidget.data.factor import check_labels
 from bootwidget.data.sample import Sample
 from bootwidget.data.table import Table, read_table, shared_index
 from bootwidget.data.values import indexable
@@ -26,7 +27,7 @@ def gather(data: object, statistic: Statistic, columns: object, roles: Mapping[s
         table, None if columns is None else table.find("columns", columns), taken
     )
     used = statistic.own_table(table, names, named=columns is not None)
-    copies = {role: _copy_of_role(chosen) for role, chosen in design.items()}
+    copies = {role: _copy_of_role(role, chosen) for role, chosen in design.items()}
     sample = Sample(used.snapshot(), copies)
     return sample if copies else with_note_if_tally(sample)
 
@@ -47,8 +48,10 @@ def check_roles_are_named(sample: Sample) -> None:
             )
 
 
-def _copy_of_role(table: Table) -> Table:
+def _copy_of_role(role: str, table: Table) -> Table:
     copy = replace(table, foreign={}).snapshot()
+    for values in () if role in ("weights", "counts") else copy.columns.values():
+        check_labels(role, values)
     return replace(copy, columns={name: indexable(x) for name, x in copy.columns.items()})
 
 

@@ -14,6 +14,7 @@ from bootwidget.data.amounts import amounts_of
 from bootwidget.data.factor import Factor, factor_of
 from bootwidget.data.sample import Sample
 from bootwidget.data.table import Table
+from bootwidget.data.values import label_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,8 +141,10 @@ def _baseline_code(arms: Factor, baseline: object) -> int:
     if baseline is None:
         return 0
     levels = arms.levels.tolist()
+    comparable = pd.api.types.is_hashable(baseline) and baseline is not pd.NA
     for code, level in enumerate(levels):
-        if baseline in (level, arms.label(code)):
+        alike = comparable and isinstance(baseline, tuple) == isinstance(level, tuple)
+        if label_of(baseline) == arms.label(code) or (alike and baseline == level):
             return code
     raise TooFewRowsError(
         f"baseline={baseline!r} is not in {arms.name!r}. {suggest(baseline, levels)}"

@@ -61,6 +61,30 @@ def factor_of(table: Table) -> Factor:
     )
 
 
+def check_labels(role: str, values: Any) -> None:
+    """Refuse a column in which one label has two types, as after a concat of two files."""
+    if isinstance(values, pd.Categorical):
+        values = values.categories
+    if values.dtype != object or values.ndim > 1:
+        return
+    if not pd.api.types.infer_dtype(values, skipna=True).startswith("mixed"):
+        return
+    try:
+        levels = pd.Series(values).dropna().unique()
+    except TypeError:
+        raise TypeError(
+            f"{role} holds lists or the like, which cannot be labels. Convert it with .astype(str)."
+        ) from None
+    seen: dict[str, object] = {}
+    for level in levels:
+        if (other := seen.setdefault(label_of(level), level)) is not level:
+            raise ValueError(
+                f"{role} has both {other!r} and {level!r}, which print alike but are not equal. "
+                "If they are one label, convert the column to one type, as with .astype(str). "
+                "If not, rename one."
+            )
+
+
 def split(rows: Ints, factor: Factor | None) -> dict[int, Ints]:
     """`rows` by level of `factor`, each in their own order."""
     if factor is None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bootwidget.basics.checks import TooFewRowsError
 from bootwidget.basics.note import Note
-from bootwidget.basics.wording import listed
+from bootwidget.basics.wording import listed, told_apart
 from bootwidget.data.design import Design
 from bootwidget.data.factor import factor_of
 from bootwidget.data.sample import Sample, join
@@ -56,7 +56,7 @@ def side_by_side(sample: Sample, others: Table, instead: Mapping[Name, Name]) ->
 
 
 def _arm_labels(counterparts: Mapping[Name, Name]) -> list[str]:
-    return [", ".join(map(str, names)) for names in (counterparts, counterparts.values())]
+    return told_apart(", ".join(map(str, names)) for names in (counterparts, counterparts.values()))
 
 
 def with_own_arms(design: Design, sample: Sample) -> Design:

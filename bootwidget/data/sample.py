@@ -9,6 +9,7 @@ import pandas as pd
 
 from bootwidget.basics.arrays import Ints
 from bootwidget.basics.note import Note
+from bootwidget.basics.wording import told_apart
 from bootwidget.data.table import UNNAMED, Name, Table
 from bootwidget.data.values import kind_of
 
@@ -108,7 +109,7 @@ def join(sample: Sample, baseline: Sample) -> Sample:
 @lru_cache
 def _arms(*labels: str) -> pd.CategoricalDtype:
     """Kept, since making one takes pandas a tenth of a small bootstrap's time."""
-    return pd.CategoricalDtype(pd.Index(labels, dtype=object))
+    return pd.CategoricalDtype(pd.Index(told_apart(labels), dtype=object))
 
 
 def _paired_names(top: Table, bottom: Table) -> list[tuple[Name, Name]]:

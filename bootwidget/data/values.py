@@ -27,7 +27,7 @@ def label_of(level: object) -> str:
     if isinstance(level, pd.Timestamp) and level == level.normalize():
         return str(level.date())
     # A missing value turns a column of years into floats, which should not rename the groups.
-    return str(int(level) if isinstance(level, float) and level.is_integer() else level)
+    return str(int(level) if isinstance(level, float) and level.is_integer() else level) or '""'
 
 
 def is_missing(values: Any) -> Mask:

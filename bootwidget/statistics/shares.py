@@ -29,7 +29,7 @@ class CategoryShare(Statistic):
 
 
 def share_of(level: Hashable) -> CategoryShare:
-    name = label_of(level) or '""'
+    name = label_of(level)
     return CategoryShare(
         name=name, label=f"share of {name}", level=level, fit=PROPORTION.fit, bounds=(0, 1)
     )

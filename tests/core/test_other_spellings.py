@@ -210,3 +210,42 @@ def test_several_columns_keep_the_order_of_their_categories(df):
     assert list(boot(data, columns="a", by=["arm", "label"]).estimate) == pytest.approx(list(means))
     compared = boot(data, columns="a", compare=["arm", "label"])
     assert list(compared.estimate) == pytest.approx(list(means.iloc[1:] - means["old", 0]))
+
+
+@pytest.mark.parametrize("role", ["by", "compare", "cluster", "strata"])
+@pytest.mark.parametrize("dtype", [object, "category"])
+def test_a_label_that_has_two_types_is_refused(df, role, dtype):
+    labels = pd.Series([1, "1", 2, None] * 30, dtype=dtype)
+    with pytest.raises(ValueError, match=f"{role} has both 1 and '1'.*astype"):
+        boot(df.a, **{role: labels})
+
+
+def test_every_group_and_arm_has_a_name_of_its_own(df):
+    blank = boot(df.a, by=df.arm.replace("old", ""))
+    assert list(blank.terms) == ['""', "new"]
+    assert blank[""].estimate == pytest.approx(df.a[df.arm == "old"].mean())
+    assert list(boot(df.a, by=[1, "other"] * 60).terms) == ["1", "other"]
+    wide = pd.DataFrame({1: df.a, "1": df.b})
+    assert list(boot(wide, columns=1, versus="1").terms) == ["1 - 1 (2)"]
+    assert boot(df.a.rename("versus"), versus=df.b.to_numpy()).estimate < 0
+
+
+@pytest.mark.parametrize(
+    ("arms", "baseline"),
+    [
+        (np.float32([0.1, 0.2]), 0.2),
+        (pd.to_datetime(["2024-01-01", "2024-02-01"]), pd.Timestamp("2024-02-01").date()),
+        (pd.to_datetime(["2024-01-01", "2024-02-01"]).date, pd.Timestamp("2024-02-01")),
+        (np.array([False, True]), 1),
+    ],
+)
+def test_a_baseline_may_have_another_type_than_its_arm(df, arms, baseline):
+    means = df.groupby("label").a.mean()
+    result = boot(df.a, compare=arms[df.label.to_numpy()], baseline=baseline)
+    assert result.estimate == pytest.approx(means[0] - means[1])
+
+
+@pytest.mark.parametrize("baseline", [pd.NA, np.int64(1), np.array(["old", "new"])])
+def test_a_baseline_that_is_no_arm_is_told_the_arms(df, baseline):
+    with pytest.raises(ValueError, match="Choose from"):
+        boot(df, columns="a", compare=["arm", "label"], baseline=baseline)
