@@ -17,6 +17,7 @@ from bootwidget.basics.seeds import Purpose, stream
 from bootwidget.data.amounts import HOW_TO_COUNT_TRIALS, read_amounts
 from bootwidget.data.pairs import names_columns
 from bootwidget.data.sample import ROLES, Sample, join
+from bootwidget.data.table import own_copy
 from bootwidget.engine.remote import is_dask_client
 from bootwidget.engine.schemes import Scheme, as_scheme
 from bootwidget.intervals.distribution import Distribution
@@ -124,11 +125,15 @@ class Request:
         given = DEFAULTS | options
         roles = {role: given.pop(role) for role in ROLES}
         versus = given.pop("versus")
-        beside = versus if names_columns(versus, data) else None
+        # A card reads these again, by when the user may have changed their lists.
+        given["columns"] = own_copy(given["columns"])
+        beside = own_copy(versus) if names_columns(versus, data) else None
         sources = (data,) if versus is None or beside is not None else (data, versus)
         populations = tuple(source for source in sources if isinstance(source, Population))
         if 0 < len(populations) < len(sources):
             raise TypeError("data and versus must both be populations or both be data.")
+        if populations:
+            roles = {role: own_copy(value) for role, value in roles.items()}
         if populations and given["n"] is None:
             given["n"] = DEFAULT_POPULATION_SAMPLE
         checked = _checked(given | {"statistic": statistic}, bool(populations))

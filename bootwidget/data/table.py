@@ -125,6 +125,11 @@ def names_in(wanted: object, columns: Container[Name]) -> list[Any]:
     return [wanted] if one else list(wanted)  # type: ignore[call-overload]
 
 
+def own_copy(given: Any) -> Any:
+    """An argument that is kept for later, out of reach of changes to the user's list or array."""
+    return given.copy() if isinstance(given, list | np.ndarray | pd.Series) else given
+
+
 def read_table(data: object) -> Table:
     """View `data` as a Table, copying nothing that need not be converted."""
     if isinstance(data, Table):

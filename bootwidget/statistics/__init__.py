@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from bootwidget.basics.registry import import_modules
+from bootwidget.data.table import own_copy
 from bootwidget.statistics.base import STATISTICS, Statistic
 from bootwidget.statistics.functions.function import function
 from bootwidget.statistics.functions.known import as_named
@@ -63,6 +64,8 @@ def _named_metrics(given: Mapping[Any, Any]) -> Several:
         own = _entries(statistic)
         for entry in own:
             label = joined(str(name), (entry.name or entry.statistic.name) * (len(own) > 1))
-            entries.append(Entry(entry.statistic, label, entry.columns or columns, key=name))
+            entries.append(
+                Entry(entry.statistic, label, entry.columns or own_copy(columns), key=name)
+            )
         spelled.append(f"{name!r}: {(columns, statistic) if paired else statistic!r}")
     return several(entries, f"{{{', '.join(spelled)}}}")

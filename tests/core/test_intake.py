@@ -249,3 +249,23 @@ def test_an_arrow_dictionary_is_a_column_of_categories(ordered, baseline, in_pan
     assert boot(data, "y ~ dose").estimate["Intercept"] == pytest.approx(
         frame.y[dose == baseline].mean()
     )
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda frame, names: boot(frame, ["ratio", "correlation"], columns=names),
+        lambda frame, names: boot(frame, {"ratio": (names, "ratio"), "mean": ("x", "mean")}),
+        lambda frame, names: boot(bw.population(frame), "ratio", columns=names),
+    ],
+)
+def test_a_result_does_not_see_later_changes_to_a_list_of_names(call, frame):
+    names = ["x", "y"]
+    cards = [call(frame, names).explore(), call(frame, names.copy()).explore()]
+    names.reverse()
+    for card in cards:
+        card.n = 40
+    found, expected = (card.result for card in cards)
+    for card in cards:
+        card.close()
+    np.testing.assert_array_equal(found.estimate, expected.estimate)
