@@ -218,7 +218,8 @@ def explore(
     given = {"data": data, "statistic": statistic, **options}
     # The magic has read its own line, and passes what it found as the name.
     origins = name if isinstance(name, Origins) else Origins.of_call(sys._getframe(2), given, name)
-    if not isinstance(data, Population):
+    # `versus` is read in the light of the data as they were passed.
+    if versus is None and not isinstance(data, Population):
         data = read_table(data)
     table = TableMenus.wanted(data, chosen := as_statistic(statistic), dict(options))
     shown = Show.read(show, code=table is not None)

@@ -19,7 +19,9 @@ def names_columns(versus: object, data: object) -> bool:
     """Whether `versus` is the name of a column or a list of names, and not a second sample."""
     if pd.api.types.is_scalar(versus) and not isinstance(versus, str | None):
         # A lone number or date is no sample, but may name a column, as after a pivot by year.
-        return versus in list(getattr(data, "columns", ()))
+        return versus in list(data if isinstance(data, Mapping) else getattr(data, "columns", ()))
+    if isinstance(versus, pd.Index) and len(getattr(data, "shape", "")) == 2:
+        versus = versus.tolist()  # part of data.columns, perhaps
     if isinstance(data, pd.DataFrame) and data.shape[1] > 1 and isinstance(versus, list | tuple):
         # A pivot may also name its columns by tuples, and a list may hold several such names.
         names = versus if isinstance(versus, list) else [versus]

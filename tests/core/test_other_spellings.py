@@ -249,3 +249,19 @@ def test_a_baseline_may_have_another_type_than_its_arm(df, arms, baseline):
 def test_a_baseline_that_is_no_arm_is_told_the_arms(df, baseline):
     with pytest.raises(ValueError, match="Choose from"):
         boot(df, columns="a", compare=["arm", "label"], baseline=baseline)
+
+
+def test_a_card_reads_versus_as_a_script_does(df):
+    wide = pd.concat({"score": pd.DataFrame({2020: df.a, 2024: df.b})}, axis=1)
+    for data, options in [
+        (df.b, {"versus": df.a}),
+        (wide, {"columns": ("score", 2024), "versus": ("score", 2020)}),
+        (wide.score, {"columns": [2024], "versus": [2020]}),
+        (df, {"columns": df.columns[1:2], "versus": df.columns[:1]}),
+        ({2020: df.a, 2024: df.b}, {"columns": 2024, "versus": 2020}),
+    ]:
+        card = bw.explore(data, B=200, seed=1, **options)
+        result = card.result
+        card.close()
+        assert result.estimate == pytest.approx((df.b - df.a).mean())
+        assert kinds(result) == kinds(boot(data, **options))
