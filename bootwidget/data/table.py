@@ -219,6 +219,9 @@ def _from_mapping(data: Mapping[Any, Any]) -> Table:
 def _one_column(values: Any) -> Table:
     """A value of a dict of columns, in which a row may hold a vector or a list."""
     if isinstance(values, np.ndarray) and values.ndim > 1:
+        if np.ma.is_masked(values):
+            blank: Any = np.nan if values.dtype.kind in "biuf" else None
+            values = np.where(np.ma.getmaskarray(values), blank, np.ma.getdata(values))
         return Table({UNNAMED: np.asarray(values)}, "column")
     if isinstance(values, list | tuple) and values and pd.api.types.is_list_like(values[0]):
         return Table({UNNAMED: _objects(values)}, "column")

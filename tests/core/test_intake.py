@@ -269,3 +269,9 @@ def test_a_result_does_not_see_later_changes_to_a_list_of_names(call, frame):
     for card in cards:
         card.close()
     np.testing.assert_array_equal(found.estimate, expected.estimate)
+
+
+def test_a_masked_matrix_in_a_dict_has_missing_values():
+    matrix = np.ma.masked_equal(np.column_stack([VALUES, [-999, *VALUES[1:]]]), -999)
+    result = boot({"rows": matrix}, lambda rows: rows.mean())
+    assert (result.estimate, result.dropped) == (pytest.approx(np.mean(VALUES[1:])), 1)
