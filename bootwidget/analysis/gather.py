@@ -1,6 +1,6 @@
 """Copying the columns that an analysis uses out of what the user passed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import replace
 from typing import Any
 
@@ -62,8 +62,8 @@ def _role(table: Table, role: str, given: Any) -> Table:
             f"{role} is a Grouper. Pass each row's period, as in "
             f'{role}=df["date"].dt.to_period("W").dt.start_time.'
         )
-    if isinstance(given, list | tuple) and any(isinstance(one, pd.Series) for one in given[:20]):
-        given = _as_frame(table, role, given)
+    if isinstance(given, list | tuple) and _lists_columns(table, given):
+        return _side_by_side(table, role, given)
     if isinstance(given, pd.DataFrame) and given.columns.has_duplicates:
         # date.dt.year and date.dt.month are both named "date".
         given = given.set_axis(told_apart(given.columns), axis=1)
@@ -78,19 +78,26 @@ def _role(table: Table, role: str, given: Any) -> Table:
     return replace(values, columns={(role, name): v for name, v in values.columns.items()})
 
 
-def _as_frame(table: Table, role: str, given: Sequence[Any]) -> pd.DataFrame:
-    """A list of Series and names of columns, as `groupby` takes."""
-    series = [one for one in given if isinstance(one, pd.Series)]
-    index = series[0].index
-    shared_index(series)
-    if len(index) != len(table):
-        return pd.concat(series, axis=1)  # whose length the caller refuses
+def _is_column(one: object) -> bool:
+    return hasattr(one, "__array__") and isinstance(one, Sized)
 
-    def column(one: Any) -> "pd.Series[Any]":
-        if isinstance(one, pd.Series):
-            return one
-        name = table.find(role, [one])[0]
-        values: pd.Series[Any] = pd.Series(table.columns[name], name=name)
-        return values.set_axis(index)
 
-    return pd.concat([column(one) for one in given], axis=1)
+def _lists_columns(table: Table, given: Sequence[Any]) -> bool:
+    """A list of arrays is one of rows if it has one for each."""
+    return len(given) != len(table) and any(map(_is_column, given[:20]))
+
+
+def _side_by_side(table: Table, role: str, given: Sequence[Any]) -> Table:
+    """A list of Series, arrays and names of columns, as `groupby` takes."""
+    parts = [_role(table, role, one) for one in given]
+    for part in parts:
+        part.check_names()
+    found = [
+        (name[-1] if _came_as_values(role, part) else name, values)  # type: ignore[index]
+        for part in parts
+        for name, values in part.columns.items()
+    ]
+    names = told_apart(name for name, _ in found)
+    return Table(
+        {(role, name): values for name, (_, values) in zip(names, found, strict=True)}, "frame"
+    )

@@ -65,20 +65,33 @@ class Table:
         """The names of the column or columns that an argument refers to."""
         if isinstance(wanted, AbstractSet) and not isinstance(wanted, KeysView):
             raise TypeError(f"{argument} is a set, whose order can change. Pass a list.")
+        if isinstance(wanted, Mapping):
+            raise TypeError(
+                f"{argument} takes names, not a dict. For a statistic of each column, pass the "
+                'dict as the statistic: bootstrap(df, {"a": "mean", "b": "median"}).'
+            )
         names = names_in(wanted, self.columns)
         if not names:
             raise ValueError(f"{argument} is empty. {suggest('', self.columns)}")
         for name in names:
-            if not isinstance(name, Hashable) or name not in self.columns:
-                if isinstance(name, str) and self.index is not None and name in self.index.names:
-                    raise ValueError(
-                        f"{argument}: {name!r} is the index, not a column. Pass data.reset_index()."
-                    )
-                raise ValueError(
-                    f"{argument}: the data have no column {name!r:.60}. "
-                    f"{suggest(name, self.columns)}"
-                )
+            if not self._has(name):
+                raise ValueError(f"{argument}: {self._why_not_found(name)}")
         return names
+
+    def _has(self, name: object) -> bool:
+        if isinstance(name, bool | np.bool_):  # True equals 1, but a mask does not name column 1
+            return any(isinstance(own, bool | np.bool_) and own == name for own in self.columns)
+        return is_hashable(name) and name in self.columns
+
+    def _why_not_found(self, name: object) -> str:
+        if isinstance(name, str) and self.index is not None and name in self.index.names:
+            return f"{name!r} is the index, not a column. Pass data.reset_index()."
+        if callable(name) or type(name).__module__.startswith("polars"):
+            return (
+                f"{name!r:.60} is not the name of a column. Add what it gives to the data as a "
+                "column, and pass that name."
+            )
+        return f"the data have no column {name!r:.60}. {suggest(name, self.columns)}"
 
     def select(self, names: Sequence[Name]) -> "Table":
         if len(names) == len(self.columns) and all(map(is_, names, self.columns)):
@@ -86,12 +99,15 @@ class Table:
         foreign = {name: self.foreign[name] for name in names if name in self.foreign}
         return replace(self, columns={name: self.columns[name] for name in names}, foreign=foreign)
 
-    def snapshot(self) -> "Table":
-        """A copy that later changes to the user's data cannot reach."""
+    def check_names(self) -> None:
         if clashes := self.repeated.intersection(self.columns):
             raise ValueError(
                 f"More than one column is named {next(iter(clashes))!r}. Rename or drop one."
             )
+
+    def snapshot(self) -> "Table":
+        """A copy that later changes to the user's data cannot reach."""
+        self.check_names()
         return replace(
             self,
             columns={name: _own(values) for name, values in self.columns.items()},
@@ -119,9 +135,10 @@ class Table:
 
 def names_in(wanted: object, columns: Container[Name]) -> list[Any]:
     """One name or several, as a list. A tuple is several, unless it names one of the columns."""
-    one = isinstance(wanted, Hashable) and (
-        wanted in columns or not isinstance(wanted, tuple | range)
-    )
+    if is_hashable(wanted):
+        one = wanted in columns or not isinstance(wanted, tuple | range)
+    else:
+        one = not isinstance(wanted, Iterable)
     return [wanted] if one else list(wanted)  # type: ignore[call-overload]
 
 
@@ -196,6 +213,12 @@ def _from_sequence(data: Sequence[Any]) -> Table:
 
 
 def _from_mapping(data: Mapping[Any, Any]) -> Table:
+    for name, values in data.items():
+        if np.isscalar(values):
+            raise TypeError(
+                f"A dict must hold columns, but {name!r} holds only {values!r:.60}. For its values "
+                'as one column pass pd.Series(d); to look one up for each row, df["key"].map(d).'
+            )
     tables = {name: _one_column(values) for name, values in data.items()}
     if len({len(table) for table in tables.values()}) > 1:
         lengths = ", ".join(f"{name!r} has {len(table):,}" for name, table in tables.items())
@@ -259,7 +282,7 @@ def _from_foreign(data: Any) -> Table:
         return Table({name: view}, "column", foreign={name: view})
     if isinstance(view, nw.LazyFrame):
         raise TypeError("data is a lazy frame. Pass data.collect(), or data.compute() for Dask.")
-    if isinstance(data, pd.api.typing.DataFrameGroupBy | pd.api.typing.SeriesGroupBy):
+    if type(data).__name__.endswith(("GroupBy", "Resampler")):  # of pandas, Polars or Arrow
         raise TypeError('data is a groupby. Pass the DataFrame itself, with by="column".')
     if isinstance(data, str):
         raise TypeError(

@@ -91,11 +91,21 @@ def _from_objects(values: Array) -> Any:
         case "timedelta" | "timedelta64":
             return pd.to_timedelta(values).to_numpy()
         case "datetime" | "datetime64" | "date":
-            return plain(pd.to_datetime(values).array)
+            return plain(_dates(values))
         case "string":
             return values
     numeric = all(pd.api.types.is_number(value) or pd.api.types.is_bool(value) for value in values)
     return values.astype(np.float64) if numeric else values
+
+
+def _dates(values: Array) -> Any:
+    """Dates in several time zones, as on both sides of a change of the clocks, come in UTC."""
+    zones = {str(getattr(value, "tzinfo", None)) for value in values}
+    if "None" in zones and len(zones) > 1:
+        raise TypeError(
+            "Some dates have a time zone and some have none. Give those one, with tz_localize()."
+        )
+    return pd.to_datetime(values, utc=len(zones) > 1).array
 
 
 def kind_of(values: Any) -> Kind:

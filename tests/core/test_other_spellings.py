@@ -149,6 +149,14 @@ def test_a_frequency_table_is_not_taken_for_trials(values):
         (lambda df: boot(df.a, "roc"), r"'cliffs_delta'.*bw.roc\(\)"),
         (lambda df: boot(df, by=pd.Grouper(key="date", freq="W")), "to_period"),
         (lambda df: boot(df.set_index("arm").a, by="arm"), "reset_index"),
+        (lambda df: boot(pl.from_pandas(df), by=pl.col("arm")), "as a column, and pass that name"),
+        (lambda df: boot(pl.from_pandas(df), columns=pl.col("a")), "not the name of a column"),
+        (lambda df: boot(pl.from_pandas(df).group_by("arm")), 'by="column"'),
+        (lambda df: boot(df.set_index("date").a.resample("W")), 'by="column"'),
+        (lambda df: boot(df, columns={"a": "median"}), "dict as the statistic"),
+        (lambda df: boot(df, columns="a", weights={"old": 1, "new": 2}), r"\.map\(d\)"),
+        (lambda df: boot(df[["a", "b"]].to_numpy(), columns=[True, False]), "no column True"),
+        (lambda df: boot(df.date, versus=df.date.dt.tz_localize("UTC")), "tz_localize"),
         (lambda df: boot(df.a).interval(90), r"level=0\.9\?"),
         (lambda df: boot(df.a).test(method="permutation"), r"permutation_test\(\)"),
     ],
@@ -265,3 +273,16 @@ def test_a_card_reads_versus_as_a_script_does(df):
         card.close()
         assert result.estimate == pytest.approx((df.b - df.a).mean())
         assert kinds(result) == kinds(boot(data, **options))
+
+
+@pytest.mark.parametrize("form", [pd.Series.to_numpy, pl.from_pandas, pd.Categorical])
+def test_a_list_of_groups_may_hold_any_kind_of_column(df, form):
+    expected = boot(df, columns="a", by=["arm", "label"])
+    for by in (["arm", form(df.label)], [form(df.arm), form(df.label)]):
+        found = boot(pl.from_pandas(df), columns="a", by=by)
+        pd.testing.assert_series_equal(found.se, expected.se)
+
+
+def test_dates_may_have_several_offsets():
+    noons = [pd.Timestamp("2024-03-30 12:00+01:00"), pd.Timestamp("2024-04-01 12:00+02:00")]
+    assert boot(noons * 5).estimate == pd.Timestamp("2024-03-31 10:30", tz="UTC")
