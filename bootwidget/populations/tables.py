@@ -1,11 +1,12 @@
 """Samples from a table that stands for a population, drawn as the design says that they were."""
 
-from collections.abc import Hashable, Mapping, Sized
+from collections.abc import Mapping, Sized
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_hashable
 
 from bootwidget.basics.arrays import Floats, Ints, spans
 from bootwidget.data.design import cluster_factors
@@ -13,14 +14,17 @@ from bootwidget.data.factor import factor_of
 from bootwidget.data.table import Name, Table, names_in
 
 
+def _covers(table: Table, given: object) -> bool:
+    """Whether it has a value for each row of the table, or lists something that has."""
+    if table.takes_as_names(given):
+        return isinstance(given, list | tuple) and any(_covers(table, one) for one in given)
+    return isinstance(given, Sized) and len(given) == len(table)
+
+
 def _named_roles(table: Table, roles: Mapping[str, Any]) -> dict[str, list[Name]]:
     """The others have a value for each row of the sample, and say nothing of the table."""
     for role, given in roles.items():
-        if (
-            isinstance(given, Sized)
-            and not table.takes_as_names(given)
-            and len(given) == len(table)
-        ):
+        if _covers(table, given):
             raise ValueError(
                 f"{role} has a value for each row of the population, which would not follow the "
                 "rows as they are drawn. Make it a column of the table, and pass its name."
@@ -29,7 +33,7 @@ def _named_roles(table: Table, roles: Mapping[str, Any]) -> dict[str, list[Name]
     return {
         role: names
         for role, names in listed.items()
-        if names and all(isinstance(x, Hashable) and x in table.columns for x in names)
+        if names and all(is_hashable(x) and x in table.columns for x in names)
     }
 
 

@@ -208,8 +208,11 @@ def test_values_for_some_rows_are_not_lent_to_others(df, role):
     first, second = df[:60], df[60:].reset_index()
     with pytest.raises(ValueError, match="versus has rows of its own"):
         boot(first.a, versus=second.a, **{role: first.label})
-    with pytest.raises(ValueError, match="Make it a column"):
-        boot(bw.population(df.a), n=len(df), **{role: df.label})
+    for values in (df.label, [df.label]):
+        with pytest.raises(ValueError, match="Make it a column"):
+            boot(bw.population(df.a), n=len(df), **{role: values})
+    with pytest.raises(ValueError, match="not the name of a column"):
+        boot(bw.population(df), columns="a", **{role: pl.col("label")})
 
 
 def test_several_columns_keep_the_order_of_their_categories(df):
