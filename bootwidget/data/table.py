@@ -3,6 +3,7 @@
 from collections.abc import Container, Hashable, Iterable, KeysView, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from operator import is_
 from typing import Any, Literal
 
@@ -209,7 +210,10 @@ def _from_sequence(data: Sequence[Any]) -> Table:
         return Table({name: _own(column) for name, column in columns}, "matrix")
     values = np.asarray(data)
     # NumPy would turn the numbers in [1, "n/a"] into text and hide the real culprit.
-    return _from_array(np.array(data, dtype=object) if values.dtype.kind in "US" else values)
+    spoiled = values.dtype.kind in "US"
+    if values.dtype.kind == "f" and (np.abs(values) >= 2**53).any():  # and merge long ids
+        spoiled = any(isinstance(value, Integral) and abs(int(value)) >= 2**53 for value in data)
+    return _from_array(np.array(data, dtype=object) if spoiled else values)
 
 
 def _from_mapping(data: Mapping[Any, Any]) -> Table:

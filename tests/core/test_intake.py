@@ -275,3 +275,10 @@ def test_a_masked_matrix_in_a_dict_has_missing_values():
     matrix = np.ma.masked_equal(np.column_stack([VALUES, [-999, *VALUES[1:]]]), -999)
     result = boot({"rows": matrix}, lambda rows: rows.mean())
     assert (result.estimate, result.dropped) == (pytest.approx(np.mean(VALUES[1:])), 1)
+
+
+@pytest.mark.parametrize("third", [-1, np.nan])
+def test_long_ids_in_a_list_stay_apart(third):
+    ids = [2**63 + 1, 2**63 + 2, third] * 8
+    result = boot(np.tile([1.0, 5.0, 9.0], 8) + np.arange(24) % 2, by=ids, method="percentile")
+    assert result.estimate[[str(2**63 + 1), str(2**63 + 2)]].tolist() == [1.5, 5.5]
