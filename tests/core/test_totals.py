@@ -114,3 +114,23 @@ def test_a_function_that_refuses_a_shrunken_group_fails_only_that_resample():
     result = bw.bootstrap(Y, size_and_sd, by=np.arange(N) < 4, B=1_000, seed=1)
     assert result.failed["True: sd"] / 1_000 == pytest.approx(5 * np.exp(-4), abs=0.03)
     assert result.failed["False: sd"] == 0
+
+
+USERS = pd.DataFrame({"y": Y, "user": np.arange(N) // 3})
+
+
+@pytest.mark.parametrize(
+    "per_user",
+    [lambda d: d.groupby("user").y.sum().mean(), lambda d: d.y.sum() / d.user.nunique()],
+)
+def test_a_mean_per_cluster_is_no_total(per_user):
+    quick = {"cluster": "user", "B": 20, "seed": 1}
+    study = bw.coverage(bw.population(USERS), per_user, n=60, simulations=2, **quick)
+    assert study.truth == pytest.approx(3 * Y.mean())
+    assert bw.bootstrap(USERS, per_user, **quick).needed(width=0.1) > 100
+
+
+def test_a_count_of_clusters_is_a_total():
+    users = USERS.assign(group=USERS.user % 2)
+    result = bw.bootstrap(users, lambda d: d.user.nunique(), cluster="user", by="group", B=400)
+    np.testing.assert_allclose(result.se, np.sqrt(100 / 4), rtol=0.2)

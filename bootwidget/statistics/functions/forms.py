@@ -55,9 +55,8 @@ def settle(
         notes += _differs_as_array(caller, first, trials)
     if caller.takes_index:
         caller = _with_or_without_index(caller, trials, random=random)
-    if design.cluster and not (sample.wide and design.draws_pairs):
-        caller, merged = _with_copies_apart(caller, trials, sample, design, random=random)
-        notes += merged
+    caller, merged = with_copies_apart(caller, trials, sample, design, random=random)
+    notes += merged
     caller = caller.expecting(expected)
     if not random and not slow:
         caller = _with_fewer_columns(_with_arrays(caller, trials), trials)
@@ -121,10 +120,12 @@ def _label_columns(caller: Caller, sample: Sample, design: Design) -> list[tuple
     return sorted(found, key=lambda each: not each[0])[:_MOST_LABEL_COLUMNS]
 
 
-def _with_copies_apart(
-    caller: Caller, trials: Trials, sample: Sample, design: Design, *, random: bool
+def with_copies_apart(
+    caller: Caller, trials: Trials, sample: Sample, design: Design, *, random: bool = False
 ) -> tuple[Caller, list[Note]]:
     """A cluster drawn twice must be two clusters, or a groupby would merge them."""
+    if not design.cluster or (sample.wide and design.draws_pairs):
+        return caller, []
     notes = []
     caller = replace(caller, crossed=bool(design.crossed))
     for is_cluster, name, codes in _label_columns(caller, sample, design):

@@ -23,7 +23,7 @@ from bootwidget.data.values import Kind, as_array, check_finite, is_missing, pla
 from bootwidget.statistics.base import PreparedData, Statistic
 from bootwidget.statistics.functions.binding import Signature
 from bootwidget.statistics.functions.caller import Caller, Outcome
-from bootwidget.statistics.functions.forms import settle
+from bootwidget.statistics.functions.forms import settle, with_copies_apart
 from bootwidget.statistics.functions.incomplete import filled, incomplete_rows
 from bootwidget.statistics.functions.trials import Parts, Trials, attempt, beside_totals, is_finite
 from bootwidget.statistics.models import Model, TwoSampleModel
@@ -185,24 +185,27 @@ class Function(Statistic):
             f"lambda d: f({x}, {y})."
         )
 
-    def _filled_call(self, sample: Sample, baseline: object) -> Call | None:
+    def _filled_call(self, sample: Sample, design: Design) -> Call | None:
         """With other values in place of the missing ones. None if the function fails even so."""
-        design = read_design(sample, baseline)
         try:
             return self._first_call(filled(sample.table, missing_in(sample.table)), design)
         except Exception:
             return None
 
     def tried_on(self, sample: Sample, baseline: object) -> "Function":
-        call = self._filled_call(drop_missing(sample, Incomplete({}), refuse=False), baseline)
-        others = beside_totals(call.caller, call.parts) if call else None
+        own = drop_missing(sample, Incomplete({}), refuse=False)
+        design, others = read_design(own, baseline), None
+        if call := self._filled_call(own, design):
+            # Twice the rows are twice the clusters, which leaves a mean per cluster as it is.
+            caller, _ = with_copies_apart(call.caller, call.trials, own, design)
+            others = beside_totals(caller, call.parts)
         return replace(self, adds_up=others is not None, not_totals=others or ())
 
     def rows_to_drop(self, sample: Sample, missing: str, baseline: object) -> Incomplete:
         if missing == "keep" or not (found := missing_in(sample.table)):
             return Incomplete({})
         own = drop_missing(sample, Incomplete({}), refuse=missing == "raise")
-        if (call := self._filled_call(own, baseline)) is None:
+        if (call := self._filled_call(own, read_design(own, baseline))) is None:
             # Reading the complete rows raises the function's own error, if that was the cause.
             complete = ~np.logical_or.reduce(list(found.values()))
             return Incomplete(found if complete.sum() > 1 or len(sample.table.names) == 1 else {})
