@@ -134,3 +134,15 @@ def test_a_count_of_clusters_is_a_total():
     users = USERS.assign(group=USERS.user % 2)
     result = bw.bootstrap(users, lambda d: d.user.nunique(), cluster="user", by="group", B=400)
     np.testing.assert_allclose(result.se, np.sqrt(100 / 4), rtol=0.2)
+
+
+def test_a_total_of_series_that_pandas_aligns_is_one_too():
+    table = pd.DataFrame({"y": Y, "paid": Y > 9, "rate": 2.0})
+    result = bw.bootstrap(table, lambda d: (d.y[d.paid] * d.rate).sum(), by=GROUP, B=500, seed=1)
+    assert result.se["1"] == pytest.approx(ideal_se(2 * Y * (Y > 9) * GROUP), rel=0.1)
+
+
+@pytest.mark.parametrize("rows", range(201, 300, 10))
+def test_a_total_in_single_precision_is_one_too(rows):
+    with pytest.raises(ValueError, match="a sum would count only some"):
+        bw.bootstrap(Y[:rows].astype(np.float32), lambda x: x.sum(), fraction=0.5, B=20)

@@ -20,6 +20,8 @@ Parts = tuple[Ints, ...]
 FEW, MANY = 3, 16
 """Trials to show what a function reads, and to show that a quicker form changes nothing."""
 _MOST_DOUBLED = 100_000
+_SUM_ROUNDING = 1e-5
+"""Enough for a sum in single precision."""
 
 
 class Trials:
@@ -135,14 +137,16 @@ def leaves_ddof_unsaid(caller: Caller, trials: Trials) -> bool:
 def beside_totals(caller: Caller, parts: Parts) -> tuple[str, ...] | None:
     """The values that do not double with the rows, or None if no sum or count does."""
     some = tuple(rows[:: len(rows) // _MOST_DOUBLED + 1] for rows in parts)
-    once = attempt(caller, some)
+    once, fresh = attempt(caller, some), replace(caller, row_labels=False)
+    if caller.takes_index and same(once, attempt(fresh, some)):
+        caller = fresh  # as in resamples, since repeated labels multiply rows when pandas aligns
     twice = once and attempt(caller, tuple(np.tile(rows, 2) for rows in some))
     if once is None or twice is None or once.value_type != twice.value_type:
         return None
     names = once.terms or ("",)
     found = dict(zip(twice.terms or ("",), twice.values, strict=True))
     doubled = np.array([found.get(name, np.nan) for name in names])
-    doubles = np.isfinite(doubled) & np.isclose(doubled, 2 * once.values, 1e-10, 0)
+    doubles = np.isfinite(doubled) & np.isclose(doubled, 2 * once.values, _SUM_ROUNDING, 0)
     return tuple(compress(names, ~doubles)) if once.values[doubles].any() else None
 
 
