@@ -100,11 +100,12 @@ def _in_population(request: Request, plan: Plan, population: Population) -> Floa
     source = population.table or population.draw(stream(0, Purpose.TRUTH), LARGE_SAMPLE)
     whole = make_plan(alone, alone.gather([source]))
     limit = whole.estimate_in_the_limit() + (whole.value_type.origin - value_type.origin)
-    if plan.statistic.is_total and not (plan.contrast and plan.contrast.relative and not versus):
+    # One sample may hold none of what a function counts, which hides that it is a total.
+    if whole.statistic.is_total and not (plan.contrast and plan.contrast.relative and not versus):
         if population.table:
             share = TableDraws(population.table, request.roles).share(request.n)
         else:
             share = request.n / LARGE_SAMPLE
-        limit *= [share if plan.statistic.is_total_in(keys.part) else 1 for keys in whole.keys]
+        limit *= [share if whole.statistic.is_total_in(keys.part) else 1 for keys in whole.keys]
     by_term = dict(zip(whole.names, limit, strict=True))
     return np.array([by_term.get(term, np.nan) for term in terms])

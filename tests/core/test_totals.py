@@ -146,3 +146,9 @@ def test_a_total_of_series_that_pandas_aligns_is_one_too():
 def test_a_total_in_single_precision_is_one_too(rows):
     with pytest.raises(ValueError, match="a sum would count only some"):
         bw.bootstrap(Y[:rows].astype(np.float32), lambda x: x.sum(), fraction=0.5, B=20)
+
+
+def test_the_true_count_of_events_that_the_first_sample_lacks_follows_its_size():
+    rare = bw.population(np.arange(10_000))
+    study = bw.coverage(rare, lambda x: (x == 0).sum(), n=20, B=50, simulations=2, seed=1)
+    assert study.truth == pytest.approx(20 / 10_000)
