@@ -27,10 +27,20 @@ def _size(arm: Arm) -> float:
     return len(members) if copies is None else float(copies[members].sum())
 
 
+def _jackknife_is_as_good(one: Distribution) -> bool:
+    """It sees only a cell's own rows: not how many of them a sample holds, nor its strata."""
+    quantity, parts = one.estimand.quantity, one.influences or ()
+    for cell in one.cells:
+        lacks_strata = cell.urn and cell.urn.stratified and not cell.layout.stratified
+        if cell.places is not None and (quantity.is_total or lacks_strata):
+            return False
+    return quantity.family in SMOOTH and bool(parts) and all(part.by_unit for part in parts)
+
+
 def _unbiased_se(one: Distribution) -> float:
     """From the jackknife where that is as good, since it has no Monte Carlo error."""
     parts, se = one.influences or (), one.se
-    if one.estimand.quantity.family not in SMOOTH or not parts or not all(p.by_unit for p in parts):
+    if not _jackknife_is_as_good(one):
         return float(se[0] * one.corrections.se_inflation[0])
     variance = sum(
         part.scaled_power_sums(se)[0][0]

@@ -152,3 +152,18 @@ def test_the_true_count_of_events_that_the_first_sample_lacks_follows_its_size()
     rare = bw.population(np.arange(10_000))
     study = bw.coverage(rare, lambda x: (x == 0).sum(), n=20, B=50, simulations=2, seed=1)
     assert study.truth == pytest.approx(20 / 10_000)
+
+
+@pytest.mark.parametrize(
+    ("statistic", "y", "design"),
+    [
+        ("sum", Y, {"compare": GROUP, "contrast": "lift"}),
+        ("sum", Y, {"by": GROUP, "weights": 20 + np.arange(N) % 3}),
+        ("sum", GAPS, {"weights": 20 + np.arange(N) % 3}),
+        ("mean", Y + 9 * (np.arange(N) % 2), {"by": GROUP, "strata": np.arange(N) % 2}),
+    ],
+)
+def test_the_present_width_of_a_part_of_a_sample_needs_the_present_size(statistic, y, design):
+    result = bw.bootstrap(y, statistic, **design, **QUICK)
+    one = result[result.terms[0]]
+    assert one.needed(width=2 * 1.96 * one.se) == pytest.approx(N, rel=0.1)
