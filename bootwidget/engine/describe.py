@@ -7,6 +7,7 @@ import numpy as np
 from bootwidget.basics.scales import LINEAR
 from bootwidget.cells.cell import Cell
 from bootwidget.cells.ties import two_values
+from bootwidget.data.design import spans
 from bootwidget.engine.along import places_along
 from bootwidget.engine.plan import Plan
 from bootwidget.engine.schemes.base import Sampler
@@ -36,6 +37,15 @@ def _title(plan: Plan, subject: str) -> str:
     return text if own_name else text[0].upper() + text[1:]
 
 
+def _only_strata_join_groups(plan: Plan) -> bool:
+    """Whether they would be drawn apart if they were strata too."""
+    design = plan.design
+    if not design.by or not design.strata or design.weights is not None or plan.statistic.is_total:
+        return False
+    shared = design.cluster is not None and spans(design.cluster, design.by)
+    return spans(design.strata, design.by) and not shared
+
+
 def _unavailable(plan: Plan) -> dict[Need, str]:
     scheme, found = plan.scheme, dict[Need, str]()
     if plan.fraction < 1:
@@ -48,8 +58,10 @@ def _unavailable(plan: Plan) -> dict[Need, str]:
     if plan.domains and (plan.design.strata or plan.statistic.is_total):
         reason = (
             "These groups are parts of one sample, and their sizes vary between resamples. Use "
-            'method="auto" or "bca" or, if the design fixed their sizes, add by= to strata=.'
+            'method="auto" or "bca".'
         )
+        if _only_strata_join_groups(plan):
+            reason += " If the design fixed their sizes, add by= to strata=."
         found |= {"pivots": reason, "ranks": reason}
     elif plan.statistic.is_total and any(cell.places is not None for cell in plan.cells):
         reason = (

@@ -277,3 +277,19 @@ def test_how_a_stratum_divides_among_groups_varies_unless_the_design_fixed_it(n,
     for strata, variance in [("s", as_domain), (["s", "g"], as_fixed)]:
         result = bw.bootstrap(data, columns="y", by="g", strata=strata, seed=1)["True"]
         assert result.se == pytest.approx(np.sqrt(variance), rel=0.04)
+
+
+def test_groups_are_advised_as_strata_only_where_that_gives_them_pivots(rng):
+    rows = np.arange(120)
+    data = {"y": rng.normal(size=120), "s": rows // 60, "g": rows % 2}
+
+    def studentized(statistic="mean", **design):
+        result = bw.bootstrap(data, statistic, columns="y", by="g", B=1_000, seed=1, **design)
+        return result.interval("studentized")
+
+    with pytest.raises(ValueError, match="add by= to strata="):
+        studentized(strata="s")
+    studentized(strata=["s", "g"])
+    for design in [{"statistic": "sum"}, {"weights": 1 + rows % 3}, {"cluster": rows // 4}]:
+        with pytest.raises(ValueError, match=r'"bca"\.$'):
+            studentized(strata="s", **design)
