@@ -167,3 +167,8 @@ def test_the_present_width_of_a_part_of_a_sample_needs_the_present_size(statisti
     result = bw.bootstrap(y, statistic, **design, **QUICK)
     one = result[result.terms[0]]
     assert one.needed(width=2 * 1.96 * one.se) == pytest.approx(N, rel=0.1)
+
+
+def test_a_total_that_the_function_rounds_is_still_one():
+    result = bw.bootstrap(Y, lambda x: round(x.sum() + 0.3), by=GROUP, **QUICK)
+    assert result.se["1"] == pytest.approx(ideal_se(Y * GROUP), rel=0.04)

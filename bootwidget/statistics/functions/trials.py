@@ -20,8 +20,8 @@ Parts = tuple[Ints, ...]
 FEW, MANY = 3, 16
 """Trials to show what a function reads, and to show that a quicker form changes nothing."""
 _MOST_DOUBLED = 100_000
-_SUM_ROUNDING = 1e-5
-"""Enough for a sum in single precision."""
+_SUM_ROUNDING = 0.01
+"""Enough for a sum that the function rounds."""
 
 
 class Trials:
