@@ -421,3 +421,20 @@ def test_a_series_keeps_its_own_ddof_where_that_seldom_shows(in_a_frame):
         for f in (outlying, lambda x: outlying(pd.Series(x)))
     )
     np.testing.assert_array_equal(found, faithful)
+
+
+@pytest.mark.parametrize(
+    "holder", [pd.DataFrame, lambda d: pd.DataFrame(d).convert_dtypes(), pl.DataFrame]
+)
+@pytest.mark.parametrize("design", [{}, {"cluster": "user"}], ids=str)
+def test_columns_without_their_frame_give_the_same_replicates(holder, design, rng):
+    data = holder({"x": rng.lognormal(size=60), "user": np.arange(60) // 3})
+
+    def spread(d):
+        return d["x"].std() / d["x"].median()
+
+    quick, framed = (
+        boot(data, function, **design).replicates
+        for function in (spread, lambda d: spread(d.head(60)))
+    )
+    np.testing.assert_allclose(quick, framed)

@@ -61,14 +61,14 @@ class Arguments:
 
     @lazy
     def takes_series(self) -> bool:
-        return any(map(self._is_series, self.binding.sources))
+        return any(map(self.is_series, self.binding.sources))
 
     @property
     def takes_index(self) -> bool:
         labelled = self.takes_series and not self.table.labelled.isdisjoint(self.binding.sources)
         return labelled or (self.takes_frame and not self.table.foreign_frame)
 
-    def _is_series(self, name: Name) -> bool:
+    def is_series(self, name: Name) -> bool:
         return not self.arrays and (name in self.table.labelled or name in self.table.foreign)
 
     @lazy
@@ -80,7 +80,7 @@ class Arguments:
 
     def _is_rebuilt_by_value(self, name: Name) -> bool:
         values = self.table.columns[name]
-        return is_plain_numbers(values) if self._is_series(name) else bool(values.ndim == 1)
+        return is_plain_numbers(values) if self.is_series(name) else bool(values.ndim == 1)
 
     @lazy
     def columns(self) -> Columns:
@@ -142,7 +142,7 @@ class Arguments:
 
     def _wrapped(self, name: Name, values: Any, rows: Array) -> Iterable[Any]:
         """A column's values for all the (samples, rows), as the kind of object that it came as."""
-        if not self._is_series(name):
+        if not self.is_series(name):
             return np.reshape(values, rows.shape)
         if name in self.table.labelled:
             whole = pd.Series(values, name=None if name == UNNAMED else name, copy=False)
@@ -157,7 +157,7 @@ class Arguments:
         if name in self.relabelled:
             copies = np.concatenate([self._copies(name, own) for own in rows])
             return self._wrapped(name, copies, rows)
-        if not self._is_series(name):
+        if not self.is_series(name):
             return self._arrays[name].take(rows, axis=0)
         if name in self.table.foreign:
             return picked(self.table.foreign[name], rows)

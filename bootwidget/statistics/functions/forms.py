@@ -38,6 +38,8 @@ _LEAVING_OUT = frozenset({"drop", "pop", "difference", "exclude"})
 """A function that calls these names the columns that it does not want. Without the others, a
 fitted model would warn."""
 _MOST_LABEL_COLUMNS = 8
+_MOST_ROWS_APART = 20_000
+"""With more, a frame's columns are picked sooner together than as a Series each."""
 
 
 def settle(
@@ -177,7 +179,7 @@ def _mentioned(function: Callable[..., Any]) -> set[object]:
 
 
 def _with_fewer_columns(caller: Caller, trials: Trials) -> Caller:
-    """Only those that it mentions and, if they are plain numbers, without the frame."""
+    """Only those that it mentions, and without the frame: as arrays, or else as Series."""
     if not caller.takes_frame:
         return caller
     wanted = _mentioned(caller.function) | set(caller.binding.sources)
@@ -186,6 +188,8 @@ def _with_fewer_columns(caller: Caller, trials: Trials) -> Caller:
         return caller
     fewer = replace(caller, table=caller.table.select(names), fallback=caller.fallback or caller)
     forms = [fewer] if len(names) < len(caller.names) else []
+    if all(map(fewer.is_series, names)) and len(trials.cells[0][0]) <= _MOST_ROWS_APART:
+        forms.insert(0, replace(fewer, bare_columns=True))
     if all(is_plain_numbers(caller.table.columns[name]) for name in names):
         forms.insert(0, replace(fewer, arrays=True, bare_columns=True))
     return next((form for form in forms if _changes_nothing(caller, form, trials)), caller)
