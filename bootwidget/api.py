@@ -11,7 +11,7 @@ from bootwidget.analysis.analysis import Analysis
 from bootwidget.analysis.request import DEFAULTS, Request, what_to_pass
 from bootwidget.basics.keywords import explains_keywords
 from bootwidget.card.show import Show
-from bootwidget.data.table import read_table
+from bootwidget.data.intake import read_table
 from bootwidget.engine.blas import single_threaded_blas
 from bootwidget.engine.schemes import Scheme
 from bootwidget.intervals.notes import Warned

@@ -9,9 +9,10 @@ import numpy as np
 
 from bootwidget.analysis.gather import gather
 from bootwidget.data.amounts import amounts_of, read_amounts
+from bootwidget.data.intake import read_table
 from bootwidget.data.pairs import side_by_side
 from bootwidget.data.sample import Sample
-from bootwidget.data.table import Name, Table, names_in, read_table
+from bootwidget.data.table import Name, Table, names_in
 from bootwidget.engine.schemes import Scheme
 from bootwidget.statistics import Statistic
 from bootwidget.statistics.several import Several

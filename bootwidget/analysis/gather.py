@@ -9,8 +9,9 @@ import pandas as pd
 from bootwidget.basics.wording import told_apart
 from bootwidget.data.amounts import with_note_if_tally
 from bootwidget.data.factor import check_labels
+from bootwidget.data.intake import read_table, shared_index
 from bootwidget.data.sample import Sample
-from bootwidget.data.table import Table, read_table, shared_index
+from bootwidget.data.table import Table
 from bootwidget.data.values import indexable
 from bootwidget.statistics import Statistic
 

@@ -17,7 +17,7 @@ from bootwidget.basics.seeds import Purpose, stream
 from bootwidget.data.amounts import HOW_TO_COUNT_TRIALS, read_amounts
 from bootwidget.data.pairs import names_columns
 from bootwidget.data.sample import ROLES, Sample, join
-from bootwidget.data.table import own_copy
+from bootwidget.data.snapshots import own_copy
 from bootwidget.engine.remote import is_dask_client
 from bootwidget.engine.schemes import Scheme, as_scheme
 from bootwidget.intervals.distribution import Distribution

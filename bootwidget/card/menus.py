@@ -11,7 +11,8 @@ from bootwidget.basics.seeds import Purpose, stream
 from bootwidget.card.call import Call
 from bootwidget.card.columns import kind_in_menus
 from bootwidget.card.origins import Origins
-from bootwidget.data.table import Table, read_table
+from bootwidget.data.intake import read_table
+from bootwidget.data.table import Table
 from bootwidget.data.values import Kind
 from bootwidget.plots.figure import Json
 from bootwidget.populations import POPULATIONS, Population

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bootwidget.basics.arrays import Floats
-from bootwidget.data.table import read_table
+from bootwidget.data.intake import read_table
 from bootwidget.data.value_type import ValueType
 from bootwidget.data.values import as_array, is_missing, label_of, measure, plain
 from bootwidget.intervals.distribution import Distribution

@@ -12,7 +12,8 @@ from bootwidget.basics.checks import MAX_POPULATION_SAMPLE, check_seed, check_wh
 from bootwidget.basics.keywords import explains_keywords
 from bootwidget.basics.registry import Registry
 from bootwidget.basics.seeds import Purpose, stream
-from bootwidget.data.table import Table, read_table
+from bootwidget.data.intake import read_table
+from bootwidget.data.table import Table
 from bootwidget.populations.tables import TableDraws
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from bootwidget.basics.registry import import_modules
-from bootwidget.data.table import own_copy
+from bootwidget.data.snapshots import own_copy
 from bootwidget.statistics.base import STATISTICS, Statistic
 from bootwidget.statistics.functions.function import function
 from bootwidget.statistics.functions.known import as_named

@@ -15,7 +15,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 
 import bootwidget as bw
 from bootwidget.cells.across_arms import across_arms
-from bootwidget.data.table import read_table
+from bootwidget.data.intake import read_table
 from bootwidget.statistics import STATISTICS, as_statistic
 
 pytestmark = pytest.mark.filterwarnings("ignore")

@@ -15,8 +15,9 @@ from bootwidget.basics.scales import LOGIT
 from bootwidget.basics.wording import listed
 from bootwidget.data.amounts import amounts_of
 from bootwidget.data.grid import Grid, grid_of, rounded_up
+from bootwidget.data.intake import read_table
 from bootwidget.data.sample import Sample
-from bootwidget.data.table import UNNAMED, Table, read_table
+from bootwidget.data.table import UNNAMED, Table
 from bootwidget.data.values import check_finite, is_missing, label_of, numbers, plain
 from bootwidget.statistics.base import PreparedData, Statistic
 from bootwidget.statistics.regression.formula import Regression, one_thread_at_a_time
