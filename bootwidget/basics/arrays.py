@@ -77,6 +77,13 @@ def typical(values: Floats) -> Floats:
     return probe[..., middle : middle + 1]
 
 
+def first_of_each(codes: Ints) -> Ints:
+    """The first row that has each code, for codes from 0 that leave none out."""
+    firsts = np.empty(codes.max(initial=-1) + 1, dtype=np.intp)
+    firsts[codes[::-1]] = np.arange(len(codes))[::-1]
+    return firsts
+
+
 def stable_order(codes: Ints) -> Ints:
     """As a stable `argsort` of codes from 0, but by a plain sort, which NumPy vectorizes."""
     bits = len(codes).bit_length()

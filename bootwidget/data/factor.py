@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bootwidget.basics.arrays import Ints
+from bootwidget.basics.arrays import Ints, first_of_each
 from bootwidget.data.table import Table
 from bootwidget.data.values import label_of
 
@@ -47,9 +47,8 @@ def _combinations(columns: list[Any]) -> tuple[Ints, Any]:
     codes = np.zeros(len(columns[0]), dtype=np.intp)
     for own, levels in map(_coded, columns):
         codes = _coded(codes * np.int64(len(levels) + 1) + own + 1)[0]  # a missing value is -1
-    some_row = np.empty(codes.max(initial=-1) + 1, dtype=np.intp)
-    some_row[codes] = np.arange(len(codes))
-    return codes, pd.MultiIndex.from_arrays([x[some_row] for x in columns]).to_flat_index()
+    firsts = first_of_each(codes)
+    return codes, pd.MultiIndex.from_arrays([x[firsts] for x in columns]).to_flat_index()
 
 
 def factor_of(table: Table) -> Factor:

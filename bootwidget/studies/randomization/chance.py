@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 import pandas as pd
 
-from bootwidget.basics.arrays import Array, Columns, Floats, Ints
+from bootwidget.basics.arrays import Array, Columns, Floats, Ints, first_of_each
 from bootwidget.studies.randomization.shuffles import Shuffles, random_keys
 
 ROWS_PER_COUNT = 40
@@ -24,12 +24,6 @@ def kinds_of(columns: Columns) -> Ints:
         codes, levels = pd.factorize(values, use_na_sentinel=False)
         kinds = pd.factorize(kinds * np.int64(len(levels)) + codes)[0]
     return kinds
-
-
-def first_of_each(kinds: Ints) -> Ints:
-    firsts = np.empty(kinds.max() + 1, dtype=np.intp)
-    firsts[kinds[::-1]] = np.arange(len(kinds))[::-1]
-    return firsts
 
 
 class Chance(ABC):

@@ -11,6 +11,7 @@ from bootwidget.data.layout import Layout
 from bootwidget.engine.schemes.base import batch_size
 from bootwidget.statistics.effect_sizes import CohensD, HedgesG
 from bootwidget.statistics.models import TwoSampleModel
+from bootwidget.statistics.ranks import Ranking
 from bootwidget.studies.randomization.chance import Chance, Coins, Labelling
 from bootwidget.studies.randomization.rows import Rows
 from bootwidget.studies.randomization.textbook import Textbook
@@ -78,9 +79,7 @@ def _length(values: Floats, copies: Floats) -> float:
 
 
 def midranks(values: Floats, copies: Floats) -> Floats:
-    places = np.unique(values, return_inverse=True)[1]
-    tied = np.bincount(places, copies)
-    return np.asarray((tied.cumsum() - (tied - 1) / 2)[places])
+    return np.asarray((Ranking(values).doubled(copies[None])[0] + 1) / 2)
 
 
 def _flip_t_test(name: str, differences: Floats, copies: Floats, centre: float) -> Textbook:
@@ -204,7 +203,8 @@ class Unrelated(Null):
         self.rows, self.names, self._is_slope = rows, names, slope is not None
         self.centre = slope or 0.0
         self.columns = [x, y - self.centre * x]
-        by_cluster = rows.plan.design.cluster and not rows.varies_in_cluster(x).any()
+        cluster = rows.plan.design.cluster
+        by_cluster = cluster and not rows.varies_within(cluster, x).any()
         self.moving = 0 if by_cluster else 1
         """The column that is shuffled. One that describes whole clusters must move with them."""
         moving, fixed = self.columns[self.moving], self.columns[1 - self.moving]

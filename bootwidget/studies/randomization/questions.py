@@ -18,7 +18,6 @@ from bootwidget.statistics.effect_sizes import CliffsDelta
 from bootwidget.statistics.several import joined
 from bootwidget.statistics.shares import CategoryShare
 from bootwidget.studies.randomization import nulls
-from bootwidget.studies.randomization.chance import first_of_each
 from bootwidget.studies.randomization.rows import Rows
 
 _INSTEAD = "Use .test() instead."
@@ -66,13 +65,12 @@ def _check_unweighted(plan: Plan) -> None:
 
 def _check_movable(rows: Rows, *columns: Floats | Ints) -> None:
     """Shuffles stay within strata, so with one value in each they would all give p = 1."""
-    if strata := rows.plan.design.strata:
-        stratum = rows.codes(strata)
-        if any((x == x[first_of_each(stratum)][stratum]).all() for x in columns):
-            raise NoTestError(
-                f"Shuffles stay within each stratum of {strata.name!r}, where what is tested does "
-                "not vary. Drop strata=, or use .test()."
-            )
+    strata = rows.plan.design.strata
+    if strata and not all(rows.varies_within(strata, x).any() for x in columns):
+        raise NoTestError(
+            f"Shuffles stay within each stratum of {strata.name!r}, where what is tested does "
+            "not vary. Drop strata=, or use .test()."
+        )
 
 
 def _rows_by_arm(terms: Sequence[Term]) -> dict[str, Ints]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bootwidget.basics.arrays import Columns, Floats, Ints, take
+from bootwidget.basics.arrays import Columns, Floats, Ints, first_of_each, take
 from bootwidget.basics.lazy import lazy
 from bootwidget.data.factor import Factor
 from bootwidget.engine.plan import Plan
@@ -16,7 +16,6 @@ from bootwidget.studies.randomization.chance import (
     Labelling,
     ShuffledRows,
     ShuffledTable,
-    first_of_each,
     kinds_of,
 )
 
@@ -66,11 +65,11 @@ class Rows:
             return np.zeros(len(self.places), dtype=np.intp)
         return pd.factorize(factor.codes[self.places])[0]
 
-    def varies_in_cluster(self, values: Floats | Ints) -> Ints:
-        """For each row, how many in its cluster differ from the first."""
-        cluster = self.codes(self.plan.design.cluster)
-        differs = values != values[first_of_each(cluster)][cluster]
-        return np.bincount(cluster, differs).astype(np.intp)[cluster]
+    def varies_within(self, factor: Factor | None, values: Floats | Ints) -> Ints:
+        """For each row, how many in its cluster or stratum differ from the first."""
+        codes = self.codes(factor)
+        differs = values != values[first_of_each(codes)][codes]
+        return np.bincount(codes, differs).astype(np.intp)[codes]
 
     def _kinds(self, columns: Columns, labels: int) -> Ints | None:
         """The kinds of row, if counting them is quicker than handling each row."""
@@ -111,7 +110,7 @@ class Rows:
             if kinds is None:
                 return ShuffledRows(labels, stratum, None, self.copies)
             return ShuffledTable(labels, stratum, kinds, self.copies)
-        cluster, mixed = self.codes(design.cluster), self.varies_in_cluster(labels) > 0
+        cluster, mixed = self.codes(design.cluster), self.varies_within(design.cluster, labels) > 0
         if self.counted and mixed.any():
             raise ValueError(
                 "These counts stand for too many rows to shuffle within clusters. Use .test()."
@@ -143,7 +142,10 @@ class Rows:
         design = self.plan.design
         if not design.cluster:
             return f" within each {design.strata.name or 'stratum'}" if design.strata else ""
-        name, mixed = design.cluster.name or "cluster", self.varies_in_cluster(labels) > 0
+        name, mixed = (
+            design.cluster.name or "cluster",
+            self.varies_within(design.cluster, labels) > 0,
+        )
         within = f" within each {name}"
         whole = f" among whole clusters of {name}" + " in each stratum" * bool(design.strata)
         return within if mixed.all() else f"{within}, or{whole}" if mixed.any() else whole
