@@ -37,8 +37,6 @@ def _step(samples: Sequence[Floats], sd: float) -> float:
 
 def bands_of(scores: Floats, strata: Ints, shares: Floats, most: int) -> Ints | None:
     """Each row's band, unless it takes more than `most`. `shares` is (labels, strata)."""
-    if shares.shape[1] > most:
-        return None
     scores = scores - typical(scores)
     scores /= magnitude(scores)
     order = np.lexsort((scores, strata)) if strata.any() else np.argsort(scores)

@@ -83,15 +83,11 @@ class Rows:
         kinds = kinds_of(columns)
         return kinds if (kinds.max() + 1) * labels * ROWS_PER_COUNT <= rows else None
 
-    def _bands(
-        self, scores: Floats, kinds: Ints | None, strata: Ints, shares: Floats
-    ) -> Ints | None:
-        """Bands of the scores, if they are accurate and far fewer than the rows or their kinds."""
-        most = len(scores) // ROWS_PER_COUNT if kinds is None else int(kinds.max())
-        exact = self.plan.scheme.name == "plain" or self.counted
-        if exact or len(scores) < _ROWS_FOR_BANDS or most < _FEW_KINDS:
-            return None
-        return bands_of(scores, strata, shares, most // 2)
+    def _most_bands(self, rows: int, kinds: Ints | None) -> int:
+        """Far fewer than the rows or their kinds. With 0 the test is exact."""
+        exact = self.plan.scheme.name == "plain" or self.counted or rows < _ROWS_FOR_BANDS
+        cost = rows // ROWS_PER_COUNT if kinds is None else int(kinds.max())
+        return 0 if exact or cost < _FEW_KINDS else cost // 2
 
     def shuffled(self, labels: Ints, columns: Columns, scores: Floats | None = None) -> Labelling:
         """Labels move within strata, among rows of which only the `columns` matter, or only each
@@ -103,8 +99,9 @@ class Rows:
         stratum = self.codes(design.strata)
         if not design.cluster:
             kinds = self._kinds([stratum, *columns], int(labels.max()))
-            if scores is not None:
-                bands = self._bands(scores, kinds, stratum, _shares(labels, stratum))
+            most = self._most_bands(len(labels), kinds)
+            if scores is not None and stratum.max() < most:  # each stratum takes at least one
+                bands = bands_of(scores, stratum, _shares(labels, stratum), most)
                 if bands is not None:
                     return ShuffledBands(bands, scores, labels, stratum)
             if kinds is None:
@@ -130,9 +127,9 @@ class Rows:
         if design.cluster is not design.pair:
             return Flips(each, self.codes(design.cluster)[:pairs], copies)
         kinds = self._kinds([half for x in columns for half in np.split(x, 2, axis=-1)], 1)
-        if of_mean and len(columns) == 1:
+        if of_mean and len(columns) == 1 and (most := self._most_bands(pairs, kinds)):
             differences = np.subtract(*np.split(columns[0], 2))
-            bands = self._bands(differences, kinds, 0 * each, np.full((1, 1), 0.5))
+            bands = bands_of(differences, 0 * each, np.full((1, 1), 0.5), most)
             if bands is not None:
                 return FlippedBands(bands, differences)
         return Flips(each if kinds is None else kinds, None, copies)
