@@ -22,7 +22,7 @@ from bootwidget.data.subset import Subsets
 from bootwidget.data.value_type import ValueType
 from bootwidget.engine.plan import Plan
 from bootwidget.engine.schemes.pigeonhole import PIGEONHOLE
-from bootwidget.statistics.base import PreparedData, Statistic
+from bootwidget.statistics.base import PreparedData
 from bootwidget.statistics.several import Metric
 from bootwidget.statistics.weighted import with_weights
 
@@ -74,16 +74,17 @@ def make_plan(request: Request, sample: Sample | None = None) -> Plan:
 
 def _tried(request: Request, metrics: list[Metric], sample: Sample) -> tuple[Request, list[Metric]]:
     """Whether a function is a total decides how the rows are drawn, so that comes first."""
+    if not request.statistic.black_box:
+        return request, metrics
+    if not metrics:
+        return replace(request, statistic=request.statistic.tried_on(sample, request.baseline)), []
 
-    def tried(metric: Metric | None) -> Statistic:
-        own = request.alone(metric, sample)
-        return own.statistic.tried_on(own.data if metric and own.data else sample, request.baseline)
+    def tried(metric: Metric) -> Metric:
+        own = request.alone(metric, sample).data
+        assert own is not None
+        return replace(metric, statistic=metric.statistic.tried_on(own, request.baseline))
 
-    if metrics:
-        return request, [
-            replace(m, statistic=tried(m)) if m.statistic.black_box else m for m in metrics
-        ]
-    return replace(request, statistic=tried(None)) if request.statistic.black_box else request, []
+    return request, list(map(tried, metrics))
 
 
 def _is_total_with_gaps(request: Request, sample: Sample, metrics: list[Metric]) -> bool:

@@ -13,7 +13,7 @@ from bootwidget.data.table import UNNAMED, Name, Table
 from bootwidget.data.values import as_array, is_missing
 from bootwidget.statistics.functions.binding import Binding, Whole
 from bootwidget.statistics.functions.containers import (
-    ColumnArrays,
+    BareColumns,
     PandasRows,
     cut,
     indexed,
@@ -174,7 +174,7 @@ class Arguments:
         if not self.takes_frame:
             return (np.stack(columns, axis=-1) for columns in samples)
         tables = (dict(zip(self.names, columns, strict=True)) for columns in samples)
-        return map(ColumnArrays, tables) if self.bare_columns else tables
+        return map(BareColumns, tables) if self.bare_columns else tables
 
     def _with_copies(self, frame: Any, rows: Ints) -> Any:
         fresh: Any = {n: self._copies(n, rows) for n in self.relabelled if n in self.table.columns}

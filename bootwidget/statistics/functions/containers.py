@@ -80,7 +80,7 @@ def _taken(block: Any, places: Ints, rows: Ints) -> Iterator[tuple[Any, Ints]]:
     return ((whole[start : start + size], places) for start in range(0, rows.size, size))
 
 
-class ColumnArrays:
+class BareColumns:
     """Stands for a frame of which a function only reads columns, as in `d.x` or `d["x"]`."""
 
     def __init__(self, columns: dict[Any, Array]) -> None:

@@ -12,7 +12,7 @@ from bootwidget.basics.arrays import Floats, Ints, spans
 from bootwidget.data.design import Design
 from bootwidget.data.factor import split
 from bootwidget.statistics.functions.caller import Caller, Outcome
-from bootwidget.statistics.functions.containers import ColumnArrays
+from bootwidget.statistics.functions.containers import BareColumns
 
 Parts = tuple[Ints, ...]
 """The rows of one call: a set for each sample that the function takes."""
@@ -123,8 +123,8 @@ def leaves_ddof_unsaid(caller: Caller, trials: Trials) -> bool:
             return recorded
 
     def watch(value: Any) -> Any:
-        if isinstance(value, ColumnArrays):
-            return ColumnArrays({name: watch(x) for name, x in vars(value).items()})
+        if isinstance(value, BareColumns):
+            return BareColumns({name: watch(x) for name, x in vars(value).items()})
         return value.view(Watched) if isinstance(value, np.ndarray) else value
 
     def watching(*arguments: Any, **options: Any) -> Any:
