@@ -139,10 +139,8 @@ class Rows:
         design = self.plan.design
         if not design.cluster:
             return f" within each {design.strata.name or 'stratum'}" if design.strata else ""
-        name, mixed = (
-            design.cluster.name or "cluster",
-            self.varies_within(design.cluster, labels) > 0,
-        )
+        name = design.cluster.name or "cluster"
+        mixed = self.varies_within(design.cluster, labels) > 0
         within = f" within each {name}"
         whole = f" among whole clusters of {name}" + " in each stratum" * bool(design.strata)
         return within if mixed.all() else f"{within}, or{whole}" if mixed.any() else whole
